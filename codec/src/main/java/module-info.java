@@ -1,0 +1,12 @@
+/** Open MPI's DSS buffers and MPI's datatypes, as a synchronous core and as Reactor operators. */
+module org.dssflux.codec {
+    requires transitive io.netty.buffer;
+    requires transitive io.netty.common;
+    requires transitive org.reactivestreams;
+    requires transitive reactor.core;
+    requires static transitive org.jspecify;
+    requires static reactor.test;
+
+    exports org.dssflux.codec;
+    exports org.dssflux.codec.value;
+}

@@ -1,0 +1,5 @@
+/** The root of dssflux's exceptions. */
+@NullMarked
+package org.dssflux.codec;
+
+import org.jspecify.annotations.NullMarked;
