@@ -9,4 +9,7 @@ module org.dssflux.codec {
 
     exports org.dssflux.codec;
     exports org.dssflux.codec.value;
+    exports org.dssflux.codec.buffer;
+    exports org.dssflux.codec.frame;
+    exports org.dssflux.codec.flux;
 }

@@ -1,0 +1,30 @@
+package org.dssflux.codec.buffer;
+
+import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.jspecify.annotations.Nullable;
+
+/** A reader's place in a payload, moved in steps. A step that starves leaves the cursor as it was. */
+abstract class Cursor<T extends @Nullable Object> {
+    /** Takes one step, and returns its value if it has one. */
+    abstract @Nullable T step(Input in);
+
+    /** Returns the shape of the next step. */
+    abstract Layout layout();
+
+    /** Tells whether the payload may end here. */
+    abstract boolean mayEnd();
+
+    /** Starts a payload; {@code framed} says that its length is known. */
+    void begin(boolean framed) {}
+
+    static <T extends @Nullable Object> @Nullable T emittable(Input in, int start, @Nullable T value) {
+        if (value == null && !in.starved) {
+            throw in.fault(
+                    Kind.INVALID,
+                    in.position - start,
+                    "a value",
+                    "null, which a stream cannot carry; map it to an Optional");
+        }
+        return value;
+    }
+}

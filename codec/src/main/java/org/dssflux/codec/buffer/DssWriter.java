@@ -1,0 +1,120 @@
+package org.dssflux.codec.buffer;
+
+import io.netty.buffer.ByteBuf;
+import java.util.Objects;
+import org.dssflux.codec.value.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Packs values into one DSS buffer. Every write is all or nothing: if it throws, the buffer is as it was.
+ * A value that its type cannot hold gives an {@link IllegalArgumentException}. Not thread-safe.
+ *
+ * <pre>{@code
+ * DssBuffer buffer = new DssWriter().write(INT32, 42).write(STRING.list(), List.of("a", "b")).unload();
+ * }</pre>
+ */
+public final class DssWriter {
+    private static final int KEPT_CAPACITY = 64 * 1024;
+
+    private final Output out;
+
+    /** Creates a writer with Open MPI's defaults: plain mode and six decimals. */
+    public DssWriter() {
+        this(Mode.PLAIN);
+    }
+
+    /** Creates a writer that gives reals six decimals. */
+    public DssWriter(Mode mode) {
+        this(mode, Reals.SIX_DECIMALS);
+    }
+
+    /** Creates a writer. Inside a {@link MessageCodec}, that codec's choice of reals applies. */
+    public DssWriter(Mode mode, Reals reals) {
+        this(new Output(mode, reals));
+    }
+
+    DssWriter(Output out) {
+        this.out = out;
+    }
+
+    /** Packs one value: C's {@code pack}. */
+    public <T extends @Nullable Object> DssWriter write(DssCodec<T> codec, T value) {
+        int start = out.size;
+        try {
+            codec.write(out, value);
+            return this;
+        } catch (Throwable failure) {
+            out.size = start;
+            throw failure;
+        }
+    }
+
+    /** Packs one value without a count, as the fields of Open MPI's own records are. */
+    public <T extends @Nullable Object> DssWriter writeField(DssType<T> type, T value) {
+        int start = out.size;
+        try {
+            type.writeField(out, value);
+            return this;
+        } catch (Throwable failure) {
+            out.size = start;
+            throw failure;
+        }
+    }
+
+    /**
+     * Appends packed items: C's {@code copy_payload}, or on an empty writer {@code load}.
+     *
+     * @throws IllegalArgumentException if they are in the other mode
+     */
+    public DssWriter append(DssBuffer items) {
+        if (items.mode() != mode() && items.bytes().size() > 0) {
+            throw new IllegalArgumentException("cannot append " + items.mode() + " items to a " + mode() + " buffer");
+        }
+        out.raw(items.bytes());
+        return this;
+    }
+
+    /** Returns what was packed and empties the writer, which stays usable: C's {@code unload}. */
+    public DssBuffer unload() {
+        DssBuffer packed = new DssBuffer(mode(), Bytes.copyOf(out.bytes, 0, out.size));
+        truncate(0);
+        return packed;
+    }
+
+    /** Returns the mode. */
+    public Mode mode() {
+        return out.described ? Mode.DESCRIBED : Mode.PLAIN;
+    }
+
+    /** Returns the number of bytes packed. */
+    public int size() {
+        return out.size;
+    }
+
+    /** Takes back everything after the first {@code size} bytes, and keeps the memory for what comes next. */
+    public DssWriter truncate(int size) {
+        out.size = Objects.checkIndex(size, out.size + 1);
+        return this;
+    }
+
+    /** Overwrites four bytes with a big-endian number, to fill in a length once it is known. */
+    public DssWriter setInt(int offset, int value) {
+        BigEndian.putInt(out.bytes, Objects.checkFromIndexSize(offset, 4, out.size), value);
+        return this;
+    }
+
+    /** Appends {@code length} packed bytes, from {@code offset} on, to a buffer that it borrows. */
+    public void copyTo(ByteBuf target, int offset, int length) {
+        target.writeBytes(out.bytes, Objects.checkFromIndexSize(offset, length, out.size), length);
+    }
+
+    /** Removes the first {@code length} bytes, and gives back the memory that a large value took. */
+    public DssWriter dropFirst(int length) {
+        int kept = out.size - Objects.checkIndex(length, out.size + 1);
+        byte[] target = out.bytes.length > KEPT_CAPACITY && kept < KEPT_CAPACITY ? new byte[kept] : out.bytes;
+        System.arraycopy(out.bytes, length, target, 0, kept);
+        out.bytes = target;
+        out.size = kept;
+        return this;
+    }
+}

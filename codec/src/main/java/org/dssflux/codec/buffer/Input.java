@@ -1,0 +1,276 @@
+package org.dssflux.codec.buffer;
+
+import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.value.Text;
+import org.dssflux.codec.value.Timeval;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in a payload that the format's smallest pieces are read from.
+ *
+ * <p>Only the bytes up to {@code limit} need have arrived. A read past them sets {@code starved}, and
+ * from then on every read gives a harmless dummy and no check fails. So a type's reader is plain
+ * straight-line code, and whoever started it looks at the flag afterwards.
+ */
+final class Input {
+    private static final long LOW_BITS = 0x0101_0101_0101_0101L;
+    private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
+
+    final boolean described;
+    final int maxDepth;
+    byte[] bytes;
+    int position;
+    int limit;
+
+    /** The index at which the payload ends, never below {@code limit}. */
+    long end;
+
+    /** Whether {@code end} is a size limit standing in for an end that is not known yet. */
+    boolean endIsLimit;
+
+    /** The stream offset of index 0. */
+    long base;
+
+    boolean starved;
+
+    /** Once starved: the index that the input must reach for the read to get further. */
+    long wanted;
+
+    int depth;
+
+    Input(byte[] bytes, int from, int to, Mode mode, int maxDepth) {
+        this.bytes = bytes;
+        this.position = from;
+        this.limit = to;
+        this.end = to;
+        this.base = -from;
+        this.described = mode == Mode.DESCRIBED;
+        this.maxDepth = maxDepth;
+    }
+
+    /** The dummy result of a starved read, which nobody looks at. */
+    @SuppressWarnings({"NullAway", "TypeParameterUnusedInFormals"})
+    static <T> T unread() {
+        return null;
+    }
+
+    Mode mode() {
+        return described ? Mode.DESCRIBED : Mode.PLAIN;
+    }
+
+    /** Tells whether {@code count} more bytes are here, and fails if they can never come. */
+    boolean has(long count) {
+        return count <= limit - position || starve(count);
+    }
+
+    private boolean starve(long count) {
+        if (!starved) {
+            if (count > end - position) {
+                throw endIsLimit
+                        ? fault(
+                                Kind.LIMIT,
+                                0,
+                                "a value within the size limit",
+                                "one that needs " + count + " more bytes")
+                        : fault(Kind.TRUNCATED, 0, count + " more bytes", "only " + (end - position) + " left");
+            }
+            starved = true;
+            wanted = position + count;
+            position = limit;
+        }
+        return false;
+    }
+
+    /** Tells whether the payload has arrived to its end. */
+    boolean hasRest() {
+        return has(end - position) && !starved;
+    }
+
+    /** As {@link #hasRest}, but never takes the size limit for the payload's end. */
+    boolean hasWholePayload() {
+        if (!hasRest()) {
+            return false;
+        }
+        if (endIsLimit) {
+            throw fault(Kind.LIMIT, 0, "a message within the size limit", "one that reaches it");
+        }
+        return true;
+    }
+
+    /** Describes a fault that starts {@code back} bytes before the position. */
+    DssFormatException fault(Kind kind, int back, String expected, String found) {
+        return new DssFormatException(kind, base + position - back, "expected " + expected + ", found " + found);
+    }
+
+    /** Describes a failure of a user's own function on the value that starts at index {@code start}. */
+    DssFormatException refused(int start, String what, RuntimeException cause) {
+        if (cause instanceof DssFormatException known) {
+            return known;
+        }
+        String detail = "expected a valid " + what + ", found one refused with " + Text.printable(cause.toString());
+        return new DssFormatException(Kind.INVALID, base + start, detail, cause);
+    }
+
+    void enter() {
+        if (++depth > maxDepth) {
+            throw fault(Kind.LIMIT, 0, "values nested at most " + maxDepth + " deep", "deeper ones");
+        }
+    }
+
+    byte int8() {
+        return has(1) ? bytes[position++] : 0;
+    }
+
+    int uint8() {
+        return int8() & 0xFF;
+    }
+
+    short int16() {
+        return has(2) ? BigEndian.getShort(bytes, skip(2)) : 0;
+    }
+
+    int int32() {
+        return has(4) ? BigEndian.getInt(bytes, skip(4)) : 0;
+    }
+
+    long int64() {
+        return has(8) ? BigEndian.getLong(bytes, skip(8)) : 0;
+    }
+
+    /** Moves past bytes that are known to be here and returns the index of the first. */
+    int skip(int count) {
+        int start = position;
+        position = start + count;
+        return start;
+    }
+
+    /** Reads an integer of the given fixed-width type, extended by that type's sign. */
+    long integer(int id) {
+        return switch (id) {
+            case TypeIds.INT8 -> int8();
+            case TypeIds.UINT8 -> uint8();
+            case TypeIds.INT16 -> int16();
+            case TypeIds.UINT16 -> int16() & 0xFFFF;
+            case TypeIds.INT32 -> int32();
+            case TypeIds.UINT32 -> int32() & 0xFFFF_FFFFL;
+            default -> int64();
+        };
+    }
+
+    /** Reads the tag with which a C system type names its width. */
+    int widthTag() {
+        int id = uint8();
+        if (TypeIds.width(id) > 0) {
+            return id;
+        }
+        if (starved) {
+            return TypeIds.UINT8;
+        }
+        throw fault(Kind.MISMATCH, 1, "the tag of a fixed-width integer", TypeIds.describe(id));
+    }
+
+    /** Checks a tag that only described mode has. */
+    void tag(int expected) {
+        if (described) {
+            int found = uint8();
+            if (found != expected && !starved) {
+                throw fault(Kind.MISMATCH, 1, TypeIds.describe(expected), TypeIds.describe(found));
+            }
+        }
+    }
+
+    /** Reads an item's count, which is where a wrong mode shows. */
+    int itemCount() {
+        if (described) {
+            int first = uint8();
+            if (first != TypeIds.INT32 && !starved) {
+                String hint = first == 0 ? "; the peer probably uses plain mode" : "";
+                throw fault(Kind.MISMATCH, 1, "the byte 09 that starts an item", "%02x".formatted(first) + hint);
+            }
+        }
+        int count = length("count");
+        if (count >>> 24 == TypeIds.INT32 && !described && count > end - position) {
+            throw fault(Kind.MISMATCH, 4, "a count that fits", count + "; the peer probably uses described mode");
+        }
+        return count;
+    }
+
+    int itemStart(int id) {
+        int count = itemCount();
+        tag(id);
+        return count;
+    }
+
+    int length(String what) {
+        int length = int32();
+        if (length < 0) {
+            throw fault(Kind.INVALID, 4, "a " + what + " of 0 or more", Integer.toString(length));
+        }
+        return length;
+    }
+
+    Bytes raw(int length) {
+        return has(length) ? Bytes.copyOf(bytes, skip(length), length) : Bytes.EMPTY;
+    }
+
+    /** Moves past a string's bytes. Returns false if they have not arrived. */
+    boolean skipText(int length) {
+        if (!has(length)) {
+            return false;
+        }
+        position += length;
+        if (bytes[position - 1] != 0) {
+            throw fault(Kind.INVALID, 1, "the zero byte that ends a string", "%02x".formatted(bytes[position - 1]));
+        }
+        return true;
+    }
+
+    @Nullable
+    String nullableString() {
+        int length = length("string length");
+        return length == 0 ? null : text(length);
+    }
+
+    String string() {
+        int length = length("string length");
+        if (length == 0 && !starved) {
+            throw fault(Kind.INVALID, 4, "a string", "null, which only NULLABLE_STRING accepts");
+        }
+        return length == 0 ? "" : text(length);
+    }
+
+    @SuppressWarnings("deprecation") // That constructor is exact for ASCII, and the cheapest.
+    private String text(int length) {
+        int start = position;
+        if (!skipText(length)) {
+            return "";
+        }
+        if (isAscii(bytes, start, position - 1)) {
+            return new String(bytes, 0, start, length - 1);
+        }
+        int zero = start;
+        while (bytes[zero] != 0) {
+            zero++;
+        }
+        return Text.fromBytes(bytes, start, zero - start);
+    }
+
+    /** Tells whether every byte is 1 to 127. */
+    private static boolean isAscii(byte[] bytes, int from, int to) {
+        long seen = 0;
+        int at = from;
+        for (; at <= to - 8; at += 8) {
+            long word = BigEndian.getLong(bytes, at);
+            seen |= word | (word - LOW_BITS);
+        }
+        for (; at < to; at++) {
+            seen |= bytes[at] | (bytes[at] - 1);
+        }
+        return (seen & HIGH_BITS) == 0;
+    }
+
+    Timeval timeval() {
+        return new Timeval(int64(), int64());
+    }
+}

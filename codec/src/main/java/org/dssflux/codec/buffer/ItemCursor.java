@@ -1,0 +1,44 @@
+package org.dssflux.codec.buffer;
+
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Reads items of one type and any count: first the count and tags, then value i of n. */
+abstract class ItemCursor<E extends @Nullable Object, T extends @Nullable Object> extends Cursor<T> {
+    private final DssType<E> type;
+    private @Nullable Run<E> run;
+
+    /** Values of the current item that are still to come. */
+    int left;
+
+    ItemCursor(DssType<E> type) {
+        this.type = type;
+    }
+
+    /** Reads at least one value, unless it starves, and lowers {@code left}. */
+    abstract @Nullable T take(Input in, Run<E> run);
+
+    @Override
+    final @Nullable T step(Input in) {
+        if (left > 0) {
+            return take(in, Objects.requireNonNull(run));
+        }
+        int count = in.itemStart(type.id());
+        Run<E> opened = type.open(in, count);
+        if (!in.starved) {
+            run = opened;
+            left = count;
+        }
+        return null;
+    }
+
+    @Override
+    final Layout layout() {
+        return left > 0 ? Objects.requireNonNull(run).valueLayout() : Layout.item(type::prefixLayout);
+    }
+
+    @Override
+    final boolean mayEnd() {
+        return left == 0;
+    }
+}

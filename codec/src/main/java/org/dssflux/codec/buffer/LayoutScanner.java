@@ -1,0 +1,56 @@
+package org.dssflux.codec.buffer;
+
+import java.util.ArrayDeque;
+
+/** Walks a layout over input that grows, visiting each piece once, to find when a value is whole. */
+final class LayoutScanner {
+    private final ArrayDeque<Layout> pending = new ArrayDeque<>();
+
+    /** Bytes of the value that are behind the walk. They need not all have arrived. */
+    private long passed;
+
+    LayoutScanner(Layout layout) {
+        pending.push(layout);
+    }
+
+    /** Goes on over the value that starts at the input's position. Returns true once the reader should run. */
+    boolean advance(Input in) {
+        int available = in.limit - in.position;
+        while (passed <= available) {
+            Layout next = pending.poll();
+            if (next == null) {
+                return true;
+            } else if (next instanceof Layout.Fixed fixed) {
+                passed += fixed.bytes();
+            } else if (next instanceof Layout.Tag) {
+                passed += in.described ? 1 : 0;
+            } else if (next instanceof Layout.Sequence sequence) {
+                for (int i = sequence.parts().size() - 1; i >= 0; i--) {
+                    pending.push(sequence.parts().get(i));
+                }
+            } else if (next instanceof Layout.Repeat repeat) {
+                if (repeat.times() > 0) {
+                    pending.push(new Layout.Repeat(repeat.times() - 1, repeat.body()));
+                    pending.push(repeat.body());
+                }
+            } else if (next instanceof Layout.Choice choice) {
+                if (passed + choice.width() > available) {
+                    pending.push(choice);
+                    return false;
+                }
+                pending.push(choice.next().apply(readNumber(in, choice.width())));
+            } else {
+                pending.clear();
+            }
+        }
+        return false;
+    }
+
+    private long readNumber(Input in, int width) {
+        long number = 0;
+        for (int i = 0; i < width; i++) {
+            number = (number << 8) | (in.bytes[in.position + (int) passed++] & 0xFF);
+        }
+        return number;
+    }
+}

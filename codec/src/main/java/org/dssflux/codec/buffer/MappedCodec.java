@@ -1,0 +1,60 @@
+package org.dssflux.codec.buffer;
+
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Another Java type over a codec's bytes. */
+final class MappedCodec<W extends @Nullable Object, T extends @Nullable Object> extends DssCodec<T> {
+    private final DssCodec<W> wire;
+    private final Function<? super W, ? extends T> afterRead;
+    private final Function<? super T, ? extends W> beforeWrite;
+
+    MappedCodec(
+            DssCodec<W> wire,
+            Function<? super W, ? extends T> afterRead,
+            Function<? super T, ? extends W> beforeWrite) {
+        this.wire = wire;
+        this.afterRead = afterRead;
+        this.beforeWrite = beforeWrite;
+    }
+
+    /** Applies a user's function to what was read from index {@code start} on, unless that is a dummy. */
+    static <W extends @Nullable Object, T extends @Nullable Object> T convert(
+            Input in, int start, W read, Function<? super W, ? extends T> function, DssCodec<?> codec) {
+        try {
+            return in.starved ? Input.unread() : function.apply(read);
+        } catch (RuntimeException e) {
+            throw in.refused(start, codec.schema(), e);
+        }
+    }
+
+    @Override
+    void write(Output out, T value) {
+        wire.write(out, beforeWrite.apply(value));
+    }
+
+    @Override
+    T read(Input in) {
+        return convert(in, in.position, wire.read(in), afterRead, this);
+    }
+
+    @Override
+    Layout layout() {
+        return wire.layout();
+    }
+
+    @Override
+    boolean isOpenEnded() {
+        return wire.isOpenEnded();
+    }
+
+    @Override
+    boolean isEmpty() {
+        return wire.isEmpty();
+    }
+
+    @Override
+    public String schema() {
+        return wire.schema();
+    }
+}

@@ -1,0 +1,216 @@
+package org.dssflux.codec.buffer;
+
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A codec for a record, from one definition that gives both directions. Each field is one or more items, in
+ * order, which is how a C program would pack and unpack it. Reals are {@linkplain Reals#EXACT exact} unless
+ * {@link #withReals} says otherwise.
+ *
+ * <pre>{@code
+ * record Heartbeat(ProcessName from, long sequence, List<String> notes) {}
+ *
+ * MessageCodec<Heartbeat> HEARTBEAT = MessageCodec.of(Heartbeat::new,
+ *         item(NAME, Heartbeat::from), item(UINT64, Heartbeat::sequence), items(STRING, Heartbeat::notes));
+ * }</pre>
+ *
+ * <p>If the record's constructor throws, reading fails with a {@link DssFormatException}.
+ *
+ * @param <T> the record
+ */
+@SuppressWarnings({"unchecked", "NullAway"}) // Value i was read by field i's codec, so it has that field's type.
+public final class MessageCodec<T> extends RecordCodec<T> {
+    private MessageCodec(
+            List<Field<T, ?>> fields, Function<@Nullable Object[], T> constructor, boolean extensible, Reals reals) {
+        super(fields, constructor, extensible, reals);
+    }
+
+    private static <T> MessageCodec<T> create(List<Field<T, ?>> fields, Function<@Nullable Object[], T> constructor) {
+        return new MessageCodec<>(fields, constructor, false, Reals.EXACT);
+    }
+
+    /**
+     * Returns the form for rolling upgrades, which wraps each message in a BUFFER. A reader skips trailing
+     * fields that it does not know, and gives missing ones their defaults. So add fields only at the end.
+     */
+    public MessageCodec<T> extensible() {
+        return new MessageCodec<>(fields, constructor, true, reals);
+    }
+
+    /** Returns this codec with another way of writing reals. A nested codec keeps its own. */
+    public MessageCodec<T> withReals(Reals reals) {
+        return new MessageCodec<>(fields, constructor, extensible, reals);
+    }
+
+    /** Returns a registered type whose values are these messages, so that many share an item or a frame. */
+    public DssType<T> asType(int id, String name) {
+        return UserTypes.of(id, name, this);
+    }
+
+    @Override
+    public String schema() {
+        return super.schema();
+    }
+
+    /** Defines a message of any number of fields, whose constructor looks each one up. */
+    public static <T> MessageCodec<T> of(List<Field<T, ?>> fields, Function<Values<T>, T> constructor) {
+        List<Field<T, ?>> copy = List.copyOf(fields);
+        return create(copy, values -> constructor.apply(new Values<>(copy, values)));
+    }
+
+    /** Defines a message without fields. */
+    public static <T> MessageCodec<T> of(Supplier<T> constructor) {
+        return create(List.of(), values -> constructor.get());
+    }
+
+    /** Defines a message of one field. */
+    public static <T, A extends @Nullable Object> MessageCodec<T> of(Function<A, T> constructor, Field<T, A> a) {
+        return create(List.of(a), v -> constructor.apply((A) v[0]));
+    }
+
+    /** Defines a message of two fields. */
+    public static <T, A extends @Nullable Object, B extends @Nullable Object> MessageCodec<T> of(
+            BiFunction<A, B, T> constructor, Field<T, A> a, Field<T, B> b) {
+        return create(List.of(a, b), v -> constructor.apply((A) v[0], (B) v[1]));
+    }
+
+    /** Defines a message of three fields. */
+    public static <T, A extends @Nullable Object, B extends @Nullable Object, C extends @Nullable Object>
+            MessageCodec<T> of(Constructors.Of3<A, B, C, T> constructor, Field<T, A> a, Field<T, B> b, Field<T, C> c) {
+        return create(List.of(a, b, c), v -> constructor.apply((A) v[0], (B) v[1], (C) v[2]));
+    }
+
+    /** Defines a message of four fields. */
+    public static <
+                    T,
+                    A extends @Nullable Object,
+                    B extends @Nullable Object,
+                    C extends @Nullable Object,
+                    D extends @Nullable Object>
+            MessageCodec<T> of(
+                    Constructors.Of4<A, B, C, D, T> constructor,
+                    Field<T, A> a,
+                    Field<T, B> b,
+                    Field<T, C> c,
+                    Field<T, D> d) {
+        return create(List.of(a, b, c, d), v -> constructor.apply((A) v[0], (B) v[1], (C) v[2], (D) v[3]));
+    }
+
+    /** Defines a message of five fields. */
+    public static <
+                    T,
+                    A extends @Nullable Object,
+                    B extends @Nullable Object,
+                    C extends @Nullable Object,
+                    D extends @Nullable Object,
+                    E extends @Nullable Object>
+            MessageCodec<T> of(
+                    Constructors.Of5<A, B, C, D, E, T> constructor,
+                    Field<T, A> a,
+                    Field<T, B> b,
+                    Field<T, C> c,
+                    Field<T, D> d,
+                    Field<T, E> e) {
+        return create(List.of(a, b, c, d, e), v -> constructor.apply((A) v[0], (B) v[1], (C) v[2], (D) v[3], (E) v[4]));
+    }
+
+    /** Defines a message of six fields. */
+    public static <
+                    T,
+                    A extends @Nullable Object,
+                    B extends @Nullable Object,
+                    C extends @Nullable Object,
+                    D extends @Nullable Object,
+                    E extends @Nullable Object,
+                    F extends @Nullable Object>
+            MessageCodec<T> of(
+                    Constructors.Of6<A, B, C, D, E, F, T> constructor,
+                    Field<T, A> a,
+                    Field<T, B> b,
+                    Field<T, C> c,
+                    Field<T, D> d,
+                    Field<T, E> e,
+                    Field<T, F> f) {
+        return create(
+                List.of(a, b, c, d, e, f),
+                v -> constructor.apply((A) v[0], (B) v[1], (C) v[2], (D) v[3], (E) v[4], (F) v[5]));
+    }
+
+    /** Defines a message of seven fields. */
+    public static <
+                    T,
+                    A extends @Nullable Object,
+                    B extends @Nullable Object,
+                    C extends @Nullable Object,
+                    D extends @Nullable Object,
+                    E extends @Nullable Object,
+                    F extends @Nullable Object,
+                    G extends @Nullable Object>
+            MessageCodec<T> of(
+                    Constructors.Of7<A, B, C, D, E, F, G, T> constructor,
+                    Field<T, A> a,
+                    Field<T, B> b,
+                    Field<T, C> c,
+                    Field<T, D> d,
+                    Field<T, E> e,
+                    Field<T, F> f,
+                    Field<T, G> g) {
+        return create(
+                List.of(a, b, c, d, e, f, g),
+                v -> constructor.apply((A) v[0], (B) v[1], (C) v[2], (D) v[3], (E) v[4], (F) v[5], (G) v[6]));
+    }
+
+    /** Defines a message of eight fields. */
+    public static <
+                    T,
+                    A extends @Nullable Object,
+                    B extends @Nullable Object,
+                    C extends @Nullable Object,
+                    D extends @Nullable Object,
+                    E extends @Nullable Object,
+                    F extends @Nullable Object,
+                    G extends @Nullable Object,
+                    H extends @Nullable Object>
+            MessageCodec<T> of(
+                    Constructors.Of8<A, B, C, D, E, F, G, H, T> constructor,
+                    Field<T, A> a,
+                    Field<T, B> b,
+                    Field<T, C> c,
+                    Field<T, D> d,
+                    Field<T, E> e,
+                    Field<T, F> f,
+                    Field<T, G> g,
+                    Field<T, H> h) {
+        return create(
+                List.of(a, b, c, d, e, f, g, h),
+                v -> constructor.apply((A) v[0], (B) v[1], (C) v[2], (D) v[3], (E) v[4], (F) v[5], (G) v[6], (H) v[7]));
+    }
+
+    /**
+     * The fields of one message that has been read.
+     *
+     * @param <T> the record
+     */
+    public static final class Values<T> {
+        private final List<Field<T, ?>> fields;
+        private final @Nullable Object[] values;
+
+        private Values(List<Field<T, ?>> fields, @Nullable Object[] values) {
+            this.fields = fields;
+            this.values = values;
+        }
+
+        /** Returns the value of one of the codec's own fields. */
+        public <F extends @Nullable Object> F get(Field<T, F> field) {
+            int index = fields.indexOf(field);
+            if (index < 0) {
+                throw new IllegalArgumentException("that field is not one of this codec's");
+            }
+            return (F) values[index];
+        }
+    }
+}

@@ -1,0 +1,115 @@
+package org.dssflux.codec.buffer;
+
+import java.util.Arrays;
+import org.dssflux.codec.DssException;
+import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.value.Text;
+import org.dssflux.codec.value.Timeval;
+import org.jspecify.annotations.Nullable;
+
+/** A growing array that the format's smallest pieces are written to. */
+final class Output {
+    private static final int MAX_SIZE = Integer.MAX_VALUE - 16;
+
+    final boolean described;
+    boolean exactReals;
+    byte[] bytes = new byte[256];
+    int size;
+
+    Output(Mode mode, Reals reals) {
+        this.described = mode == Mode.DESCRIBED;
+        this.exactReals = reals == Reals.EXACT;
+    }
+
+    /** Makes room for {@code count} more bytes and returns the array, which may be a new one. */
+    byte[] room(long count) {
+        return count <= bytes.length - size ? bytes : grow(size + count);
+    }
+
+    private byte[] grow(long needed) {
+        if (needed > MAX_SIZE) {
+            throw new DssException("a buffer holds at most 2 GiB, but this one needs " + needed + " bytes");
+        }
+        bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_SIZE, Math.max(needed + 256, bytes.length * 3L / 2)));
+        return bytes;
+    }
+
+    void int8(int value) {
+        room(1)[size] = (byte) value;
+        size += 1;
+    }
+
+    void int16(int value) {
+        BigEndian.putShort(room(2), size, (short) value);
+        size += 2;
+    }
+
+    void int32(int value) {
+        BigEndian.putInt(room(4), size, value);
+        size += 4;
+    }
+
+    void int64(long value) {
+        BigEndian.putLong(room(8), size, value);
+        size += 8;
+    }
+
+    /** Writes a tag that only described mode has. */
+    void tag(int id) {
+        if (described) {
+            int8(id);
+        }
+    }
+
+    void itemStart(int id, int count) {
+        tag(TypeIds.INT32);
+        int32(count);
+        tag(id);
+    }
+
+    void raw(Bytes content) {
+        content.copyTo(room(content.size()), size);
+        size += content.size();
+    }
+
+    void sized(Bytes content) {
+        int32(content.size());
+        raw(content);
+    }
+
+    void string(@Nullable String text) {
+        if (text == null) {
+            int32(0);
+            return;
+        }
+        int length = text.length();
+        byte[] target = room(length + 5L);
+        int start = size + 4;
+        int seen = 0;
+        for (int i = 0; i < length; i++) {
+            char next = text.charAt(i);
+            seen |= next | (next - 1);
+            target[start + i] = (byte) next;
+        }
+        if ((seen & ~0x7F) == 0) {
+            endString(length);
+        } else {
+            byte[] encoded = Text.toBytes(text);
+            System.arraycopy(encoded, 0, room(encoded.length + 5L), start, encoded.length);
+            endString(encoded.length);
+        }
+    }
+
+    private void endString(int length) {
+        BigEndian.putInt(bytes, size, length + 1);
+        bytes[size + 4 + length] = 0;
+        size += length + 5;
+    }
+
+    void timeval(Timeval value) {
+        byte[] target = room(16);
+        BigEndian.putLong(target, size, value.seconds());
+        BigEndian.putLong(target, size + 8, value.microseconds());
+        size += 16;
+    }
+}

@@ -1,0 +1,159 @@
+package org.dssflux.codec.buffer;
+
+import io.netty.buffer.ByteBuf;
+import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decodes payloads whose bytes arrive in pieces, cut anywhere. It gives each value once its last byte
+ * is here, holds no more than that value and one piece, and does work in proportion to the input.
+ * This is the part of the unpack machine that knows no frames. Not thread-safe.
+ *
+ * @param <T> what the codec gives
+ */
+public final class PayloadReader<T> {
+    private static final int PIECE_BYTES = 16 * 1024;
+    private static final byte[] NO_BYTES = {};
+
+    private final Cursor<T> cursor;
+    private final Input in;
+    private int maxValueBytes;
+    private boolean inputEnded;
+
+    /** Bytes that the current step had when it last starved; 0 if it has not. */
+    private int triedWith;
+
+    /** Bytes that the current step needs at the least. */
+    private long needed;
+
+    private @Nullable LayoutScanner scanner;
+
+    /** Creates a reader that refuses values nested deeper than {@code maxDepth}. */
+    public PayloadReader(DssCodec<T> codec, Mode mode, int maxDepth) {
+        this.cursor = codec.cursor();
+        this.in = new Input(NO_BYTES, 0, 0, mode, maxDepth);
+    }
+
+    /** Starts a payload of {@code length} bytes at stream offset {@code offset}. The one before must be finished. */
+    public void begin(long offset, int length) {
+        in.position = 0;
+        in.limit = 0;
+        in.end = length;
+        in.base = offset;
+        cursor.begin(true);
+    }
+
+    /** Starts the one payload of a stream without frames. It lasts until {@link #endInput}. */
+    public void beginUnframed(int maxValueBytes) {
+        this.maxValueBytes = maxValueBytes;
+        in.endIsLimit = true;
+        in.end = maxValueBytes;
+        cursor.begin(false);
+    }
+
+    /** Copies the next piece of the payload out of {@code source}, which it borrows. Call it when {@link #next} gave null. */
+    public void feed(ByteBuf source) {
+        if (in.endIsLimit && in.limit == in.end) {
+            throw in.fault(Kind.LIMIT, 0, "a value of at most " + maxValueBytes + " bytes", "a larger one");
+        }
+        int count = (int) Math.min(Math.min(source.readableBytes(), PIECE_BYTES), in.end - in.limit);
+        if (count > in.bytes.length - in.limit) {
+            makeRoom(count);
+        }
+        source.readBytes(in.bytes, in.limit, count);
+        in.limit += count;
+    }
+
+    private void makeRoom(int count) {
+        int kept = held();
+        byte[] target = in.bytes;
+        long mostEver = in.endIsLimit ? Integer.MAX_VALUE - 16 : in.end - in.position;
+        if (kept + count > target.length || (kept > target.length / 2 && mostEver > target.length)) {
+            // Growth follows the bytes that came, never a length that they claim.
+            target = new byte[(int) Math.min(Math.max(2L * kept, kept + count + 256L), mostEver)];
+        }
+        moveTo(target);
+    }
+
+    private void moveTo(byte[] target) {
+        System.arraycopy(in.bytes, in.position, target, 0, held());
+        in.bytes = target;
+        in.base += in.position;
+        in.end -= in.position;
+        in.limit -= in.position;
+        in.position = 0;
+    }
+
+    /**
+     * Returns the next value, or null if it needs more bytes or the payload is finished.
+     *
+     * @throws DssFormatException if the bytes are bad; the reader is of no further use
+     */
+    public @Nullable T next() {
+        while (!(in.position == in.limit && cursor.mayEnd()) && (needed == 0 || worthTryingAgain())) {
+            int start = in.position;
+            T value = cursor.step(in);
+            if (in.starved) {
+                in.starved = false;
+                in.position = start;
+                triedWith = held();
+                needed = in.wanted - start;
+                return null;
+            }
+            stepDone();
+            if (value != null) {
+                return value;
+            }
+        }
+        return null;
+    }
+
+    /** Tries that double in size cost no more than two in all; between them the scanner watches for the end. */
+    private boolean worthTryingAgain() {
+        if (inputEnded || in.limit == in.end) {
+            return inputEnded || held() > triedWith;
+        }
+        if (held() < needed) {
+            return false;
+        }
+        if (held() >= 2L * triedWith) {
+            return true;
+        }
+        if (scanner == null) {
+            scanner = new LayoutScanner(cursor.layout());
+        }
+        return scanner.advance(in);
+    }
+
+    private void stepDone() {
+        if (needed != 0) {
+            needed = 0;
+            scanner = null;
+        }
+        if (in.bytes.length > 4 * PIECE_BYTES && held() <= PIECE_BYTES) {
+            moveTo(new byte[held()]);
+        }
+        if (in.endIsLimit) {
+            in.end = in.position + (long) maxValueBytes;
+        }
+    }
+
+    /** Says that no more bytes will come. Values may remain, so go on calling {@link #next}. */
+    public void endInput() {
+        inputEnded = true;
+        if (in.endIsLimit) {
+            in.endIsLimit = false;
+            in.end = in.limit;
+        }
+    }
+
+    /** Tells whether the payload has been read to its end. */
+    public boolean isFinished() {
+        return in.position == in.end && cursor.mayEnd();
+    }
+
+    /** Returns the number of bytes gathered and not yet decoded. */
+    public int held() {
+        return in.limit - in.position;
+    }
+}

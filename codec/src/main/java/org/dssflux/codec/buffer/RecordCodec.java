@@ -1,0 +1,108 @@
+package org.dssflux.codec.buffer;
+
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.jspecify.annotations.Nullable;
+
+/** The work behind a {@link MessageCodec}: a record's fields in order, bare or wrapped in a BUFFER. */
+abstract class RecordCodec<T> extends DssCodec<T> {
+    final List<Field<T, ?>> fields;
+    final Function<@Nullable Object[], T> constructor;
+    final boolean extensible;
+    final Reals reals;
+    private final String schema;
+
+    RecordCodec(
+            List<Field<T, ?>> fields, Function<@Nullable Object[], T> constructor, boolean extensible, Reals reals) {
+        this.fields = List.copyOf(fields);
+        this.constructor = constructor;
+        this.extensible = extensible;
+        this.reals = reals;
+        this.schema = fields.stream()
+                .map(field -> field.codec.schema())
+                .collect(Collectors.joining(",", extensible ? "<" : "{", extensible ? ">" : "}"));
+        for (int i = 0; i < fields.size(); i++) {
+            if (fields.get(i).codec.isOpenEnded() && (extensible || i < fields.size() - 1)) {
+                throw new IllegalArgumentException("field " + (i + 1) + " of " + schema
+                        + " reaches to the end of the payload, so no field can follow it, now or in a later version");
+            }
+        }
+    }
+
+    @Override
+    final void write(Output out, T record) {
+        boolean outerExact = out.exactReals;
+        out.exactReals = reals == Reals.EXACT;
+        try {
+            int start = extensible ? BufferType.startItem(out) : 0;
+            for (int i = 0; i < fields.size(); i++) {
+                fields.get(i).write(out, record);
+            }
+            if (extensible) {
+                BufferType.endItem(out, start);
+            }
+        } finally {
+            out.exactReals = outerExact;
+        }
+    }
+
+    @Override
+    final T read(Input in) {
+        if (extensible) {
+            Input inner = BufferType.openItem(in, in.mode());
+            return inner == null ? Input.unread() : readFields(inner);
+        }
+        in.enter();
+        T record = readFields(in);
+        in.depth--;
+        return record;
+    }
+
+    private T readFields(Input in) {
+        int start = in.position;
+        @Nullable Object[] values = new Object[fields.size()];
+        for (int i = 0; i < values.length && !in.starved; i++) {
+            try {
+                values[i] = readField(in, fields.get(i));
+            } catch (DssFormatException fault) {
+                throw fault.within("field " + (i + 1) + " of " + schema);
+            }
+        }
+        return MappedCodec.convert(in, start, values, constructor, this);
+    }
+
+    private @Nullable Object readField(Input in, Field<T, ?> field) {
+        if (!extensible || in.position < in.end || field.codec.isEmpty()) {
+            return field.codec.read(in);
+        }
+        if (field.fallback == null) {
+            throw in.fault(Kind.MISMATCH, 0, "a field that has no default", "the end of the message");
+        }
+        return field.fallback.get();
+    }
+
+    @Override
+    final Layout layout() {
+        return extensible
+                ? DssTypes.BUFFER.layout()
+                : new Layout.Sequence(
+                        fields.stream().map(field -> field.codec.layout()).toList());
+    }
+
+    @Override
+    final boolean isOpenEnded() {
+        return fields.stream().anyMatch(field -> field.codec.isOpenEnded());
+    }
+
+    @Override
+    final boolean isEmpty() {
+        return !extensible && fields.stream().allMatch(field -> field.codec.isEmpty());
+    }
+
+    @Override
+    public String schema() {
+        return schema;
+    }
+}

@@ -1,0 +1,45 @@
+package org.dssflux.codec.buffer;
+
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.dssflux.codec.buffer.DssFormatException.Kind;
+
+/** Types whose values a user's code or codec writes. */
+final class UserTypes {
+    private UserTypes() {}
+
+    static <T> DssType<T> custom(
+            int id, String name, BiConsumer<DssWriter, ? super T> writer, Function<DssReader, ? extends T> reader) {
+        return SimpleType.of(
+                id,
+                name,
+                Layout.ASK_READER,
+                (out, value) -> writer.accept(new DssWriter(out), value),
+                // A user's reader must never see the dummies of a starved read.
+                in -> in.hasRest() ? readCustom(in, name, reader) : Input.unread());
+    }
+
+    private static <T> T readCustom(Input in, String name, Function<DssReader, ? extends T> reader) {
+        int start = in.position;
+        in.enter();
+        T value;
+        try {
+            value = reader.apply(new DssReader(in));
+        } catch (RuntimeException e) {
+            throw in.refused(start, name, e);
+        }
+        in.depth--;
+        if (in.position == start) {
+            throw in.fault(Kind.INVALID, 0, "the reader of " + name + " to take a byte", "that it took none");
+        }
+        return value;
+    }
+
+    static <T> DssType<T> of(int id, String name, DssCodec<T> codec) {
+        if (codec.isOpenEnded() || codec.isEmpty()) {
+            throw new IllegalArgumentException(
+                    codec.schema() + " cannot be a type: it is empty, or reaches to the end of the payload");
+        }
+        return SimpleType.of(id, name, codec.layout(), codec::write, codec::read);
+    }
+}

@@ -1,0 +1,90 @@
+package org.dssflux.codec.flux;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.Objects;
+import org.dssflux.codec.frame.Unpacker;
+import org.jspecify.annotations.Nullable;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Operators;
+
+/** Drives an {@link Unpacker}. It stays one value ahead, so that the end needs no demand to be seen. */
+final class DecodeSubscriber<T> extends DrainSubscriber<ByteBuf, T> {
+    private @Nullable Unpacker<T> unpacker;
+    private ByteBuf chunk = Unpooled.EMPTY_BUFFER;
+    private @Nullable T ahead;
+    private boolean ended;
+
+    DecodeSubscriber(CoreSubscriber<? super T> actual, Unpacker<T> unpacker) {
+        super(actual);
+        this.unpacker = unpacker;
+    }
+
+    @Override
+    void advance() {
+        Unpacker<T> machine = Objects.requireNonNull(unpacker);
+        while (!isCancelled()) {
+            T value = ahead;
+            if (value != null) {
+                ahead = null;
+            } else {
+                try {
+                    value = read(machine);
+                } catch (RuntimeException | OutOfMemoryError fault) {
+                    cancelSource();
+                    terminate(fault);
+                    return;
+                }
+            }
+            if (value == null) {
+                if (ended) {
+                    terminate(sourceError());
+                }
+                return;
+            }
+            if (!hasDemand() || isCancelled()) {
+                ahead = value;
+                return;
+            }
+            emit(value);
+        }
+    }
+
+    private @Nullable T read(Unpacker<T> machine) {
+        while (!ended && !isCancelled()) {
+            T value = machine.next(chunk);
+            if (value != null) {
+                return value;
+            }
+            releaseChunk();
+            ByteBuf next = pull();
+            if (next != null) {
+                chunk = next;
+            } else if (isSourceDrained()) {
+                ended = true;
+            } else {
+                return null;
+            }
+        }
+        return ended && sourceError() == null ? machine.finish() : null;
+    }
+
+    private void releaseChunk() {
+        ByteBuf used = chunk;
+        chunk = Unpooled.EMPTY_BUFFER;
+        used.release();
+    }
+
+    @Override
+    void cleanUp() {
+        releaseChunk();
+        unpacker = null;
+        Operators.onDiscard(ahead, currentContext());
+        ahead = null;
+    }
+
+    @Override
+    void discard(ByteBuf unused) {
+        unused.release();
+    }
+}

@@ -1,0 +1,183 @@
+package org.dssflux.codec.flux;
+
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
+import reactor.core.Exceptions;
+import reactor.core.publisher.Operators;
+import reactor.util.context.Context;
+
+/**
+ * What both operators share: signals only record what happened, and one thread at a time runs
+ * {@link #advance}. The source is asked for one element at a time.
+ */
+abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription {
+    private final CoreSubscriber<? super O> actual;
+    private final AtomicInteger work = new AtomicInteger(1);
+    private final AtomicLong requested = new AtomicLong();
+    private final AtomicReference<@Nullable I> arrived = new AtomicReference<>();
+    private Subscription upstream = Operators.emptySubscription();
+    private volatile boolean cancelled;
+    private volatile boolean sourceDone;
+    private volatile @Nullable Throwable sourceError;
+
+    // Only the draining thread touches these.
+    private long emitted;
+    private boolean terminated;
+    private boolean asked;
+
+    DrainSubscriber(CoreSubscriber<? super O> actual) {
+        this.actual = actual;
+    }
+
+    /** Does whatever can be done now, checking {@link #isCancelled} as it goes. */
+    abstract void advance();
+
+    /** Lets go of what the operator holds. It may be called more than once. */
+    abstract void cleanUp();
+
+    /** Disposes of an element that will not be used. */
+    abstract void discard(I element);
+
+    @Override
+    public final Context currentContext() {
+        return actual.currentContext();
+    }
+
+    @Override
+    public final void onSubscribe(Subscription subscription) {
+        upstream = subscription;
+        // The work counter starts at 1, so nothing is signalled before onSubscribe has returned.
+        actual.onSubscribe(this);
+        drainLoop();
+    }
+
+    @Override
+    public void onNext(I element) {
+        if (!arrived.compareAndSet(null, element)) {
+            discard(element);
+            if (!cancelled && !sourceDone) {
+                upstream.cancel();
+                onError(Exceptions.failWithOverflow("the source sent more than was requested"));
+            }
+        }
+        drain();
+    }
+
+    @Override
+    public final void onError(Throwable error) {
+        if (sourceDone) {
+            Operators.onErrorDropped(error, currentContext());
+            return;
+        }
+        sourceError = error;
+        onComplete();
+    }
+
+    @Override
+    public final void onComplete() {
+        sourceDone = true;
+        drain();
+    }
+
+    @Override
+    public final void request(long count) {
+        if (Operators.validate(count)) {
+            requested.accumulateAndGet(count, Operators::addCap);
+            drain();
+        }
+    }
+
+    @Override
+    public final void cancel() {
+        cancelled = true;
+        upstream.cancel();
+        drain();
+    }
+
+    private void drain() {
+        if (work.getAndIncrement() == 0) {
+            drainLoop();
+        }
+    }
+
+    private void drainLoop() {
+        int missed = 1;
+        do {
+            if (!cancelled && !terminated) {
+                advance();
+            }
+            if (cancelled || terminated) {
+                cleanUp();
+                I unused = arrived.getAndSet(null);
+                if (unused != null) {
+                    discard(unused);
+                }
+            }
+            missed = work.addAndGet(-missed);
+        } while (missed != 0);
+    }
+
+    /** Returns the source's next element if it has one ready, asking for it if need be. */
+    final @Nullable I pull() {
+        if (!asked && !sourceDone) {
+            asked = true;
+            upstream.request(1);
+        }
+        I element = arrived.get();
+        if (element != null) {
+            arrived.lazySet(null);
+            asked = false;
+        }
+        return element;
+    }
+
+    /** Asks again from inside {@code onNext}, for an element that was used without passing through {@link #pull}. */
+    final void askAgain() {
+        upstream.request(1);
+    }
+
+    /** Records that the element asked for was used without passing through {@link #pull}. */
+    final void askNoMore() {
+        asked = false;
+    }
+
+    /** Tells whether the source has ended and its last element has been pulled. */
+    final boolean isSourceDrained() {
+        return sourceDone && arrived.get() == null;
+    }
+
+    final @Nullable Throwable sourceError() {
+        return sourceError;
+    }
+
+    final boolean isCancelled() {
+        return cancelled;
+    }
+
+    final boolean hasDemand() {
+        return emitted < requested.get();
+    }
+
+    final void emit(O element) {
+        emitted++;
+        actual.onNext(element);
+    }
+
+    final void cancelSource() {
+        upstream.cancel();
+    }
+
+    final void terminate(@Nullable Throwable error) {
+        terminated = true;
+        cleanUp();
+        if (error == null) {
+            actual.onComplete();
+        } else {
+            actual.onError(error);
+        }
+    }
+}

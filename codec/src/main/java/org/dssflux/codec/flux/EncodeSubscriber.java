@@ -1,0 +1,100 @@
+package org.dssflux.codec.flux;
+
+import io.netty.buffer.ByteBuf;
+import java.util.Objects;
+import org.dssflux.codec.frame.Packer;
+import org.jspecify.annotations.Nullable;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Operators;
+
+/** Drives a {@link Packer}: fills it while the source has values ready, and empties it on demand. */
+final class EncodeSubscriber<T> extends DrainSubscriber<T, ByteBuf> {
+    private @Nullable Packer<T> packer;
+    private @Nullable Throwable failure;
+
+    /** The draining thread while it is inside the source's {@code request}. No other thread can see itself here. */
+    private @Nullable Thread pulling;
+
+    EncodeSubscriber(CoreSubscriber<? super ByteBuf> actual, Packer<T> packer) {
+        super(actual);
+        this.packer = packer;
+    }
+
+    @Override
+    public void onNext(T value) {
+        Packer<T> target = packer;
+        if (pulling != Thread.currentThread() || target == null || !hasRoom(target)) {
+            super.onNext(value);
+            return;
+        }
+        // A synchronous source answers inside the drain, so it can stay in its own loop.
+        pack(target, value);
+        if (hasRoom(target)) {
+            askAgain();
+        } else {
+            askNoMore();
+        }
+    }
+
+    @Override
+    void advance() {
+        Packer<T> target = Objects.requireNonNull(packer);
+        while (!isCancelled()) {
+            fill(target);
+            if (target.pending() == 0) {
+                if (failure != null || isSourceDrained()) {
+                    terminate(failure != null ? failure : sourceError());
+                }
+                return;
+            }
+            if (!hasDemand() || isCancelled()) {
+                return;
+            }
+            ByteBuf chunk;
+            try {
+                chunk = target.take();
+            } catch (RuntimeException | OutOfMemoryError noBuffer) {
+                cancelSource();
+                terminate(noBuffer);
+                return;
+            }
+            emit(chunk);
+        }
+    }
+
+    private void fill(Packer<T> target) {
+        while (hasRoom(target)) {
+            pulling = Thread.currentThread();
+            T value = pull();
+            pulling = null;
+            if (value == null) {
+                return;
+            }
+            pack(target, value);
+        }
+    }
+
+    private boolean hasRoom(Packer<T> target) {
+        return target.pending() < Packer.CHUNK_BYTES && failure == null && !isCancelled();
+    }
+
+    private void pack(Packer<T> target, T value) {
+        try {
+            target.add(value);
+        } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+            failure = e;
+            cancelSource();
+            discard(value);
+        }
+    }
+
+    @Override
+    void cleanUp() {
+        packer = null;
+    }
+
+    @Override
+    void discard(T value) {
+        Operators.onDiscard(value, currentContext());
+    }
+}

@@ -1,0 +1,100 @@
+package org.dssflux.codec.frame;
+
+import io.netty.buffer.ByteBufAllocator;
+import java.nio.ByteOrder;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.dssflux.codec.buffer.DssReader;
+import org.dssflux.codec.value.ProcessName;
+
+/** How values are framed and which limits apply. Immutable: start from {@link #defaults()}. */
+public final class FrameOptions implements Cloneable {
+    private static final FrameOptions DEFAULTS = new FrameOptions();
+    private static final int MAX_FRAME_LIMIT = 1 << 30;
+
+    Framing framing = Framing.OOB;
+    ByteOrder nameOrder = ByteOrder.LITTLE_ENDIAN;
+    ProcessName origin = FrameHeader.NO_NAME;
+    ProcessName destination = FrameHeader.NO_NAME;
+    int maxFrameBytes = 64 * 1024 * 1024;
+    int maxDepth = DssReader.DEFAULT_MAX_DEPTH;
+    boolean skipsOtherFrames;
+    boolean splitsFrames;
+    private ByteBufAllocator allocator = ByteBufAllocator.DEFAULT;
+
+    private FrameOptions() {}
+
+    /** Returns Open MPI's header with little-endian names of zero, frames up to 64 MiB and nesting up to 32. */
+    public static FrameOptions defaults() {
+        return DEFAULTS;
+    }
+
+    /** Sets what stands between payloads. */
+    public FrameOptions withFraming(Framing framing) {
+        return with(copy -> copy.framing = Objects.requireNonNull(framing));
+    }
+
+    /** Sets the byte order of the names in a header: big-endian for such hosts and for heterogeneous builds. */
+    public FrameOptions withNameOrder(ByteOrder nameOrder) {
+        return with(copy -> copy.nameOrder = Objects.requireNonNull(nameOrder));
+    }
+
+    /** Sets the names that the encoder writes. A {@link Frame} keeps its own. */
+    public FrameOptions withNames(ProcessName origin, ProcessName destination) {
+        return with(copy -> {
+            copy.origin = Objects.requireNonNull(origin);
+            copy.destination = Objects.requireNonNull(destination);
+        });
+    }
+
+    /** Sets the largest payload, up to 1 GiB, in both directions. Without framing it limits each value. */
+    public FrameOptions withMaxFrameBytes(int bytes) {
+        if (bytes < 1 || bytes > MAX_FRAME_LIMIT) {
+            throw new IllegalArgumentException("the frame limit must be 1 to " + MAX_FRAME_LIMIT + ", but is " + bytes);
+        }
+        return with(copy -> copy.maxFrameBytes = bytes);
+    }
+
+    /** Sets how deep the decoder lets records and buffers nest. */
+    public FrameOptions withMaxDepth(int depth) {
+        if (depth < 1) {
+            throw new IllegalArgumentException("the nesting limit must be 1 or more, but is " + depth);
+        }
+        return with(copy -> copy.maxDepth = depth);
+    }
+
+    /** Makes the decoder pass over handshakes and frames of other tags, which are otherwise an error. */
+    public FrameOptions withOtherFramesSkipped() {
+        return with(copy -> copy.skipsOtherFrames = true);
+    }
+
+    /** Makes the encoder cut its output into chunks of at most 16 KiB. Otherwise a chunk is whole frames. */
+    public FrameOptions withFramesSplit() {
+        return with(copy -> copy.splitsFrames = true);
+    }
+
+    /** Sets where the encoder's chunks come from. */
+    public FrameOptions withAllocator(ByteBufAllocator allocator) {
+        return with(copy -> copy.allocator = Objects.requireNonNull(allocator));
+    }
+
+    /** Returns where the encoder's chunks come from. */
+    public ByteBufAllocator allocator() {
+        return allocator;
+    }
+
+    /** Returns the largest payload. */
+    public int maxFrameBytes() {
+        return maxFrameBytes;
+    }
+
+    private FrameOptions with(Consumer<FrameOptions> change) {
+        try {
+            FrameOptions copy = (FrameOptions) clone();
+            change.accept(copy);
+            return copy;
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError(e);
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package org.dssflux.codec.frame;
+
+import io.netty.buffer.ByteBuf;
+import org.dssflux.codec.DssException;
+import org.dssflux.codec.buffer.DssCodec;
+import org.dssflux.codec.buffer.DssTypes;
+import org.dssflux.codec.buffer.DssWriter;
+import org.dssflux.codec.value.Bytes;
+
+/**
+ * Packs a topic's values into frames and hands them out in chunks. A frame's length is filled in once it is
+ * built, so a value that is too large or cannot be written leaves nothing behind. Not thread-safe.
+ *
+ * @param <T> the values
+ */
+public final class Packer<T> {
+    /** The size at which a chunk counts as full. */
+    public static final int CHUNK_BYTES = 16 * 1024;
+
+    private static final int NO_FRAME = -1;
+
+    private final Topic<T> topic;
+    private final FrameOptions options;
+    private final DssWriter writer;
+    private final Bytes header;
+    private final int lengthAt;
+
+    /** Where the payload of the frame that takes further values starts. */
+    private int payloadStart = NO_FRAME;
+
+    /** Bytes at the writer's start that have been handed out. */
+    private int taken;
+
+    /** Creates a packer that holds nothing. */
+    public Packer(Topic<T> topic, FrameOptions options) {
+        this.topic = topic;
+        this.options = options;
+        this.writer = new DssWriter(topic.mode(), topic.reals);
+        this.lengthAt = options.framing == Framing.OOB ? FrameHeader.LENGTH_AT : 0;
+        this.header = headerBytes(
+                new FrameHeader(FrameType.USER, options.origin, options.destination, topic.tag(), 0, "", 0));
+    }
+
+    private Bytes headerBytes(FrameHeader fields) {
+        return Bytes.copyOf(
+                options.framing == Framing.OOB
+                        ? fields.toBytes(options.nameOrder)
+                        : new byte[options.framing.headerBytes]);
+    }
+
+    /**
+     * Packs one value, or throws and stays as it was.
+     *
+     * @throws DssException if the value is larger than a frame may be
+     * @throws IllegalArgumentException if its type cannot hold it
+     */
+    public void add(T value) {
+        int before = writer.size();
+        int frameBefore = payloadStart;
+        try {
+            write(value);
+            if (writer.size() - payloadStart > options.maxFrameBytes && frameBefore != NO_FRAME) {
+                // It may still fit a frame of its own.
+                writer.truncate(before);
+                closeFrame();
+                write(value);
+            }
+            if (writer.size() - payloadStart > options.maxFrameBytes) {
+                throw new DssException("a message of " + (writer.size() - payloadStart) + " bytes on " + topic
+                        + " exceeds the frame limit of " + options.maxFrameBytes);
+            }
+        } catch (Throwable failure) {
+            writer.truncate(before);
+            payloadStart = frameBefore;
+            throw failure;
+        }
+        if (topic.onePerFrame) {
+            closeFrame();
+        }
+    }
+
+    private void write(T value) {
+        DssCodec<T> codec = topic.codec;
+        if (codec == null) {
+            Frame frame = (Frame) value;
+            if (!topic.isAnyTag() && frame.tag() != topic.tag()) {
+                throw new IllegalArgumentException("expected " + topic + ", found " + frame);
+            }
+            openFrame(headerBytes(frame.header()));
+            writer.write(DssTypes.REST, frame.payload());
+            return;
+        }
+        if (payloadStart == NO_FRAME) {
+            openFrame(header);
+        }
+        writer.write(codec, value);
+    }
+
+    private void openFrame(Bytes start) {
+        payloadStart = writer.write(DssTypes.REST, start).size();
+    }
+
+    private void closeFrame() {
+        if (payloadStart != NO_FRAME && options.framing != Framing.NONE) {
+            writer.setInt(payloadStart - header.size() + lengthAt, writer.size() - payloadStart);
+        }
+        payloadStart = NO_FRAME;
+    }
+
+    /** Returns the number of bytes that are waiting to be taken. */
+    public int pending() {
+        return writer.size() - taken;
+    }
+
+    /** Ends the current frame and returns the next chunk, which the caller must release. */
+    public ByteBuf take() {
+        closeFrame();
+        int length = options.splitsFrames ? Math.min(pending(), CHUNK_BYTES) : pending();
+        ByteBuf chunk = options.allocator().buffer(length);
+        writer.copyTo(chunk, taken, length);
+        taken += length;
+        if (pending() < CHUNK_BYTES) {
+            writer.dropFirst(taken);
+            taken = 0;
+        }
+        return chunk;
+    }
+}

@@ -1,0 +1,124 @@
+package org.dssflux.codec.frame;
+
+import java.util.Locale;
+import java.util.Objects;
+import org.dssflux.codec.buffer.ArrayType;
+import org.dssflux.codec.buffer.DssCodec;
+import org.dssflux.codec.buffer.DssType;
+import org.dssflux.codec.buffer.MessageCodec;
+import org.dssflux.codec.buffer.Mode;
+import org.dssflux.codec.buffer.Reals;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An RML tag and what it carries. Immutable.
+ *
+ * <ul>
+ *   <li>A topic of a {@link DssType} writes items of count 1, many to a frame, and reads items of any count.
+ *   <li>A topic of an {@link ArrayType} writes an item for each array, and emits slices.
+ *   <li>A topic of any other codec writes and reads one whole message a frame, as a C handler expects.
+ *   <li>A topic of {@linkplain #frames(int) frames} leaves the payloads as they are.
+ * </ul>
+ *
+ * @param <T> the values
+ */
+public final class Topic<T> {
+    /** The tag of the stream protocol's own signals, which no topic may use. */
+    public static final int RESERVED_TAG = 0x44535346;
+
+    private static final Topic<Frame> ANY_FRAMES =
+            new Topic<>(RESERVED_TAG, null, Mode.PLAIN, Reals.SIX_DECIMALS, true);
+
+    private final int tag;
+
+    /** Null for a topic of frames. */
+    final @Nullable DssCodec<T> codec;
+
+    final Reals reals;
+    final boolean onePerFrame;
+    private final Mode mode;
+
+    private Topic(int tag, @Nullable DssCodec<T> codec, Mode mode, Reals reals, boolean onePerFrame) {
+        this.tag = tag;
+        this.codec = codec;
+        this.mode = mode;
+        this.reals = reals;
+        this.onePerFrame = onePerFrame;
+    }
+
+    /** Returns a topic in plain mode. Open MPI's own tags are below 100. */
+    public static <T> Topic<T> of(int tag, DssCodec<T> codec) {
+        return new Topic<>(checked(tag), Objects.requireNonNull(codec), Mode.PLAIN, Reals.SIX_DECIMALS, !isRun(codec));
+    }
+
+    /** Returns a topic of the undecoded frames on one tag. */
+    public static Topic<Frame> frames(int tag) {
+        return new Topic<>(checked(tag), null, Mode.PLAIN, Reals.SIX_DECIMALS, true);
+    }
+
+    /** Returns the topic of undecoded frames of every type and tag. */
+    public static Topic<Frame> frames() {
+        return ANY_FRAMES;
+    }
+
+    private static int checked(int tag) {
+        if (tag == RESERVED_TAG) {
+            throw new IllegalArgumentException("tag " + RESERVED_TAG + " is reserved for the stream protocol");
+        }
+        return tag;
+    }
+
+    private static boolean isRun(@Nullable DssCodec<?> codec) {
+        return codec instanceof DssType || codec instanceof ArrayType;
+    }
+
+    /** Returns this topic in another mode. */
+    public Topic<T> withMode(Mode mode) {
+        return new Topic<>(tag, codec, mode, reals, onePerFrame);
+    }
+
+    /** Returns this topic with another way of writing reals. A {@link MessageCodec} keeps its own. */
+    public Topic<T> withReals(Reals reals) {
+        return new Topic<>(tag, codec, mode, reals, onePerFrame);
+    }
+
+    /** Returns this topic with a frame for each value, for a C handler that unpacks just one. */
+    public Topic<T> withOneValuePerFrame() {
+        return new Topic<>(tag, codec, mode, reals, true);
+    }
+
+    /** Tells whether this is {@link #frames()}, which has no tag of its own. */
+    public boolean isAnyTag() {
+        return tag == RESERVED_TAG;
+    }
+
+    /** Returns the tag, as its 32 bits. */
+    public int tag() {
+        return tag;
+    }
+
+    /** Returns the mode. */
+    public Mode mode() {
+        return mode;
+    }
+
+    /**
+     * Returns what a frame holds, as text: a type's name for a run of values or arrays of that type, a
+     * {@linkplain DssCodec#schema message's schema}, or {@code *} for anything.
+     */
+    public String schema() {
+        if (codec == null) {
+            return "*";
+        }
+        return isRun(codec) ? codec.schema().replace("[]", "") : codec.schema();
+    }
+
+    @Override
+    public String toString() {
+        if (codec == null) {
+            return isAnyTag() ? "frames of any tag" : "frames on tag " + Integer.toUnsignedString(tag);
+        }
+        return "tag " + Integer.toUnsignedString(tag) + " (" + mode.name().toLowerCase(Locale.ROOT) + " " + schema()
+                + ")";
+    }
+}

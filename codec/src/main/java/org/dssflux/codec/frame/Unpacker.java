@@ -1,0 +1,168 @@
+package org.dssflux.codec.frame;
+
+import io.netty.buffer.ByteBuf;
+import java.nio.ByteBuffer;
+import org.dssflux.codec.buffer.DssCodec;
+import org.dssflux.codec.buffer.DssFormatException;
+import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssTypes;
+import org.dssflux.codec.buffer.PayloadReader;
+import org.dssflux.codec.value.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The unpack state machine: turns bytes that are cut anywhere into a topic's values. It keeps its place
+ * inside a header, a count or a value, gives each value as soon as its last byte is here, and never starts a
+ * frame again. It holds one value and at most 16 KiB besides, on the heap, so there is nothing to release.
+ * After an exception it is of no further use. Not thread-safe.
+ *
+ * @param <T> the values
+ */
+public final class Unpacker<T> {
+    private enum State {
+        HEADER,
+        PAYLOAD,
+        SKIPPING
+    }
+
+    private final Topic<T> topic;
+    private final FrameOptions options;
+    private final PayloadReader<?> payload;
+    private final ByteBuffer header;
+    private State state = State.HEADER;
+
+    /** Bytes of the stream that have been consumed. */
+    private long offset;
+
+    private long frameStart;
+    private long frameEnd;
+
+    /** Creates a machine at the start of a stream. */
+    public Unpacker(Topic<T> topic, FrameOptions options) {
+        this.topic = topic;
+        this.options = options;
+        DssCodec<?> codec = topic.codec == null ? DssTypes.REST : topic.codec;
+        this.payload = new PayloadReader<>(codec, topic.mode(), options.maxDepth);
+        this.header = ByteBuffer.allocate(options.framing.headerBytes);
+        if (options.framing == Framing.NONE) {
+            payload.beginUnframed(options.maxFrameBytes);
+            state = State.PAYLOAD;
+        }
+    }
+
+    /**
+     * Returns the next value, or null once {@code input} is used up and more bytes are needed. It borrows the
+     * buffer and moves its reader index. Call it again with the same buffer until it gives null.
+     *
+     * @throws DssFormatException if the bytes are bad
+     */
+    public @Nullable T next(ByteBuf input) {
+        while (true) {
+            if (state == State.PAYLOAD) {
+                Object value = payload.next();
+                if (value != null) {
+                    return typed(value);
+                }
+                if (payload.isFinished()) {
+                    endFrame();
+                }
+            }
+            int before = input.readableBytes();
+            if (before == 0) {
+                return null;
+            }
+            switch (state) {
+                case HEADER -> readHeader(input);
+                case PAYLOAD -> payload.feed(input);
+                case SKIPPING -> input.skipBytes((int) Math.min(before, frameEnd - offset));
+            }
+            offset += before - input.readableBytes();
+            if (state == State.SKIPPING && offset == frameEnd) {
+                endFrame();
+            }
+        }
+    }
+
+    /**
+     * Says that the input has ended, and returns a value that only the end could complete. Call it until it
+     * gives null.
+     *
+     * @throws DssFormatException if the input ended inside a frame or a value
+     */
+    public @Nullable T finish() {
+        if (state == State.PAYLOAD) {
+            payload.endInput();
+            Object value = payload.next();
+            if (value != null) {
+                return typed(value);
+            }
+            if (payload.isFinished()) {
+                endFrame();
+            }
+        }
+        if (offset > frameStart) {
+            String expected = state == State.HEADER
+                    ? "a header of " + header.capacity()
+                    : "a frame of " + (frameEnd - frameStart);
+            throw new DssFormatException(
+                    Kind.TRUNCATED,
+                    offset,
+                    "expected " + expected + " bytes, found the end of the input after " + (offset - frameStart));
+        }
+        return null;
+    }
+
+    /** Returns the number of bytes gathered for a value that is not whole yet, or not yet asked for. */
+    public int held() {
+        return payload.held();
+    }
+
+    private void endFrame() {
+        state = State.HEADER;
+        frameStart = offset;
+        header.clear();
+    }
+
+    private void readHeader(ByteBuf input) {
+        int count = Math.min(header.remaining(), input.readableBytes());
+        input.readBytes(header.array(), header.position(), count);
+        header.position(header.position() + count);
+        if (header.hasRemaining()) {
+            return;
+        }
+        boolean oob = options.framing == Framing.OOB;
+        boolean wanted = !oob || isWanted(FrameHeader.typeOf(header, frameStart), header.getInt(FrameHeader.TAG_AT));
+        int lengthAt = oob ? FrameHeader.LENGTH_AT : 0;
+        int length = FrameHeader.lengthOf(header.getInt(lengthAt), options.maxFrameBytes, frameStart + lengthAt);
+        frameEnd = frameStart + header.capacity() + length;
+        state = wanted ? State.PAYLOAD : State.SKIPPING;
+        if (wanted) {
+            payload.begin(frameEnd - length, length);
+        }
+    }
+
+    private boolean isWanted(FrameType type, int tag) {
+        if (topic.isAnyTag() || (tag == topic.tag() && (type == FrameType.USER || type == FrameType.PING))) {
+            return true;
+        }
+        if (options.skipsOtherFrames) {
+            return false;
+        }
+        throw new DssFormatException(
+                Kind.MISMATCH,
+                frameStart,
+                "expected " + topic + ", found a frame of type " + type + " on tag " + Integer.toUnsignedString(tag)
+                        + "; withOtherFramesSkipped() passes over such frames");
+    }
+
+    @SuppressWarnings("unchecked") // A topic without a codec is a Topic<Frame>.
+    private T typed(Object value) {
+        if (topic.codec != null) {
+            return (T) value;
+        }
+        return (T)
+                (options.framing == Framing.OOB
+                        ? new Frame(FrameHeader.parse(header.array(), options.nameOrder, frameStart), (Bytes) value)
+                        : Frame.of(topic.isAnyTag() ? 0 : topic.tag(), (Bytes) value));
+    }
+}
