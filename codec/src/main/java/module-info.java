@@ -8,6 +8,7 @@ module org.dssflux.codec {
     requires static reactor.test;
 
     exports org.dssflux.codec;
+    exports org.dssflux.codec.datatype;
     exports org.dssflux.codec.value;
     exports org.dssflux.codec.buffer;
     exports org.dssflux.codec.frame;

@@ -1,0 +1,121 @@
+package org.dssflux.codec.datatype;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import java.nio.ByteBuffer;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * Items in memory as a stream of external32 bytes, in either direction: as Netty buffers for a file or
+ * socket, or as {@code byte[]} slices for a topic.
+ *
+ * <p>This object is immutable, and each subscription has its own {@link Convertor}. The memory is borrowed
+ * from subscription to the last signal. Conversion runs on the thread that requests or delivers a chunk.
+ */
+public final class DatatypeFlux {
+    private static final int DEFAULT_CHUNK_SIZE = 64 * 1024;
+
+    private final Items items;
+    private final int chunkSize;
+    private final ByteBufAllocator allocator;
+
+    private DatatypeFlux(Items items, int chunkSize, ByteBufAllocator allocator) {
+        this.items = items;
+        this.chunkSize = chunkSize;
+        this.allocator = allocator;
+    }
+
+    /**
+     * Returns the operators for {@code count} items of a type in a memory.
+     *
+     * @throws DatatypeException {@code COUNT}, {@code TYPE}, {@code ARG} or {@code BUFFER}, as {@link External32} does
+     */
+    public static DatatypeFlux of(Memory memory, long count, Datatype type) {
+        return new DatatypeFlux(Items.of(memory, count, type), DEFAULT_CHUNK_SIZE, ByteBufAllocator.DEFAULT);
+    }
+
+    /**
+     * Sets the length of every packed chunk or slice but the last. The default is 64 KiB.
+     *
+     * @throws IllegalArgumentException if it is not positive
+     */
+    public DatatypeFlux withChunkSize(int bytes) {
+        if (bytes < 1) {
+            throw new IllegalArgumentException("the chunk size must be positive, but is " + bytes);
+        }
+        return new DatatypeFlux(items, bytes, allocator);
+    }
+
+    /** Sets where {@link #pack()} gets its buffers. The default is Netty's. */
+    public DatatypeFlux withAllocator(ByteBufAllocator allocator) {
+        return new DatatypeFlux(items, chunkSize, Objects.requireNonNull(allocator, "allocator"));
+    }
+
+    /** Returns the length of the stream in bytes. */
+    public long length() {
+        return items.plan().length;
+    }
+
+    /**
+     * Packs one chunk for each that is requested, and none ahead, so a cancel leaves nothing to clean up.
+     * The subscriber owns each buffer and must release it.
+     */
+    public Flux<ByteBuf> pack() {
+        return generate(this::nextBuffer);
+    }
+
+    /** Packs as {@link #pack()} does, into new arrays, which is what a topic of BYTE items sends. */
+    public Flux<byte[]> packSlices() {
+        return generate((convertor, bytes) -> {
+            byte[] slice = new byte[bytes];
+            convertor.step(ByteBuffer.wrap(slice));
+            return slice;
+        });
+    }
+
+    /**
+     * Unpacks chunks that are cut anywhere, each before the next is taken, and completes when they do. Every
+     * buffer is released, also after a failure or cancel. Values that arrived whole until then stay stored.
+     *
+     * <p>It fails with the source's error, or with a {@link DatatypeException}: {@code TRUNCATE} if the
+     * chunks end early or go on beyond the stream's length, {@code BUFFER} if the memory is read-only.
+     */
+    public Mono<Void> unpack(Publisher<? extends ByteBuf> chunks) {
+        Flux<ByteBuf> owned = Flux.<ByteBuf>from(chunks).doOnDiscard(ByteBuf.class, ByteBuf::release);
+        return Unpacker.unpack(items, owned, ByteBuf::nioBuffers, ByteBuf::release);
+    }
+
+    /** Unpacks as {@link #unpack} does, from arrays, which is what a topic of BYTE items delivers. */
+    public Mono<Void> unpackSlices(Publisher<byte[]> slices) {
+        return Unpacker.unpack(
+                items, Flux.from(slices), slice -> new ByteBuffer[] {ByteBuffer.wrap(slice)}, slice -> {});
+    }
+
+    private <T> Flux<T> generate(BiFunction<Convertor, Integer, T> nextChunk) {
+        if (length() == 0) {
+            return Flux.empty();
+        }
+        return Flux.generate(() -> new Convertor(items, true), (convertor, sink) -> {
+            sink.next(nextChunk.apply(convertor, (int) Math.min(chunkSize, convertor.remaining())));
+            if (convertor.isComplete()) {
+                sink.complete();
+            }
+            return convertor;
+        });
+    }
+
+    private ByteBuf nextBuffer(Convertor convertor, int bytes) {
+        ByteBuf chunk = allocator.buffer(bytes);
+        try {
+            convertor.step(chunk.nioBuffer(0, bytes));
+            return chunk.writerIndex(bytes);
+        } catch (RuntimeException | Error e) {
+            chunk.release();
+            throw e;
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package org.dssflux.codec.datatype;
+
+import org.dssflux.codec.datatype.DatatypeException.ErrorClass;
+
+/** Items of a committed type that are known to lie inside a memory. */
+record Items(Storage storage, long origin, Plan plan) {
+    private static final Items NONE = new Items(Memory.of(new byte[0]).storage, 0, Plan.EMPTY);
+
+    static Items of(Memory memory, long count, Datatype type) {
+        Checks.count(count);
+        Checks.committed(type);
+        if (length(count, type) == 0) {
+            return NONE;
+        }
+        Block all = Block.of(type.shape, count, memory == null ? 0 : memory.origin());
+        long low = all.trueLb();
+        long high = all.trueUb();
+        if (memory == null || low < 0 || high > memory.size()) {
+            String has = memory == null ? "is missing" : "has " + memory.size() + " bytes";
+            String cure = low < 0 ? "; negative displacements need an origin further in" : "";
+            throw new DatatypeException(
+                    ErrorClass.BUFFER,
+                    "the data lies from offset " + low + " up to " + high + ", but the memory " + has + cure);
+        }
+        return new Items(memory.storage, memory.origin(), type.shape.plan().repeated(count, type.extent()));
+    }
+
+    static long length(long count, Datatype type) {
+        return Checks.multiply(count, type.shape.figures().externalSize());
+    }
+
+    Transfer transfer(boolean packing) {
+        if (!packing) {
+            requireWritable(storage.readOnly, "memory");
+        }
+        return new Transfer(storage, packing);
+    }
+
+    static void requireWritable(boolean readOnly, String what) {
+        if (readOnly) {
+            throw new DatatypeException(ErrorClass.BUFFER, "the " + what + " to be written is read-only");
+        }
+    }
+}
