@@ -13,6 +13,12 @@ import reactor.core.publisher.Mono;
  * Items in memory as a stream of external32 bytes, in either direction: as Netty buffers for a file or
  * socket, or as {@code byte[]} slices for a topic.
  *
+ * <pre>{@code
+ * Topic<byte[]> GRID = Topic.of(300, DssTypes.BYTE_ARRAY);
+ * peer.send(GRID, DatatypeFlux.of(source, 1, box).packSlices());
+ * server.onStream(GRID, (peer, slices) -> DatatypeFlux.of(target, 1, box).unpackSlices(slices));
+ * }</pre>
+ *
  * <p>This object is immutable, and each subscription has its own {@link Convertor}. The memory is borrowed
  * from subscription to the last signal. Conversion runs on the thread that requests or delivers a chunk.
  */
@@ -85,14 +91,21 @@ public final class DatatypeFlux {
      * chunks end early or go on beyond the stream's length, {@code BUFFER} if the memory is read-only.
      */
     public Mono<Void> unpack(Publisher<? extends ByteBuf> chunks) {
-        Flux<ByteBuf> owned = Flux.<ByteBuf>from(chunks).doOnDiscard(ByteBuf.class, ByteBuf::release);
-        return Unpacker.unpack(items, owned, ByteBuf::nioBuffers, ByteBuf::release);
+        Flux<ByteBuf> owned = Flux.<ByteBuf>from(chunks).doOnDiscard(ByteBuf.class, DatatypeFlux::discard);
+        return UnpackSubscriber.unpack(items, owned, ByteBuf::nioBuffers, ByteBuf::release);
     }
 
     /** Unpacks as {@link #unpack} does, from arrays, which is what a topic of BYTE items delivers. */
     public Mono<Void> unpackSlices(Publisher<byte[]> slices) {
-        return Unpacker.unpack(
+        return UnpackSubscriber.unpack(
                 items, Flux.from(slices), slice -> new ByteBuffer[] {ByteBuffer.wrap(slice)}, slice -> {});
+    }
+
+    /** Reactor may discard one element twice. */
+    private static void discard(ByteBuf chunk) {
+        if (chunk.refCnt() > 0) {
+            chunk.release();
+        }
     }
 
     private <T> Flux<T> generate(BiFunction<Convertor, Integer, T> nextChunk) {

@@ -9,7 +9,8 @@ import java.nio.channels.FileChannel;
  *
  * <p>A memory borrows what it wraps and copies nothing, so later changes show on both sides. Values in
  * it are little-endian whatever a buffer's {@link ByteBuffer#order() order} says, and need no
- * alignment. An array of any primitive type stands for the bytes that the same array has in C.
+ * alignment. An array of any primitive type stands for the bytes that the same array has in C; threads
+ * may write to one array at once, but not to parts of one element.
  */
 public final class Memory {
     /** 128 TiB, the address space of a process on x86-64. */

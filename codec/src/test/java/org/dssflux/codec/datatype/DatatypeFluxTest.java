@@ -14,7 +14,13 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.dssflux.codec.buffer.DssTypes;
 import org.dssflux.codec.datatype.DatatypeException.ErrorClass;
+import org.dssflux.codec.flux.DssFlux;
+import org.dssflux.codec.frame.FrameOptions;
+import org.dssflux.codec.frame.Framing;
+import org.dssflux.codec.frame.Topic;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,6 +34,8 @@ import reactor.test.publisher.TestPublisher;
 class DatatypeFluxTest {
     private static final Datatype ODD_PLACES = committed("vector(3,1,2,int)");
     private static final byte[] STREAM = hex("00000001 00000003 00000005");
+
+    private static final Topic<byte[]> BYTES = Topic.of(300, DssTypes.BYTE_ARRAY);
 
     private final UnpooledByteBufAllocator allocator = new UnpooledByteBufAllocator(true);
     private final int[] values = {1, 2, 3, 4, 5};
@@ -83,6 +91,38 @@ class DatatypeFluxTest {
         values[2] = -3;
         target.unpackSlices(source.withChunkSize(size).packSlices()).block();
         assertThat(restored).containsExactly(1, 0, -3, 0, 5);
+    }
+
+    @Test
+    void aTopicCarriesEachSliceAsAnItemOfBytes() {
+        FrameOptions unframed =
+                FrameOptions.defaults().withFraming(Framing.NONE).withAllocator(allocator);
+
+        Flux<String> wire = source.withChunkSize(7)
+                .packSlices()
+                .transform(DssFlux.encode(BYTES, unframed))
+                .map(DatatypeFluxTest::consume);
+
+        assertThat(hex(wire.reduce(String::concat).block()))
+                .isEqualTo(hex("00000007 00000001000000 00000005 0300000005"));
+    }
+
+    @Test
+    void aTopicCarriesFarMoreThanAFrame() {
+        int[] numbers = IntStream.range(0, 400_000).toArray();
+        int[] odd = new int[numbers.length / 2];
+        FrameOptions small = FrameOptions.defaults().withMaxFrameBytes(2000).withAllocator(allocator);
+
+        DatatypeFlux.of(Memory.of(numbers).withOrigin(4), odd.length, committed("resized(int,0,8)"))
+                .withChunkSize(1001)
+                .packSlices()
+                .transform(DssFlux.encode(BYTES, small))
+                .transform(DssFlux.decode(BYTES, small))
+                .as(DatatypeFlux.of(Memory.of(odd), odd.length, Predefined.INT)::unpackSlices)
+                .block();
+
+        assertThat(odd)
+                .isEqualTo(IntStream.range(0, odd.length).map(i -> 2 * i + 1).toArray());
     }
 
     @Test

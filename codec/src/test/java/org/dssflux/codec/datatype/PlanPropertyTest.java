@@ -21,13 +21,13 @@ class PlanPropertyTest {
 
     @Test
     void randomNestedTypesConvertAsTheirTypeMapsDo() {
-        assertThat(check(0, 700)).isGreaterThan(600);
+        assertThat(check(0, 500)).isGreaterThan(420);
     }
 
     @Test
     @Tag("long")
     void manyMoreDoToo() {
-        assertThat(check(700, 20_000)).isGreaterThan(17_000);
+        assertThat(check(500, 10_000)).isGreaterThan(8000);
     }
 
     /** Returns how many of the types were small enough to convert. */

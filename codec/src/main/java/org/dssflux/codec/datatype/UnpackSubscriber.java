@@ -12,13 +12,13 @@ import reactor.core.publisher.MonoSink;
 import reactor.util.context.Context;
 
 /** Feeds chunks to a convertor. It queues nothing, so unbounded demand cannot outrun it. */
-final class Unpacker<T> extends BaseSubscriber<T> {
+final class UnpackSubscriber<T> extends BaseSubscriber<T> {
     private final Convertor convertor;
     private final MonoSink<Void> result;
     private final Function<T, ByteBuffer[]> contents;
     private final Consumer<T> release;
 
-    private Unpacker(
+    private UnpackSubscriber(
             Convertor convertor, MonoSink<Void> result, Function<T, ByteBuffer[]> contents, Consumer<T> release) {
         this.convertor = convertor;
         this.result = result;
@@ -27,8 +27,8 @@ final class Unpacker<T> extends BaseSubscriber<T> {
     }
 
     static <T> Mono<Void> unpack(Items items, Flux<T> chunks, Function<T, ByteBuffer[]> contents, Consumer<T> release) {
-        return Mono.create(
-                result -> chunks.subscribe(new Unpacker<>(new Convertor(items, false), result, contents, release)));
+        return Mono.create(result ->
+                chunks.subscribe(new UnpackSubscriber<>(new Convertor(items, false), result, contents, release)));
     }
 
     @Override
