@@ -1,0 +1,152 @@
+package org.dssflux.transport.registry;
+
+import static org.dssflux.transport.registry.model.Subscription.Action.ADD_ENTRY;
+import static org.dssflux.transport.registry.model.Subscription.Action.DEL_ENTRY;
+import static org.dssflux.transport.registry.model.Subscription.Action.PRE_EXISTING;
+import static org.dssflux.transport.registry.model.Subscription.Action.VALUE_CHG_FRM;
+import static org.dssflux.transport.registry.model.Subscription.Action.VALUE_CHG_TO;
+
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.dssflux.codec.value.KeyValue;
+import org.dssflux.transport.registry.model.Arrival;
+import org.dssflux.transport.registry.model.Barrier;
+import org.dssflux.transport.registry.model.Change;
+import org.dssflux.transport.registry.model.Command;
+import org.dssflux.transport.registry.model.Dump;
+import org.dssflux.transport.registry.model.Entry;
+import org.dssflux.transport.registry.model.Mode;
+import org.dssflux.transport.registry.model.Notification;
+import org.dssflux.transport.registry.model.RegistryException;
+import org.dssflux.transport.registry.model.Selector;
+import org.dssflux.transport.registry.model.Snapshot;
+import org.dssflux.transport.registry.model.Status;
+import org.dssflux.transport.registry.model.Subscription;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * One session with a registry, the same in-process and over TCP. It is safe to share between threads.
+ *
+ * <p>Nothing happens until the result is subscribed to, and each subscription is a request of its own. Requests run
+ * one at a time, each exactly once; to order two, wait for the first. A refusal is a {@link RegistryException}.
+ * Cancelling a change does not undo it, and may or may not prevent it.
+ *
+ * <p>Each change to an entry has a revision, counted from 1. Replies and notifications travel apart, and their
+ * revisions put them in order. A stream whose subscriber falls too far behind ends with {@link Status#OVERFLOW};
+ * what it delivered until then has no gap.
+ */
+public interface Registry extends AutoCloseable {
+    /**
+     * Runs commands in order with nothing in between, and gives the revision after the last. The first that fails
+     * ends the request with its error, and <b>the earlier ones stay done</b>. Subscriptions and triggers registered
+     * here report to {@link #notifications()}.
+     */
+    Mono<Long> execute(Command... commands);
+
+    /** Runs {@link Command#put} alone. */
+    default Mono<Long> put(Selector selector, KeyValue... entries) {
+        return execute(Command.put(selector, entries));
+    }
+
+    /** Runs {@link Command#delete} alone. */
+    default Mono<Long> delete(Selector selector) {
+        return execute(Command.delete(selector));
+    }
+
+    /**
+     * Overwrites a key if its newest entry still has this revision, or with revision 0 if there is none, and tells
+     * whether it did.
+     */
+    default Mono<Boolean> compareAndSet(Selector selector, long revision, KeyValue entry) {
+        Command write = Command.put(selector.with(Mode.OVERWRITE), entry);
+        return execute(Command.require(selector.withKeys(Objects.requireNonNull(entry.key())), revision), write)
+                .thenReturn(true)
+                .onErrorReturn(failure -> RegistryException.is(failure, Status.CONFLICT), false);
+    }
+
+    /**
+     * Reads the selected entries of each matching container that has, for every condition, an entry with that key,
+     * type and value. No match, or no such segment, gives an empty snapshot.
+     */
+    Mono<Snapshot> get(Selector selector, KeyValue... conditions);
+
+    /** Reads the newest entry with this key in the matching containers, or completes empty. */
+    default Mono<Entry> entry(Selector selector, String key) {
+        return get(selector.withKeys(key)).flatMap(snapshot -> Mono.justOrEmpty(snapshot.newest()));
+    }
+
+    /**
+     * Gives the newest selected entry, waiting for one if there is none. Cancelling ends the wait, so
+     * {@code timeout} sets a deadline.
+     */
+    Mono<Change> await(Selector selector);
+
+    /**
+     * Streams the selected entries as they are now, then every change to them, with no gap and no repeat.
+     * Cancelling unsubscribes.
+     */
+    default Flux<Change> watch(Selector selector) {
+        Subscription all =
+                Subscription.of(selector).withActions(PRE_EXISTING, ADD_ENTRY, VALUE_CHG_TO, VALUE_CHG_FRM, DEL_ENTRY);
+        return subscribe(Command.subscribe(all)).concatMapIterable(Notification::changes, 1);
+    }
+
+    /**
+     * Streams every change to the selected entries after a revision: that of a snapshot, or of the last change
+     * seen. It fails with {@link Status#TOO_OLD} if they are no longer kept. Cancelling unsubscribes.
+     */
+    default Flux<Change> watch(Selector selector, long afterRevision) {
+        return subscribe(Command.subscribe(Subscription.of(selector).withAfter(afterRevision)))
+                .concatMapIterable(Notification::changes, 1);
+    }
+
+    /**
+     * Runs commands as {@link #execute} does, and streams the messages of the subscriptions and triggers that they
+     * register. It completes when the last of those has gone. Cancelling, or a command that fails, removes them.
+     */
+    Flux<Notification> subscribe(Command... commands);
+
+    /**
+     * Streams the messages of all subscriptions and triggers registered through {@link #execute}, as one process got
+     * them in Open MPI. They are queued until this has a subscriber, and a second one at a time fails with
+     * {@link Status#BAD_PARAM}. Cancelling removes them all.
+     */
+    Flux<Notification> notifications();
+
+    /**
+     * Waits at a barrier, and gives each member's data by its name, in order of arrival. It fails, and cancels, as
+     * {@link #join} does.
+     */
+    default Mono<Map<String, List<KeyValue>>> barrier(Barrier barrier) {
+        return join(barrier).collectMap(Arrival::member, Arrival::data, LinkedHashMap::new);
+    }
+
+    /**
+     * Waits at a barrier, streams each member's arrival from the first on, and completes when all are there. Until
+     * then it fails for all: with {@link Status#TIMEOUT} at any member's deadline, and with {@link Status#BROKEN} if
+     * a member cancels or its session ends.
+     */
+    Flux<Arrival> join(Barrier barrier);
+
+    /** Lists the segments' names. */
+    Flux<String> index();
+
+    /**
+     * Lists a segment's tokens and keys in order of first use, which may include some that are no longer used. An
+     * unknown segment is {@link Status#BAD_PARAM}.
+     */
+    Flux<String> index(String segment);
+
+    /** Streams the strings of a dump of one moment. To print one, add a newline unless it ends in one. */
+    Flux<String> dump(Dump dump);
+
+    /**
+     * Ends the session: its ephemeral entries are deleted, its barriers break, and its streams and later requests
+     * fail with {@link Status#CLOSED}.
+     */
+    @Override
+    void close();
+}

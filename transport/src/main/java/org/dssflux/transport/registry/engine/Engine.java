@@ -1,0 +1,225 @@
+package org.dssflux.transport.registry.engine;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Supplier;
+import org.dssflux.codec.value.KeyValue;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.registry.model.Command;
+import org.dssflux.transport.registry.model.Dump;
+import org.dssflux.transport.registry.model.RegistryException;
+import org.dssflux.transport.registry.model.RegistryLimits;
+import org.dssflux.transport.registry.model.Selector;
+import org.dssflux.transport.registry.model.Snapshot;
+import org.dssflux.transport.registry.model.Status;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs requests one at a time, on the caller's thread. Refusals are thrown as {@link RegistryException}. Messages
+ * are queued under the lock, which fixes their order, and flushed after it.
+ */
+public final class Engine {
+    private final Object lock = new Object();
+    private final Outbox outbox = new Outbox();
+    private final Index<ProcessName, Session> sessions = new Index<>();
+    private final Store store;
+    private final Writes writes;
+    private final Interests interests;
+    private final Notifier notifier;
+    private final Barriers barriers;
+
+    /** Creates an empty registry. */
+    public Engine(RegistryLimits limits) {
+        Quota bytes = new Quota("stored bytes", limits.storedBytes());
+        Quota waiters = new Quota("waiters", limits.waiters());
+        store = new Store(bytes, new Journal(limits.historyBytes()));
+        writes = new Writes(store);
+        interests = new Interests(store, outbox, new Quota("subscriptions", limits.subscriptions()), waiters);
+        notifier = new Notifier(store, interests, outbox);
+        barriers = new Barriers(bytes, waiters, outbox);
+    }
+
+    /** Starts a session for a process, or with null for code inside the server. */
+    public Session open(@Nullable ProcessName name) {
+        Session session = new Session(name);
+        if (name != null) {
+            synchronized (lock) {
+                sessions.add(name, session);
+            }
+        }
+        return session;
+    }
+
+    /** Ends a session's streams, breaks its barriers and deletes its ephemeral entries. */
+    public void close(Session session) {
+        change(() -> {
+            session.closed = true;
+            if (session.name != null) {
+                sessions.remove(session.name, session);
+            }
+            for (Recipient recipient : List.copyOf(session.recipients)) {
+                outbox.touch(recipient.outlet).fail(closed());
+                drop(recipient);
+            }
+            for (Member member : List.copyOf(session.memberships)) {
+                outbox.touch(member.outlet).fail(closed());
+                barriers.leave(member, "lost its session");
+            }
+            writes.deleteEphemerals(session);
+            notifier.afterStep(List.of());
+        });
+    }
+
+    /** Runs commands in order until one fails, and returns the revision after the last. */
+    public long execute(Recipient caller, List<Command> commands) {
+        return change(() -> {
+            checkOpen(caller.session);
+            if (caller.kind != Recipient.Kind.MAILBOX) {
+                outbox.mayBeSpent(caller);
+            }
+            try {
+                commands.forEach(command -> notifier.afterStep(apply(caller, command)));
+            } catch (RegistryException refusal) {
+                if (caller.kind != Recipient.Kind.MAILBOX) {
+                    drop(caller);
+                }
+                throw refusal;
+            }
+            return store.journal.revision();
+        });
+    }
+
+    /** Makes sure that a mailbox learns of its session's end, even if nothing was registered for it. */
+    public void listen(Recipient mailbox) {
+        read(mailbox.session, () -> mailbox.closed || mailbox.session.recipients.add(mailbox));
+    }
+
+    /** Removes the subscriptions and triggers of a recipient whose subscriber has gone. */
+    public void cancel(Recipient recipient) {
+        change(() -> drop(recipient));
+    }
+
+    /** Reads the containers that match and meet all conditions. */
+    public Snapshot get(Session caller, Selector selector, List<KeyValue> conditions) {
+        return read(caller, () -> new Snapshot(store.journal.revision(), store.get(selector, conditions)));
+    }
+
+    /** Returns a segment's dictionary, or with null the names of the segments. */
+    public List<String> index(Session caller, @Nullable String segment) {
+        return read(
+                caller,
+                () -> segment == null
+                        ? store.segments.list().stream().map(each -> each.name).toList()
+                        : store.existing(segment).dictionary.names());
+    }
+
+    /** Returns a dump of this moment in parts, which are put into words only when asked, outside the lock. */
+    public List<Supplier<List<String>>> dump(Session caller, Dump dump) {
+        return read(caller, () -> new Dumper(store, interests, barriers, dump).run());
+    }
+
+    /** Brings a member to its barrier. */
+    public void arrive(Member member) {
+        change(() -> {
+            checkOpen(member.session);
+            barriers.arrive(member);
+        });
+    }
+
+    /** Fails a member's barrier for all, unless it has passed. */
+    public void expire(Member member) {
+        change(() -> barriers.expire(member));
+    }
+
+    /** Lets go of a member whose stream has ended. If its barrier is still open, that fails for all. */
+    public void leave(Member member) {
+        change(() -> barriers.leave(member, "left"));
+    }
+
+    /** Returns the triggers that the command has created. */
+    private List<LiveTrigger> apply(Recipient caller, Command command) {
+        if (command instanceof Command.Put put) {
+            writes.put(caller.session, put.selector(), put.entries());
+        } else if (command instanceof Command.Delete delete) {
+            writes.delete(delete.selector());
+        } else if (command instanceof Command.Increment increment) {
+            writes.count(increment.selector(), 1);
+        } else if (command instanceof Command.Decrement decrement) {
+            writes.count(decrement.selector(), -1);
+        } else if (command instanceof Command.Require require) {
+            writes.require(require.selector(), require.revision());
+        } else if (command instanceof Command.CleanupProcess cleanup) {
+            cleanUp(cleanup.process());
+        } else if (command instanceof Command.Subscribe subscribe) {
+            return new Registration(store, interests, outbox, listening(caller)).run(subscribe);
+        } else if (command instanceof Command.Unsubscribe unsubscribe) {
+            interests.leave(caller.subscriptions, unsubscribe.id(), "subscription");
+        } else if (command instanceof Command.CancelTrigger cancel) {
+            interests.leave(caller.triggers, cancel.id(), "trigger");
+        } else {
+            outbox.tellProgress(listening(caller));
+        }
+        return List.of();
+    }
+
+    private void cleanUp(ProcessName process) {
+        StoredContainer container = writes.containerOf(process);
+        sessions.get(process).forEach(session -> session.recipients.forEach(interests::leaveAll));
+        store.delete(container);
+    }
+
+    private static Recipient listening(Recipient caller) {
+        if (caller.closed) {
+            throw new RegistryException(Status.OVERFLOW, "the session's stream of notifications has ended");
+        }
+        caller.session.recipients.add(caller);
+        return caller;
+    }
+
+    private void drop(Recipient recipient) {
+        recipient.closed = true;
+        recipient.session.recipients.remove(recipient);
+        interests.leaveAll(recipient);
+    }
+
+    private <T> T read(Session caller, Supplier<T> reading) {
+        synchronized (lock) {
+            checkOpen(caller);
+            return reading.get();
+        }
+    }
+
+    private void change(Runnable request) {
+        change(() -> {
+            request.run();
+            return 0;
+        });
+    }
+
+    private <T> T change(Supplier<T> request) {
+        Collection<Outlet<?>> touched = List.of();
+        try {
+            synchronized (lock) {
+                try {
+                    return request.get();
+                } finally {
+                    notifier.afterRequest();
+                    outbox.send(store.journal.revision(), this::drop);
+                    touched = outbox.takeTouched();
+                }
+            }
+        } finally {
+            touched.forEach(Outlet::flush);
+        }
+    }
+
+    private static void checkOpen(Session session) {
+        if (session.closed) {
+            throw closed();
+        }
+    }
+
+    private static RegistryException closed() {
+        return new RegistryException(Status.CLOSED, "this session of the registry is closed");
+    }
+}

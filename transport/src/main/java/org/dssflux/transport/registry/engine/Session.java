@@ -1,0 +1,26 @@
+package org.dssflux.transport.registry.engine;
+
+import java.util.LinkedHashSet;
+import java.util.Set;
+import org.dssflux.codec.value.ProcessName;
+import org.jspecify.annotations.Nullable;
+
+/** A caller, with all that ends when it does. */
+public final class Session {
+    /** Null for code inside the server. */
+    final @Nullable ProcessName name;
+
+    final Set<StoredEntry> ephemerals = new LinkedHashSet<>();
+    final Set<Recipient> recipients = new LinkedHashSet<>();
+    final Set<Member> memberships = new LinkedHashSet<>();
+    boolean closed;
+
+    Session(@Nullable ProcessName name) {
+        this.name = name;
+    }
+
+    /** Returns the caller as dumps show it. */
+    String who() {
+        return name == null ? "LOCAL" : ValueText.of(name);
+    }
+}

@@ -1,0 +1,42 @@
+package org.dssflux.transport.registry.engine;
+
+import org.dssflux.codec.value.KeyValue;
+import org.dssflux.codec.value.ValueType;
+import org.dssflux.transport.registry.model.Entry;
+import org.dssflux.transport.registry.model.RegistryException;
+import org.dssflux.transport.registry.model.Status;
+
+/** Equality and arithmetic on entries' values. */
+final class Values {
+    private Values() {}
+
+    /** Values without content equal nothing, not even each other. */
+    static boolean equal(KeyValue first, KeyValue second) {
+        Object content = first.value();
+        return content != null
+                && first.type() != ValueType.PTR
+                && first.type() == second.type()
+                && content.equals(second.value());
+    }
+
+    /** Adds, wrapping at the type's width. */
+    static KeyValue plus(Entry entry, int step) {
+        KeyValue old = entry.keyValue();
+        long sum = (old.value() instanceof Number number ? number.longValue() : 0) + step;
+        Object wrapped = switch (old.type()) {
+            case BYTE, INT8 -> Byte.valueOf((byte) sum);
+            case INT16 -> Short.valueOf((short) sum);
+            case INT, INT32, PID -> Integer.valueOf((int) sum);
+            case UINT8 -> Integer.valueOf((int) sum & 0xFF);
+            case UINT16 -> Integer.valueOf((int) sum & 0xFFFF);
+            case UINT, UINT32 -> Long.valueOf(sum & 0xFFFF_FFFFL);
+            case INT64, UINT64, SIZE -> Long.valueOf(sum);
+            default ->
+                throw new RegistryException(
+                        Status.UNSUPPORTED,
+                        "only integers can be counted, but key " + Names.quote(entry.key()) + " has the type "
+                                + old.type());
+        };
+        return new KeyValue(old.key(), old.type(), wrapped);
+    }
+}
