@@ -1,0 +1,145 @@
+package org.dssflux.cli;
+
+import java.util.Objects;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.Subcommand;
+import org.dssflux.cli.shell.Terminal;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.IVersionProvider;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ParseResult;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+import reactor.core.Exceptions;
+
+/** The {@code dss} command: parses the arguments, runs one {@link Subcommand} and turns its outcome into a status. */
+@Command(
+        name = "dss",
+        description = "Reads, writes, sends and receives Open MPI's DSS messages.",
+        footer = "  dss demo",
+        synopsisSubcommandLabel = "COMMAND",
+        versionProvider = Dss.Version.class,
+        subcommands = {
+            CompletionCommand.class,
+        })
+public final class Dss {
+    private static final int HELP_WIDTH = 100;
+
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            description = "Show the version.")
+    boolean version;
+
+    @Option(names = "--stack-trace", scope = ScopeType.INHERIT, description = "Follow a failure with its stack trace.")
+    boolean stackTrace;
+
+    private final Terminal terminal;
+
+    private Dss(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    /** Runs the command on the process's own streams, and exits with its status. */
+    public static void main(String[] arguments) {
+        Terminal terminal = Terminal.system();
+        Logging.sendTo(terminal);
+        Signals.runAndExit(terminal, () -> run(terminal, arguments));
+    }
+
+    /** Runs the command and returns its exit status: 0 done, 1 failed, 2 wrong usage. */
+    public static int run(Terminal terminal, String... arguments) {
+        return commandLine(terminal).execute(arguments);
+    }
+
+    static CommandLine commandLine(Terminal terminal) {
+        Dss dss = new Dss(terminal);
+        CommandLine line = new CommandLine(dss)
+                .setOut(terminal.helpWriter())
+                .setUsageHelpWidth(HELP_WIDTH)
+                .setUsageHelpLongOptionsMaxWidth(HELP_WIDTH / 3)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setParameterExceptionHandler((mistake, arguments) -> dss.wrongUsage(mistake))
+                .setExecutionStrategy(dss::execute);
+        styleHelp(line);
+        return line;
+    }
+
+    private static void styleHelp(CommandLine line) {
+        line.getCommandSpec().usageMessage().footerHeading("%nExample:%n").sortOptions(false);
+        line.getSubcommands().values().forEach(Dss::styleHelp);
+    }
+
+    private int execute(ParseResult parsed) {
+        Integer helpStatus = CommandLine.executeHelpRequest(parsed);
+        if (helpStatus != null) {
+            return helpStatus;
+        }
+        CommandLine chosen = parsed.asCommandLineList().stream()
+                .reduce((outer, inner) -> inner)
+                .orElseThrow();
+        if (!(chosen.getCommandSpec().userObject() instanceof Subcommand subcommand)) {
+            String names = String.join(", ", chosen.getSubcommands().keySet());
+            throw new ParameterException(chosen, "name a command: " + names);
+        }
+        try {
+            runAndFlush(subcommand);
+            return ExitCode.OK;
+        } catch (Exception | OutOfMemoryError thrown) {
+            return failed(chosen, Exceptions.unwrap(thrown));
+        }
+    }
+
+    private void runAndFlush(Subcommand subcommand) throws Exception {
+        try {
+            subcommand.run(terminal);
+        } finally {
+            // What was produced before a failure still counts, and belongs ahead of the message.
+            terminal.out().flush();
+        }
+    }
+
+    private int failed(CommandLine command, Throwable failure) {
+        if (terminal.outputClosed()) {
+            return ExitCode.OK;
+        }
+        if (failure instanceof Failure.Usage || failure instanceof ParameterException) {
+            return wrongUsage(new ParameterException(command, failure.getMessage()));
+        }
+        terminal.note(command.getCommandSpec().qualifiedName() + ": " + Failure.describe(failure));
+        if (stackTrace) {
+            terminal.noteStackTrace(failure);
+        }
+        return ExitCode.SOFTWARE;
+    }
+
+    private int wrongUsage(ParameterException mistake) {
+        String name = mistake.getCommandLine().getCommandSpec().qualifiedName();
+        String guess = mistake instanceof UnmatchedArgumentException unmatched
+                        && !unmatched.getSuggestions().isEmpty()
+                ? "Did you mean " + unmatched.getSuggestions().get(0) + "? "
+                : "";
+        terminal.note(name + ": " + mistake.getMessage());
+        terminal.note(guess + "See '" + name + " --help'.");
+        return ExitCode.USAGE;
+    }
+
+    static final class Version implements IVersionProvider {
+        @Override
+        public String[] getVersion() {
+            String ofJar = Dss.class.getPackage().getImplementationVersion();
+            return new String[] {"dss " + Objects.requireNonNullElse(ofJar, "(not packaged)")};
+        }
+    }
+}

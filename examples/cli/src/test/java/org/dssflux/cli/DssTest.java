@@ -1,0 +1,75 @@
+package org.dssflux.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.dssflux.cli.DssRun.dss;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.channels.Pipe;
+import java.util.stream.Stream;
+import org.dssflux.cli.shell.Terminal;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine;
+
+class DssTest {
+    private final ByteArrayOutputStream err = new ByteArrayOutputStream();
+
+    @Test
+    void everyCommandHasHelpWithAnExample() {
+        CommandLine root = Dss.commandLine(writingTo(OutputStream.nullOutputStream()));
+        assertThat(withDescendants(root)).hasSizeGreaterThan(1).allSatisfy(command -> {
+            String name = command.getCommandSpec().qualifiedName();
+            Object[] words = Stream.of((name + " --help").split(" ")).skip(1).toArray();
+            String help = dss(words).succeeds().out();
+            assertThat(help).contains("Usage: " + name, "Example:");
+            assertThat(help.substring(help.indexOf("Example:"))).contains(name);
+        });
+    }
+
+    @Test
+    void printsItsVersion() {
+        assertThat(dss("--version").succeeds().out()).startsWith("dss ");
+    }
+
+    @Test
+    void wrongUsageIsTwoLinesAndStatusTwo() {
+        assertThat(dss("completoin").fails(2)).hasLineCount(2).contains("Did you mean", "dss --help");
+        assertThat(dss().fails(2)).hasLineCount(2).contains("name a command", "completion");
+    }
+
+    @Test
+    void completionKnowsTheSubcommands() {
+        assertThat(dss("completion").succeeds().out()).contains("_picocli_dss_completion", "--stack-trace");
+    }
+
+    @Test
+    void endsQuietlyWhenTheOutputPipeCloses() throws IOException {
+        Pipe pipe = Pipe.open();
+        pipe.source().close();
+        try (OutputStream out = Channels.newOutputStream(pipe.sink())) {
+            assertThat(Dss.run(writingTo(out), "completion")).isZero();
+        }
+        assertThat(err.toString(UTF_8)).isEmpty();
+    }
+
+    @Test
+    void anyOtherFailureToWriteIsReported() throws IOException {
+        OutputStream closed = OutputStream.nullOutputStream();
+        closed.close();
+        assertThat(Dss.run(writingTo(closed), "completion")).isEqualTo(1);
+        assertThat(err.toString(UTF_8)).hasLineCount(1).startsWith("dss completion: cannot write to stdout");
+    }
+
+    private Terminal writingTo(OutputStream out) {
+        return new Terminal(InputStream.nullInputStream(), out, err, false, false);
+    }
+
+    private static Stream<CommandLine> withDescendants(CommandLine command) {
+        return Stream.concat(
+                Stream.of(command), command.getSubcommands().values().stream().flatMap(DssTest::withDescendants));
+    }
+}
