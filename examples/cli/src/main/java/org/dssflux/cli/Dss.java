@@ -1,6 +1,7 @@
 package org.dssflux.cli;
 
 import java.util.Objects;
+import org.dssflux.cli.datatype.DatatypeCommand;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
@@ -23,6 +24,7 @@ import reactor.core.Exceptions;
         synopsisSubcommandLabel = "COMMAND",
         versionProvider = Dss.Version.class,
         subcommands = {
+            DatatypeCommand.class,
             CompletionCommand.class,
         })
 public final class Dss {
