@@ -45,7 +45,11 @@ public final class DssFormatException extends DssException {
         return offset;
     }
 
+    /** Adds what was being read, unless the message ends with that already. */
     DssFormatException within(String place) {
+        if (place.equals("*") || detail.endsWith(" " + place)) {
+            return this;
+        }
         return new DssFormatException(kind, offset, detail + ", in " + place, getCause());
     }
 }

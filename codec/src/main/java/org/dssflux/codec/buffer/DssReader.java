@@ -76,6 +76,9 @@ public final class DssReader {
         } catch (Throwable failure) {
             in.position = position;
             in.depth = depth;
+            if (failure instanceof DssFormatException fault && argument instanceof DssCodec<?> codec) {
+                throw fault.within(codec.schema());
+            }
             throw failure;
         }
     }

@@ -44,14 +44,18 @@ public record Item<T extends @Nullable Object>(DssType<T> type, List<T> values) 
                 "*", Layout.ASK_READER, true, (out, items) -> items.forEach(item -> item.write(out)), in -> {
                     List<Item<?>> items = new ArrayList<>();
                     while (in.hasWholePayload() && in.position < in.end) {
-                        items.add(read(in, typeAt.apply(in, items.size())));
+                        items.add(read(in, typeAt.apply(in, items.size()), items.size() + 1));
                     }
                     return List.copyOf(items);
                 });
     }
 
-    private static <T extends @Nullable Object> Item<T> read(Input in, DssType<T> type) {
-        return new Item<>(type, type.list().read(in));
+    private static <T extends @Nullable Object> Item<T> read(Input in, DssType<T> type, int number) {
+        try {
+            return new Item<>(type, type.list().read(in));
+        } catch (DssFormatException fault) {
+            throw fault.within("item " + number + " (" + type.name() + ")");
+        }
     }
 
     private void write(Output out) {

@@ -15,6 +15,7 @@ public final class PayloadReader<T> {
     private static final int PIECE_BYTES = 16 * 1024;
     private static final byte[] NO_BYTES = {};
 
+    private final DssCodec<T> codec;
     private final Cursor<T> cursor;
     private final Input in;
     private int maxValueBytes;
@@ -30,6 +31,7 @@ public final class PayloadReader<T> {
 
     /** Creates a reader that refuses values nested deeper than {@code maxDepth}. */
     public PayloadReader(DssCodec<T> codec, Mode mode, int maxDepth) {
+        this.codec = codec;
         this.cursor = codec.cursor();
         this.in = new Input(NO_BYTES, 0, 0, mode, maxDepth);
     }
@@ -92,7 +94,7 @@ public final class PayloadReader<T> {
     public @Nullable T next() {
         while (!(in.position == in.limit && cursor.mayEnd()) && (needed == 0 || worthTryingAgain())) {
             int start = in.position;
-            T value = cursor.step(in);
+            T value = step();
             if (in.starved) {
                 in.starved = false;
                 in.position = start;
@@ -106,6 +108,14 @@ public final class PayloadReader<T> {
             }
         }
         return null;
+    }
+
+    private @Nullable T step() {
+        try {
+            return cursor.step(in);
+        } catch (DssFormatException fault) {
+            throw fault.within(codec.schema());
+        }
     }
 
     /** Tries that double in size cost no more than two in all; between them the scanner watches for the end. */

@@ -14,9 +14,17 @@ final class UserTypes {
                 id,
                 name,
                 Layout.ASK_READER,
-                (out, value) -> writer.accept(new DssWriter(out), value),
+                (out, value) -> writeCustom(out, name, writer, value),
                 // A user's reader must never see the dummies of a starved read.
                 in -> in.hasRest() ? readCustom(in, name, reader) : Input.unread());
+    }
+
+    private static <T> void writeCustom(Output out, String name, BiConsumer<DssWriter, ? super T> writer, T value) {
+        int start = out.size;
+        writer.accept(new DssWriter(out), value);
+        if (out.size == start) {
+            throw new IllegalArgumentException("the writer of " + name + " wrote nothing, which no reader can find");
+        }
     }
 
     private static <T> T readCustom(Input in, String name, Function<DssReader, ? extends T> reader) {

@@ -41,8 +41,8 @@ public final class Topic<T> {
     private Topic(int tag, @Nullable DssCodec<T> codec, Mode mode, Reals reals, boolean onePerFrame) {
         this.tag = tag;
         this.codec = codec;
-        this.mode = mode;
-        this.reals = reals;
+        this.mode = Objects.requireNonNull(mode, "mode");
+        this.reals = Objects.requireNonNull(reals, "reals");
         this.onePerFrame = onePerFrame;
     }
 
