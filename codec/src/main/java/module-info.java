@@ -13,4 +13,5 @@ module org.dssflux.codec {
     exports org.dssflux.codec.buffer;
     exports org.dssflux.codec.frame;
     exports org.dssflux.codec.flux;
+    exports org.dssflux.codec.testkit;
 }

@@ -1,0 +1,148 @@
+package org.dssflux.codec.testkit;
+
+import io.netty.buffer.ByteBufUtil;
+import java.io.ByteArrayOutputStream;
+import java.util.List;
+import java.util.function.BiPredicate;
+import org.dssflux.codec.buffer.ArrayType;
+import org.dssflux.codec.buffer.DssCodec;
+import org.dssflux.codec.buffer.DssFormatException;
+import org.dssflux.codec.buffer.DssReader;
+import org.dssflux.codec.buffer.DssWriter;
+import org.dssflux.codec.buffer.Mode;
+import org.dssflux.codec.buffer.Reals;
+import org.dssflux.codec.flux.DssFlux;
+import org.dssflux.codec.frame.FrameOptions;
+import org.dssflux.codec.frame.Framing;
+import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.value.Bytes;
+import reactor.core.publisher.Flux;
+import reactor.test.StepVerifier;
+
+/** The checks of {@link CodecVerifier}, for one codec in one mode. */
+record SampleChecks<T>(DssCodec<T> codec, Mode mode, Reals reals, BiPredicate<? super T, ? super T> equality) {
+    private static final int MAX_CUTS = 4096;
+    private static final int TAG = 200;
+    private static final FrameOptions FRAMED = FrameOptions.defaults();
+    private static final FrameOptions BARE = FRAMED.withFraming(Framing.NONE);
+
+    Bytes pack(T sample) {
+        return new DssWriter(mode, reals).write(codec, sample).unload().bytes();
+    }
+
+    T unpack(Bytes payload) {
+        DssReader reader = new DssReader(payload.toArray(), mode);
+        T value = reader.read(codec);
+        if (reader.hasRemaining()) {
+            throw new AssertionError("the reader took " + reader.offset() + " of " + payload.size() + " bytes");
+        }
+        return value;
+    }
+
+    void expect(T expected, T found) {
+        if (!equality.test(expected, found)) {
+            throw new AssertionError("expected " + Difference.show(expected) + ", found " + Difference.show(found)
+                    + cause(expected, found));
+        }
+    }
+
+    private String cause(T expected, T found) {
+        if (!pack(expected).equals(pack(found))) {
+            return "";
+        }
+        SampleChecks<T> exact = new SampleChecks<>(codec, mode, Reals.EXACT, equality);
+        if (Difference.isRounding(expected, found) || equality.test(expected, unpack(exact.pack(expected)))) {
+            return "; the cause is %f rounding to six decimals, which withReals(Reals.EXACT) avoids";
+        }
+        return "; both pack to the same bytes, so a field is not written, or equals() needs withEquality()";
+    }
+
+    /** Runs one sample through everything that concerns it alone. */
+    void verify(T sample) {
+        Checks.at(() -> "round trip", () -> expect(sample, unpack(pack(sample))));
+        List<T> alone = List.of(sample);
+        Bytes frame = encode(alone, FRAMED);
+        verifySplits("frame", frame, alone, FRAMED);
+        verifyTruncation(frame);
+        // Without a frame's length the decoder has to find the value's end by itself.
+        Bytes bare = encode(alone, BARE);
+        if (bare.size() > 0) {
+            verifySplits("bare buffer", bare, alone, BARE);
+        }
+    }
+
+    /** Runs all samples as one stream, where a reader that takes too much meets the next value. */
+    void verifyTogether(List<T> samples) {
+        Bytes frames = encode(samples, FRAMED);
+        Checks.at(() -> "a demand of one", () -> decodesTo(samples, List.of(frames), FRAMED));
+        Checks.at(
+                () -> "encoder",
+                () -> OperatorVerifier.<T>ofEncoder(
+                                (values, allocator) -> DssFlux.encode(topic(), FRAMED.withAllocator(allocator))
+                                        .apply(values),
+                                samples)
+                        .verify());
+        Checks.at(
+                () -> "decoder",
+                () -> OperatorVerifier.ofDecoder(DssFlux.decode(topic()), frames)
+                        .verify());
+    }
+
+    private void verifySplits(String what, Bytes whole, List<T> expected, FrameOptions options) {
+        byte[] bytes = whole.toArray();
+        for (int cut : Checks.steps(bytes.length, MAX_CUTS)) {
+            List<Bytes> halves = List.of(Bytes.copyOf(bytes, 0, cut), Bytes.copyOf(bytes, cut, bytes.length - cut));
+            Checks.at(
+                    () -> what + " of " + bytes.length + " bytes split at " + cut,
+                    () -> decodesTo(expected, halves, options));
+        }
+        List<Bytes> pieces = Checks.pieces(whole, MAX_CUTS);
+        Checks.at(() -> what + " in " + pieces.size() + " pieces", () -> decodesTo(expected, pieces, options));
+    }
+
+    private void verifyTruncation(Bytes frame) {
+        byte[] bytes = frame.toArray();
+        for (int last : Checks.steps(bytes.length - 2, MAX_CUTS)) {
+            CountingAllocator allocator = new CountingAllocator();
+            Checks.at(() -> "frame of " + bytes.length + " bytes truncated to " + (last + 1), () -> {
+                StepVerifier.create(decode(List.of(Bytes.copyOf(bytes, 0, last + 1)), FRAMED, allocator))
+                        .expectErrorMatches(error -> error instanceof DssFormatException fault
+                                && fault.kind() == DssFormatException.Kind.TRUNCATED)
+                        .verify(Checks.TIMEOUT);
+                allocator.assertNoLeaks();
+            });
+        }
+    }
+
+    private void decodesTo(List<T> expected, List<Bytes> pieces, FrameOptions options) {
+        CountingAllocator allocator = new CountingAllocator();
+        StepVerifier.Step<T> steps = StepVerifier.create(decode(pieces, options, allocator), 0);
+        for (T value : expected) {
+            steps = steps.thenRequest(1).assertNext(found -> expect(value, found));
+        }
+        steps.expectComplete().verify(Checks.TIMEOUT);
+        allocator.assertNoLeaks();
+    }
+
+    private Flux<T> decode(List<Bytes> pieces, FrameOptions options, CountingAllocator allocator) {
+        return Flux.fromIterable(pieces).map(allocator::copyOf).transform(DssFlux.decode(topic(), options));
+    }
+
+    private Bytes encode(List<T> values, FrameOptions options) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        Flux.fromIterable(values)
+                .transform(DssFlux.encode(topic(), options.withAllocator(new CountingAllocator())))
+                .doOnNext(chunk -> {
+                    bytes.writeBytes(ByteBufUtil.getBytes(chunk));
+                    chunk.release();
+                })
+                .blockLast(Checks.TIMEOUT);
+        return Bytes.copyOf(bytes.toByteArray());
+    }
+
+    private Topic<T> topic() {
+        // An array topic emits slices; as a message the array stays whole.
+        DssCodec<T> whole = codec instanceof ArrayType ? codec.<T>map(array -> array, array -> array) : codec;
+        return Topic.of(TAG, whole).withMode(mode).withReals(reals);
+    }
+}
