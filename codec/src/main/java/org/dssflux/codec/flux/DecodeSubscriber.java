@@ -30,7 +30,7 @@ final class DecodeSubscriber<T> extends DrainSubscriber<ByteBuf, T> {
             } else {
                 try {
                     value = read(machine);
-                } catch (RuntimeException | OutOfMemoryError fault) {
+                } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {
                     cancelSource();
                     terminate(fault);
                     return;
@@ -52,6 +52,10 @@ final class DecodeSubscriber<T> extends DrainSubscriber<ByteBuf, T> {
 
     private @Nullable T read(Unpacker<T> machine) {
         while (!ended && !isCancelled()) {
+            if (chunk.refCnt() == 0) {
+                throw new IllegalStateException("the source released a buffer that the decoder owns; "
+                        + "in Reactor Netty, decode receive().retain()");
+            }
             T value = machine.next(chunk);
             if (value != null) {
                 return value;
@@ -72,7 +76,7 @@ final class DecodeSubscriber<T> extends DrainSubscriber<ByteBuf, T> {
     private void releaseChunk() {
         ByteBuf used = chunk;
         chunk = Unpooled.EMPTY_BUFFER;
-        used.release();
+        releaseIfLive(used);
     }
 
     @Override
@@ -85,6 +89,13 @@ final class DecodeSubscriber<T> extends DrainSubscriber<ByteBuf, T> {
 
     @Override
     void discard(ByteBuf unused) {
-        unused.release();
+        releaseIfLive(unused);
+    }
+
+    /** A source may wrongly have released it, and Reactor may offer one element to discard hooks twice. */
+    static void releaseIfLive(ByteBuf buffer) {
+        if (buffer.refCnt() > 0) {
+            buffer.release();
+        }
     }
 }

@@ -57,7 +57,8 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
 
     @Override
     public void onNext(I element) {
-        if (!arrived.compareAndSet(null, element)) {
+        // After an overflow nothing more is taken: it would follow a gap.
+        if (sourceDone || !arrived.compareAndSet(null, element)) {
             discard(element);
             if (!cancelled && !sourceDone) {
                 upstream.cancel();
@@ -143,6 +144,10 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
     /** Records that the element asked for was used without passing through {@link #pull}. */
     final void askNoMore() {
         asked = false;
+    }
+
+    final boolean isSourceDone() {
+        return sourceDone;
     }
 
     /** Tells whether the source has ended and its last element has been pulled. */

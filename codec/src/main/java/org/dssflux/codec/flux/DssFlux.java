@@ -63,15 +63,8 @@ public final class DssFlux {
         Objects.requireNonNull(options, "options");
         return chunks -> new Lifted<>(
                 // An operator upstream may have queued buffers when it is cancelled.
-                Flux.from(chunks).doOnDiscard(ByteBuf.class, DssFlux::releaseIfLive),
+                Flux.from(chunks).doOnDiscard(ByteBuf.class, DecodeSubscriber::releaseIfLive),
                 actual -> new DecodeSubscriber<>(actual, new Unpacker<>(topic, options)));
-    }
-
-    /** Reactor may offer one element to discard hooks twice. */
-    private static void releaseIfLive(ByteBuf buffer) {
-        if (buffer.refCnt() > 0) {
-            buffer.release();
-        }
     }
 
     private static final class Lifted<I, O> extends FluxOperator<I, O> {

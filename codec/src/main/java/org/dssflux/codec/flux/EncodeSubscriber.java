@@ -23,7 +23,7 @@ final class EncodeSubscriber<T> extends DrainSubscriber<T, ByteBuf> {
     @Override
     public void onNext(T value) {
         Packer<T> target = packer;
-        if (pulling != Thread.currentThread() || target == null || !hasRoom(target)) {
+        if (pulling != Thread.currentThread() || target == null || !hasRoom(target) || isSourceDone()) {
             super.onNext(value);
             return;
         }
