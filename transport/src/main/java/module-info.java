@@ -1,0 +1,17 @@
+/** Streams, requests and a registry over Open MPI's out-of-band protocol, on Reactor Netty. */
+module org.dssflux.transport {
+    requires transitive org.dssflux.codec;
+    requires transitive io.netty.handler;
+    requires transitive reactor.netty.core;
+    requires io.netty.resolver;
+    requires io.netty.transport;
+    // Reactor Netty is an automatic module, so it cannot ask for this itself.
+    requires io.netty.resolver.dns;
+    requires static reactor.test;
+
+    exports org.dssflux.transport;
+    exports org.dssflux.transport.oob;
+    exports org.dssflux.transport.proc;
+    exports org.dssflux.transport.registry;
+    exports org.dssflux.transport.registry.model;
+}

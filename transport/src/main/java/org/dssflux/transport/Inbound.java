@@ -1,0 +1,25 @@
+package org.dssflux.transport;
+
+import reactor.core.publisher.Flux;
+
+/**
+ * The values of one stream, as its handler gets them. It takes one subscriber, whose demand is what slows the
+ * sender. It completes only if the sender's source did. Cancelling it cancels that source.
+ *
+ * @param <T> the values
+ */
+public abstract class Inbound<T> extends Flux<T> {
+    /** For the transport, and for a test's stand-in. */
+    protected Inbound() {}
+
+    /**
+     * Tells the sender that the next {@code count} values, in the order delivered, are stored. It may be called
+     * from any thread, and has no effect on backpressure.
+     *
+     * @throws IllegalArgumentException if that would be more than were delivered
+     */
+    public abstract void confirm(long count);
+
+    /** Returns how many values the sender has dropped so far. It is exact once the stream has completed. */
+    public abstract long dropped();
+}

@@ -1,0 +1,157 @@
+package org.dssflux.transport;
+
+import java.time.Duration;
+import java.util.function.Consumer;
+import org.dssflux.codec.frame.FrameOptions;
+
+/** The limits and deadlines of a server or a client. Immutable: start from {@link #defaults()}. */
+public final class Limits implements Cloneable {
+    /** The credit that every stream starts with. */
+    public static final int INITIAL_WINDOW_BYTES = 32 * 1024;
+
+    private static final Limits DEFAULTS = new Limits();
+    private static final Duration LONGEST = Duration.ofDays(365);
+
+    private Duration handshakeTimeout = Duration.ofSeconds(10);
+    private Duration silenceTimeout = Duration.ofSeconds(15);
+    private Duration resumeTimeout = Duration.ofSeconds(30);
+    private Duration closeTimeout = Duration.ofSeconds(10);
+    private int maxConnections = 4096;
+    private int maxStreams = 1024;
+    private int maxWindowBytes = 1024 * 1024;
+    private long memoryBytes = 64L * 1024 * 1024;
+    private int maxQueuedBytes = 16 * 1024 * 1024;
+    private int maxFrameBytes = FrameOptions.defaults().maxFrameBytes();
+
+    private Limits() {}
+
+    /** Returns the defaults, which each setter's comment gives. */
+    public static Limits defaults() {
+        return DEFAULTS;
+    }
+
+    /** Sets how long connecting and each handshake may take: 10 seconds. */
+    public Limits withHandshakeTimeout(Duration timeout) {
+        return with(copy -> copy.handshakeTimeout = checked(timeout));
+    }
+
+    /** Sets how long a dssflux peer may send nothing before its connection counts as lost: 15 seconds. */
+    public Limits withSilenceTimeout(Duration timeout) {
+        return with(copy -> copy.silenceTimeout = checked(timeout));
+    }
+
+    /** Sets how long a session outlives its connection: 30 seconds. */
+    public Limits withResumeTimeout(Duration timeout) {
+        return with(copy -> copy.resumeTimeout = checked(timeout));
+    }
+
+    /** Sets how long a close waits for what is in flight, unless it is given a deadline: 10 seconds. */
+    public Limits withCloseTimeout(Duration timeout) {
+        return with(copy -> copy.closeTimeout = checked(timeout));
+    }
+
+    /** Sets how many peers a server takes, and how many handshakes it runs at once: 4,096. */
+    public Limits withMaxConnections(int count) {
+        return with(copy -> copy.maxConnections = (int) atLeast(1, count));
+    }
+
+    /** Sets how many streams each end may have open on one connection; further ones wait: 1,024. */
+    public Limits withMaxStreams(int count) {
+        return with(copy -> copy.maxStreams = (int) atLeast(1, count));
+    }
+
+    /** Sets how far a stream's window may grow: 1 MiB. */
+    public Limits withMaxWindowBytes(int bytes) {
+        return with(copy -> copy.maxWindowBytes = (int) atLeast(INITIAL_WINDOW_BYTES, bytes));
+    }
+
+    /** Sets the budget for all windows and half-received messages: 64 MiB. Each incoming stream takes 32 KiB of it. */
+    public Limits withMemoryBytes(long bytes) {
+        return with(copy -> copy.memoryBytes = atLeast(INITIAL_WINDOW_BYTES, bytes));
+    }
+
+    /** Sets how many bytes of one-way messages may wait for one peer: 16 MiB. */
+    public Limits withMaxQueuedBytes(int bytes) {
+        return with(copy -> copy.maxQueuedBytes = (int) atLeast(1, bytes));
+    }
+
+    /** Sets the largest message, in both directions: 64 MiB. */
+    public Limits withMaxFrameBytes(int bytes) {
+        return with(copy -> copy.maxFrameBytes =
+                FrameOptions.defaults().withMaxFrameBytes(bytes).maxFrameBytes());
+    }
+
+    /** Returns how long connecting and each handshake may take. */
+    public Duration handshakeTimeout() {
+        return handshakeTimeout;
+    }
+
+    /** Returns how long a dssflux peer may send nothing. */
+    public Duration silenceTimeout() {
+        return silenceTimeout;
+    }
+
+    /** Returns how long a session outlives its connection. */
+    public Duration resumeTimeout() {
+        return resumeTimeout;
+    }
+
+    /** Returns how long a close waits by default. */
+    public Duration closeTimeout() {
+        return closeTimeout;
+    }
+
+    /** Returns how many peers a server takes. */
+    public int maxConnections() {
+        return maxConnections;
+    }
+
+    /** Returns how many streams each end may have open on one connection. */
+    public int maxStreams() {
+        return maxStreams;
+    }
+
+    /** Returns how far a stream's window may grow. */
+    public int maxWindowBytes() {
+        return maxWindowBytes;
+    }
+
+    /** Returns the budget for all windows and half-received messages. */
+    public long memoryBytes() {
+        return memoryBytes;
+    }
+
+    /** Returns how many bytes of one-way messages may wait for one peer. */
+    public int maxQueuedBytes() {
+        return maxQueuedBytes;
+    }
+
+    /** Returns the largest message. */
+    public int maxFrameBytes() {
+        return maxFrameBytes;
+    }
+
+    private static Duration checked(Duration timeout) {
+        if (timeout.compareTo(Duration.ofMillis(1)) < 0 || timeout.compareTo(LONGEST) > 0) {
+            throw new IllegalArgumentException("a timeout must be from a millisecond to a year, but is " + timeout);
+        }
+        return timeout;
+    }
+
+    private static long atLeast(long least, long value) {
+        if (value < least) {
+            throw new IllegalArgumentException("this limit must be at least " + least + ", but is " + value);
+        }
+        return value;
+    }
+
+    private Limits with(Consumer<Limits> change) {
+        try {
+            Limits copy = (Limits) clone();
+            change.accept(copy);
+            return copy;
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError(e);
+        }
+    }
+}

@@ -1,0 +1,41 @@
+package org.dssflux.transport;
+
+import java.time.Duration;
+import java.util.Map;
+import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.value.ProcessName;
+
+/**
+ * A snapshot of one peer's counters, since its session began.
+ *
+ * @param peer its name
+ * @param reconnects connections after the first
+ * @param unhandled a plain peer's frames, or a dssflux peer's streams, on tags that have no handler
+ * @param bytesHeld bytes in this side's stream windows now, both directions
+ * @param topics counters by tag; tags after the first 1,024 are summed under {@link Topic#RESERVED_TAG}
+ */
+public record PeerMetrics(
+        ProcessName peer, long reconnects, long unhandled, long bytesHeld, Map<Integer, TopicMetrics> topics) {
+    /** Copies the map. */
+    public PeerMetrics {
+        topics = Map.copyOf(topics);
+    }
+
+    /** Returns one tag's counters, which are zero if it has not been used. */
+    public TopicMetrics topic(int tag) {
+        return topics.getOrDefault(tag, new TopicMetrics(0, 0, 0, 0, Duration.ZERO, 0));
+    }
+
+    /**
+     * The counters of one tag. Bytes are the encoder's; those sent again after a reconnect count once.
+     *
+     * @param valuesSent taken from sources
+     * @param valuesReceived delivered to subscribers
+     * @param bytesSent taken from encoders
+     * @param bytesReceived arrived
+     * @param stalled time during which a stream had to wait for the receiver
+     * @param dropped values that an overflow policy dropped, at either end
+     */
+    public record TopicMetrics(
+            long valuesSent, long valuesReceived, long bytesSent, long bytesReceived, Duration stalled, long dropped) {}
+}

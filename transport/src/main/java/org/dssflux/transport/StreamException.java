@@ -1,0 +1,75 @@
+package org.dssflux.transport;
+
+import org.dssflux.codec.DssException;
+import org.jspecify.annotations.Nullable;
+
+/** A stream, request or message failed. It says why, whether a handler may have seen it, and how far it got. */
+public final class StreamException extends DssException {
+    private static final long serialVersionUID = 1L;
+
+    /** Why. */
+    public enum Reason {
+        /** The other side's code failed with {@link #application}; see {@link #code()}. */
+        APPLICATION,
+        /** The other side's handler or source failed with any other error. */
+        FAILED,
+        /** The peer has no handler for the tag. */
+        UNKNOWN_TOPIC,
+        /** The peer's topic has another mode or schema. */
+        TOPIC_MISMATCH,
+        /** The peer could not decode the values. */
+        BAD_DATA,
+        /** The other side stopped before the last value. */
+        CANCELLED,
+        /** The deadline has passed. */
+        DEADLINE,
+        /** A source that cannot be slowed outran its {@link Overflow} bound. */
+        OVERFLOW,
+        /** A limit on streams or memory has been reached. */
+        BUSY,
+        /** One side is shutting down, or has. */
+        CLOSED,
+        /** The peer was lost; the cause is a {@link PeerException}. */
+        PEER_LOST
+    }
+
+    private final Reason reason;
+    private final int code;
+    private final boolean mayHaveRun;
+    private final Progress progress;
+
+    /** Creates a failure from all its parts. A handler wants {@link #application}. */
+    public StreamException(
+            Reason reason, int code, String message, boolean mayHaveRun, Progress progress, @Nullable Throwable cause) {
+        super(message, cause);
+        this.reason = reason;
+        this.code = code;
+        this.mayHaveRun = mayHaveRun;
+        this.progress = progress;
+    }
+
+    /** Returns an error for a handler or a source to fail with. Its code and message reach the other side. */
+    public static StreamException application(int code, String message) {
+        return new StreamException(Reason.APPLICATION, code, message, true, Progress.NONE, null);
+    }
+
+    /** Returns why. */
+    public Reason reason() {
+        return reason;
+    }
+
+    /** Returns the code of an {@link Reason#APPLICATION} error, and 0 for any other. */
+    public int code() {
+        return code;
+    }
+
+    /** Returns false only if no handler has seen any of it, so that sending it again is safe. */
+    public boolean mayHaveRun() {
+        return mayHaveRun;
+    }
+
+    /** Returns the counts that were known when it failed. More may have been delivered and confirmed. */
+    public Progress progress() {
+        return progress;
+    }
+}

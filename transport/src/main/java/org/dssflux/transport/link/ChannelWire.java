@@ -1,0 +1,236 @@
+package org.dssflux.transport.link;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.ssl.NotSslRecordException;
+import io.netty.handler.ssl.SslCloseCompletionEvent;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.netty.util.ReferenceCountUtil;
+import java.net.InetSocketAddress;
+import java.nio.channels.ClosedChannelException;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import org.dssflux.codec.value.Text;
+import org.dssflux.transport.PeerException;
+import org.dssflux.transport.PeerException.Reason;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.scheduler.Schedulers;
+
+/** A Netty channel as a {@link Wire}. It sits before Reactor Netty's own handler, which sees no data. */
+final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Loop {
+    private final Channel channel;
+    private final @Nullable SslHandler tls;
+
+    /** Calls from other threads that the loop has not run yet. Later calls must not overtake them. */
+    private final AtomicInteger handedOver = new AtomicInteger();
+
+    // Only the loop touches these.
+    private @Nullable Events events;
+    private boolean ended;
+    private @Nullable PeerException failure;
+
+    private ChannelWire(Channel channel, @Nullable SslHandler tls) {
+        this.channel = channel;
+        this.tls = tls;
+    }
+
+    static Wire install(Channel channel, @Nullable SslHandler tls) {
+        ChannelWire wire = new ChannelWire(channel, tls);
+        channel.pipeline().addFirst(wire);
+        if (tls != null) {
+            // Our own handshake deadline covers TLS as well.
+            tls.setHandshakeTimeoutMillis(0);
+            channel.pipeline().addFirst(tls);
+        }
+        return wire;
+    }
+
+    @Override
+    public void start(Events receiver) {
+        inOrder(() -> {
+            events = receiver;
+            if (ended) {
+                receiver.onEnd(failure);
+            } else {
+                channel.config().setAutoRead(true);
+            }
+        });
+    }
+
+    @Override
+    public void write(ByteBuf bytes, @Nullable Consumer<Boolean> written) {
+        inOrder(() -> channel.writeAndFlush(bytes).addListener(result -> {
+            if (written != null) {
+                written.accept(result.isSuccess());
+            }
+        }));
+    }
+
+    @Override
+    public boolean isWritable() {
+        return channel.isWritable() && handedOver.get() == 0;
+    }
+
+    @Override
+    public void setReading(boolean reading) {
+        inOrder(() -> channel.config().setAutoRead(reading));
+    }
+
+    @Override
+    public void shutdownOutput() {
+        // Shutting down fails the writes that are still queued, so it waits behind them.
+        inOrder(() -> (tls != null ? tls.closeOutbound() : channel.writeAndFlush(Unpooled.EMPTY_BUFFER))
+                .addListener(flushed -> ((DuplexChannel) channel).shutdownOutput()));
+    }
+
+    @Override
+    public void close() {
+        inOrder(channel::close);
+    }
+
+    private void inOrder(Runnable action) {
+        if (channel.eventLoop().inEventLoop() && handedOver.get() == 0) {
+            action.run();
+            return;
+        }
+        handedOver.incrementAndGet();
+        execute(() -> {
+            action.run();
+            if (handedOver.decrementAndGet() == 0) {
+                signalIfWritable();
+            }
+        });
+    }
+
+    @Override
+    public Loop loop() {
+        return this;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        try {
+            channel.eventLoop().execute(task);
+        } catch (RejectedExecutionException loopHasStopped) {
+            // The channel went with its loop, and whoever waits must still hear of it.
+            task.run();
+        }
+    }
+
+    @Override
+    public void executeAfterIo(Runnable task) {
+        // The loop runs plain tasks until none is left, but takes scheduled ones only once per turn.
+        schedule(task, Duration.ZERO);
+    }
+
+    @Override
+    public Disposable schedule(Runnable task, Duration delay) {
+        try {
+            var timer = channel.eventLoop().schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+            return () -> timer.cancel(false);
+        } catch (RejectedExecutionException loopHasStopped) {
+            return Schedulers.parallel().schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
+        }
+    }
+
+    @Override
+    public InetSocketAddress remoteAddress() {
+        return channel.remoteAddress() instanceof InetSocketAddress address
+                ? address
+                : InetSocketAddress.createUnresolved("unknown", 0);
+    }
+
+    @Override
+    public Optional<X509Certificate> certificate() {
+        try {
+            return tls == null
+                    ? Optional.empty()
+                    : Optional.of((X509Certificate) tls.engine().getSession().getPeerCertificates()[0]);
+        } catch (SSLPeerUnverifiedException none) {
+            return Optional.empty();
+        }
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        if (events != null && !ended) {
+            events.onBytes((ByteBuf) message);
+        } else {
+            ReferenceCountUtil.release(message);
+        }
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        signalIfWritable();
+    }
+
+    private void signalIfWritable() {
+        if (events != null && isWritable()) {
+            events.onWritable();
+        }
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof SslHandshakeCompletionEvent handshake && !handshake.isSuccess()) {
+            end(classify(handshake.cause()));
+        } else if (event instanceof ChannelInputShutdownEvent
+                || (event instanceof SslCloseCompletionEvent closed && closed.isSuccess())) {
+            // Netty also reports a failed read this way, just before or after the exception. Let that come first.
+            execute(() -> end(null));
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        end(classify(cause));
+        channel.close();
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        end(new PeerException(Reason.RESET, "the connection was reset"));
+        context.fireChannelInactive();
+    }
+
+    private void end(@Nullable PeerException cause) {
+        if (!ended) {
+            ended = true;
+            failure = cause;
+            if (events != null) {
+                events.onEnd(cause);
+            }
+        }
+    }
+
+    private static PeerException classify(Throwable error) {
+        for (Throwable cause = error; cause != null; cause = cause.getCause()) {
+            if (cause instanceof NotSslRecordException) {
+                // Its message is a dump of the peer's bytes.
+                return new PeerException(Reason.TLS, "the other end does not use TLS");
+            }
+            if (cause instanceof SSLException) {
+                return new PeerException(
+                        Reason.TLS, "TLS failed: " + Text.printable(String.valueOf(cause.getMessage())), cause);
+            }
+        }
+        return error instanceof ClosedChannelException
+                ? new PeerException(Reason.CLOSED, "the connection was closed", error)
+                : new PeerException(Reason.RESET, "the connection was reset", error);
+    }
+}

@@ -1,0 +1,138 @@
+package org.dssflux.transport.link;
+
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelOption;
+import io.netty.handler.ssl.SslContext;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.resolver.NoopAddressResolverGroup;
+import io.netty.util.NetUtil;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.channels.ClosedChannelException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLParameters;
+import org.dssflux.codec.DssException;
+import org.dssflux.codec.value.Text;
+import org.dssflux.transport.PeerException;
+import org.dssflux.transport.PeerException.Reason;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+import reactor.netty.resources.LoopResources;
+import reactor.netty.tcp.TcpClient;
+import reactor.netty.tcp.TcpServer;
+import reactor.netty.transport.Transport;
+
+/**
+ * TCP on Reactor Netty, which supplies the loops, the native transport and the bootstrap. Reads and writes go
+ * through {@link ChannelWire} instead of {@code receive} and {@code send}, whose queues count items, not bytes.
+ *
+ * @param loops null for Reactor Netty's shared ones
+ * @param socketBufferBytes 0 to leave the size to the system
+ */
+public record TcpNetwork(
+        @Nullable LoopResources loops,
+        @Nullable SslContext serverTls,
+        @Nullable SslContext clientTls,
+        ByteBufAllocator allocator,
+        int socketBufferBytes)
+        implements Network {
+
+    @Override
+    public Mono<List<InetSocketAddress>> resolve(InetSocketAddress address) {
+        String host = address.getHostString();
+        Mono<List<InetSocketAddress>> lookUp = Mono.fromCallable(() -> Arrays.stream(InetAddress.getAllByName(host))
+                        .map(found -> new InetSocketAddress(found, address.getPort()))
+                        .toList())
+                .onErrorMap(UnknownHostException.class, e -> new PeerException(Reason.UNREACHABLE, "unknown host", e));
+        boolean numeric = NetUtil.isValidIpV4Address(host) || NetUtil.isValidIpV6Address(host);
+        return numeric ? lookUp : lookUp.subscribeOn(Schedulers.boundedElastic());
+    }
+
+    @Override
+    public Mono<Wire> dial(InetSocketAddress address) {
+        if (serverTls != null && clientTls == null) {
+            return Mono.error(
+                    new PeerException(Reason.TLS, "a server with TLS needs a client SslContext too, to dial"));
+        }
+        return Mono.defer(() -> {
+            AtomicReference<@Nullable Wire> wire = new AtomicReference<>();
+            TcpClient client = onLoops(TcpClient.newConnection())
+                    .remoteAddress(() -> address)
+                    .resolver(NoopAddressResolverGroup.INSTANCE)
+                    .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, 0)
+                    .doOnChannelInit((observer, channel, remote) -> {
+                        configure(channel);
+                        wire.set(ChannelWire.install(
+                                channel, clientTls == null ? null : checkingHost(clientTls, channel, address)));
+                    });
+            return client.connect()
+                    // The wire goes to whichever comes first: a cancel after it was emitted must not close it.
+                    .<Wire>mapNotNull(connection -> wire.getAndSet(null))
+                    .doOnCancel(() -> Optional.ofNullable(wire.getAndSet(null)).ifPresent(Wire::close))
+                    .onErrorMap(TcpNetwork::connectFailure);
+        });
+    }
+
+    @Override
+    public Mono<Listener> listen(InetSocketAddress address, Consumer<Wire> accept) {
+        TcpServer server = onLoops(TcpServer.create())
+                .bindAddress(() -> address)
+                .doOnConnection(connection -> {
+                    Channel channel = connection.channel();
+                    configure(channel);
+                    accept.accept(ChannelWire.install(
+                            channel, serverTls == null ? null : serverTls.newHandler(channel.alloc())));
+                });
+        return server.bind()
+                .map(bound -> new Listener(
+                        (InetSocketAddress) bound.address(),
+                        Mono.fromRunnable(bound::dispose).then(bound.onDispose())))
+                .onErrorMap(e -> new DssException(
+                        "cannot listen on " + Link.describe(address)
+                                + ": the port is taken, or the address is not this host's",
+                        e));
+    }
+
+    private <T extends Transport<T, ?>> T onLoops(T transport) {
+        return loops == null ? transport : transport.runOn(loops);
+    }
+
+    private void configure(Channel channel) {
+        channel.config().setAllocator(allocator);
+        channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+        channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
+        if (socketBufferBytes > 0) {
+            channel.config().setOption(ChannelOption.SO_SNDBUF, socketBufferBytes);
+            channel.config().setOption(ChannelOption.SO_RCVBUF, socketBufferBytes);
+        }
+    }
+
+    private static SslHandler checkingHost(SslContext context, Channel channel, InetSocketAddress address) {
+        SslHandler handler = context.newHandler(channel.alloc(), address.getHostString(), address.getPort());
+        SSLParameters parameters = handler.engine().getSSLParameters();
+        parameters.setEndpointIdentificationAlgorithm("HTTPS");
+        handler.engine().setSSLParameters(parameters);
+        return handler;
+    }
+
+    private static PeerException connectFailure(Throwable error) {
+        // The native transport throws ConnectException for every failure to connect, so only the text tells.
+        String text = String.valueOf(error.getMessage());
+        if (error instanceof ConnectException && text.toLowerCase(Locale.ROOT).contains("refused")) {
+            return new PeerException(Reason.NOT_LISTENING, "nothing is listening", error);
+        }
+        if (error instanceof ClosedChannelException || text.contains("reset")) {
+            return new PeerException(Reason.RESET, "the connection was reset", error);
+        }
+        return new PeerException(Reason.UNREACHABLE, "cannot connect: " + Text.printable(text), error);
+    }
+}

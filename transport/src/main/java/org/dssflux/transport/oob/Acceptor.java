@@ -1,0 +1,115 @@
+package org.dssflux.transport.oob;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import org.dssflux.codec.value.Text;
+import org.dssflux.transport.PeerException;
+import org.dssflux.transport.PeerException.Reason;
+import org.dssflux.transport.PeerIdentity;
+import org.dssflux.transport.link.Handshake;
+import org.dssflux.transport.link.Link;
+import org.dssflux.transport.link.Wire;
+import org.dssflux.transport.session.Faults;
+import org.dssflux.transport.session.PlainSession;
+import org.dssflux.transport.session.Signal;
+import org.dssflux.transport.session.Signals;
+import org.dssflux.transport.session.StreamSession;
+import reactor.core.publisher.Mono;
+import reactor.util.Logger;
+import reactor.util.Loggers;
+
+/** Takes each incoming connection through its handshake, under a deadline, so that a bad one harms only itself. */
+final class Acceptor {
+    private static final Logger LOG = Loggers.getLogger(Acceptor.class);
+
+    private final Endpoint endpoint;
+    private final PeerTable peers;
+    private final Set<Link> inHandshake = ConcurrentHashMap.newKeySet();
+
+    Acceptor(Endpoint endpoint, PeerTable peers) {
+        this.endpoint = endpoint;
+        this.peers = peers;
+    }
+
+    void accept(Wire wire) {
+        if (inHandshake.size() >= endpoint.settings.limits.maxConnections()) {
+            wire.close();
+            return;
+        }
+        Link link = Link.over(wire);
+        inHandshake.add(link);
+        Mono<Boolean> taken = Handshake.answer(link, endpoint.name, endpoint.settings.offersStreams)
+                .flatMap(caller -> caller.ends().speaksStreams() ? streams(caller) : plain(caller))
+                .defaultIfEmpty(false);
+        endpoint.inTime(taken.flatMap(kept -> kept ? Mono.<Void>empty() : link.finish()))
+                .doFinally(signal -> inHandshake.remove(link))
+                .subscribe(null, error -> {
+                    LOG.debug(
+                            "Dropping a connection from {}: {}",
+                            wire.remoteAddress(),
+                            Text.printable(String.valueOf(error.getMessage())));
+                    link.close();
+                });
+    }
+
+    /** Emits whether a session has taken the link. */
+    private Mono<Boolean> plain(Handshake.Caller caller) {
+        PeerIdentity identity = Endpoint.identify(caller.link(), caller.ends());
+        return checkRule(identity)
+                .then(peers.admit(new PeerTable.Applicant(identity, null, caller.link(), () -> {
+                    caller.accept();
+                    return new PlainSession(endpoint.environment, caller.link(), caller.ends());
+                })))
+                .thenReturn(true)
+                .onErrorResume(PeerException.class, refusal -> {
+                    logRefusal(identity, refusal);
+                    caller.refuse();
+                    return Mono.just(false);
+                });
+    }
+
+    private Mono<Boolean> streams(Handshake.Caller caller) {
+        Link link = caller.link();
+        PeerIdentity identity = Endpoint.identify(link, caller.ends());
+        caller.accept();
+        return Signals.receive(link, Signal.Hello.class)
+                .flatMap(hello -> checkRule(identity)
+                        .then(peers.admit(new PeerTable.Applicant(
+                                identity,
+                                hello,
+                                link,
+                                () -> StreamSession.accepted(
+                                        endpoint.environment,
+                                        link,
+                                        caller.ends(),
+                                        hello,
+                                        new Signal.Welcome(endpoint.terms)))))
+                        .thenReturn(true)
+                        .onErrorResume(PeerException.class, refusal -> {
+                            logRefusal(identity, refusal);
+                            Signals.send(
+                                    link,
+                                    caller.ends(),
+                                    Faults.goodbye(refusal.reason(), String.valueOf(refusal.getMessage())));
+                            return Mono.just(false);
+                        }));
+    }
+
+    private Mono<Void> checkRule(PeerIdentity identity) {
+        return endpoint.accepts(identity)
+                ? Mono.empty()
+                : Mono.error(new PeerException(Reason.REFUSED, endpoint.name + " does not accept " + identity.name()));
+    }
+
+    private static void logRefusal(PeerIdentity identity, PeerException refusal) {
+        if (refusal.reason() == Reason.CLOSED || refusal.reason() == Reason.RESTARTED) {
+            LOG.debug("Refusing {}: {}", identity, refusal.getMessage());
+        } else {
+            LOG.warn("Refusing {}: {}", identity, refusal.getMessage());
+        }
+    }
+
+    void closeHandshakes() {
+        inHandshake.forEach(Link::close);
+    }
+}

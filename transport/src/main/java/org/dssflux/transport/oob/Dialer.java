@@ -1,0 +1,181 @@
+package org.dssflux.transport.oob;
+
+import java.time.Duration;
+import java.util.EnumSet;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.codec.value.Text;
+import org.dssflux.transport.Contact;
+import org.dssflux.transport.ContactUri;
+import org.dssflux.transport.PeerException;
+import org.dssflux.transport.PeerException.Reason;
+import org.dssflux.transport.PeerIdentity;
+import org.dssflux.transport.link.Ends;
+import org.dssflux.transport.link.Handshake;
+import org.dssflux.transport.link.Link;
+import org.dssflux.transport.oob.Locator.Place;
+import org.dssflux.transport.session.PlainSession;
+import org.dssflux.transport.session.Session;
+import org.dssflux.transport.session.Signal;
+import org.dssflux.transport.session.Signals;
+import org.dssflux.transport.session.StreamSession;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.util.retry.Retry;
+
+/** Dials one session: its first connection, and each later one. */
+final class Dialer {
+    private static final Duration FIRST_BACKOFF = Duration.ofMillis(10);
+    private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(1);
+
+    /** About two seconds' worth, so that a cut in the first handshake is survived and a server that hangs up is reported soon. */
+    private static final int FIRST_RETRIES = 12;
+
+    private static final Duration LONGEST_FIRST_BACKOFF = Duration.ofMillis(250);
+
+    private record Connected(Link link, Ends ends, PeerIdentity identity, Signal.@Nullable Welcome welcome) {}
+
+    private final Endpoint endpoint;
+    private final Locator locator;
+    private final Contact contact;
+    private final Bytes token = Endpoint.newToken();
+    private final AtomicLong attempts = new AtomicLong();
+
+    Dialer(Endpoint endpoint, Contact contact) {
+        this.endpoint = endpoint;
+        this.locator = new Locator(endpoint);
+        this.contact = contact;
+    }
+
+    /** Starts the session. {@code expected} overrides the contact's name, unless it is {@link ContactUri#ANY_NAME}. */
+    Mono<Peer> connect(ProcessName expected) {
+        return contact.uri()
+                .map(uri -> expected.equals(ContactUri.ANY_NAME) ? uri : new ContactUri(expected, uri.addresses()))
+                .flatMap(uri -> locator.locate(uri)
+                        .flatMap(place -> dial(place, null))
+                        .retryWhen(backoff(
+                                FIRST_RETRIES,
+                                LONGEST_FIRST_BACKOFF,
+                                EnumSet.of(Reason.CLOSED, Reason.RESET)::contains))
+                        .onErrorMap(PeerException.class, e -> explain(uri, e)))
+                .map(this::start);
+    }
+
+    private PeerException explain(ContactUri uri, PeerException failure) {
+        String whom = uri.name().equals(ContactUri.ANY_NAME) ? "" : uri.name() + " at ";
+        String hint = switch (failure.reason()) {
+            case NOT_LISTENING -> "; the process has ended or not started, or the address is stale";
+            case CLOSED, RESET -> "; check that both ends use TLS or neither, and that the peer accepts this one";
+            default -> "";
+        };
+        return new PeerException(failure.reason(), "cannot connect to " + whom + failure.getMessage() + hint, failure);
+    }
+
+    private Peer start(Connected first) {
+        Signal.Welcome welcome = first.welcome();
+        Session session = welcome == null
+                ? new PlainSession(endpoint.environment, first.link(), first.ends())
+                : StreamSession.dialled(
+                        endpoint.environment,
+                        first.link(),
+                        first.ends(),
+                        welcome,
+                        onFailure -> redial(first.identity(), onFailure));
+        return endpoint.start(session, first.identity());
+    }
+
+    private Mono<Link> redial(PeerIdentity peer, Consumer<PeerException> onFailure) {
+        Set<Reason> hopeless = EnumSet.of(Reason.RESTARTED, Reason.REFUSED, Reason.PROTOCOL, Reason.WRONG_VERSION);
+        return contact.uri()
+                .flatMap(uri -> locator.locate(new ContactUri(peer.name(), uri.addresses())))
+                .flatMap(place -> dial(place, peer))
+                .map(Connected::link)
+                .onErrorMap(
+                        e -> e instanceof PeerException known && known.reason() == Reason.OTHER_PROCESS,
+                        e -> new PeerException(Reason.RESTARTED, "the peer has restarted: " + e.getMessage(), e))
+                .doOnError(PeerException.class, onFailure)
+                .retryWhen(backoff(Long.MAX_VALUE, LONGEST_BACKOFF, reason -> !hopeless.contains(reason)));
+    }
+
+    private Retry backoff(long retries, Duration longest, Predicate<Reason> worthRetrying) {
+        return Retry.backoff(retries, FIRST_BACKOFF)
+                .maxBackoff(longest)
+                .jitter(0.5)
+                .scheduler(endpoint.environment.clock())
+                .filter(error -> error instanceof PeerException failure && worthRetrying.test(failure.reason()))
+                .onRetryExhaustedThrow((spec, last) -> last.failure());
+    }
+
+    /** {@code resumed} is the peer of the session that is being resumed, if any. */
+    private Mono<Connected> dial(Place place, @Nullable PeerIdentity resumed) {
+        return endpoint.inTime(endpoint.network.dial(place.address()))
+                .map(Link::over)
+                .flatMap(link -> {
+                    AtomicBoolean kept = new AtomicBoolean();
+                    return ident(link, place, resumed == null)
+                            .flatMap(ends -> hello(link, ends, resumed))
+                            .doOnNext(connected -> kept.set(true))
+                            .doFinally(signal -> {
+                                if (!kept.get()) {
+                                    link.close();
+                                }
+                            });
+                })
+                .doOnDiscard(Connected.class, unwanted -> unwanted.link().close())
+                .onErrorMap(PeerException.class, e -> Locator.at(place.address(), e));
+    }
+
+    private Mono<Ends> ident(Link link, Place place, boolean diagnose) {
+        Settings settings = endpoint.settings;
+        return endpoint.inTime(Handshake.call(
+                        link,
+                        endpoint.nameTowards(place.name()),
+                        place.name(),
+                        settings.ompiVersion,
+                        settings.offersStreams))
+                // A daemon meets a wrong version with silence, but answers a PROBE whatever the version.
+                .onErrorResume(
+                        error ->
+                                diagnose && error instanceof PeerException failure && failure.reason() == Reason.SILENT,
+                        silence -> locator.probe(place)
+                                .onErrorMap(
+                                        e -> e instanceof PeerException other && other.reason() == Reason.OTHER_PROCESS
+                                                ? e
+                                                : silence)
+                                .then(
+                                        Mono.error(
+                                                () -> new PeerException(
+                                                        Reason.WRONG_VERSION,
+                                                        "the process is there but does not accept version "
+                                                                + Text.printable(settings.ompiVersion)
+                                                                + "; Open MPI 4.x wants 4.0.0, and 3.x its own release number, such as 3.1.4"))));
+    }
+
+    private Mono<Connected> hello(Link link, Ends ends, @Nullable PeerIdentity resumed) {
+        PeerIdentity identity = Endpoint.identify(link, ends);
+        if (!endpoint.accepts(identity)) {
+            return Mono.error(new PeerException(Reason.REFUSED, "this side's rule does not accept " + identity.name()));
+        }
+        if (resumed != null && (!ends.speaksStreams() || !identity.certificate().equals(resumed.certificate()))) {
+            return Mono.error(new PeerException(
+                    Reason.RESTARTED, "the peer has restarted, with another protocol or certificate"));
+        }
+        if (!ends.speaksStreams()) {
+            return Mono.just(new Connected(link, ends, identity, null));
+        }
+        Signals.send(link, ends, new Signal.Hello(endpoint.terms, token, attempts.incrementAndGet(), resumed != null));
+        return endpoint.inTime(Signals.receive(link, Signal.Welcome.class)).map(welcome -> {
+            if (welcome.terms().version() != Signal.VERSION) {
+                throw new PeerException(
+                        Reason.WRONG_VERSION,
+                        "the peer speaks only version " + welcome.terms().version() + " of the stream protocol");
+            }
+            return new Connected(link, ends, identity, welcome);
+        });
+    }
+}

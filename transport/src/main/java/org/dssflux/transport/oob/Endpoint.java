@@ -1,0 +1,113 @@
+package org.dssflux.transport.oob;
+
+import java.security.NoSuchAlgorithmException;
+import java.security.SecureRandom;
+import java.time.Duration;
+import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.PeerException;
+import org.dssflux.transport.PeerIdentity;
+import org.dssflux.transport.link.Ends;
+import org.dssflux.transport.link.Link;
+import org.dssflux.transport.link.Network;
+import org.dssflux.transport.link.TcpNetwork;
+import org.dssflux.transport.session.Budget;
+import org.dssflux.transport.session.Environment;
+import org.dssflux.transport.session.Faults;
+import org.dssflux.transport.session.Session;
+import org.dssflux.transport.session.Signal;
+import reactor.core.publisher.Mono;
+import reactor.util.Loggers;
+
+/** One running server or client: its name, and what its sessions share. */
+final class Endpoint {
+    /** Unlike the default one, this generator reads no file once it is seeded, so event loops may use it. */
+    private static final SecureRandom RANDOM = seededRandom();
+
+    final Settings settings;
+    final Environment environment;
+    final Network network;
+    final ProcessName name;
+    final Signal.Terms terms;
+
+    Endpoint(Settings settings, boolean listens) {
+        this.settings = settings;
+        this.environment = new Environment(
+                settings.limits,
+                new Budget(settings.limits.memoryBytes()),
+                settings.allocator,
+                settings.timerScheduler,
+                settings.handlerScheduler);
+        this.network = settings.network.apply(new TcpNetwork(
+                settings.loops,
+                settings.serverTls,
+                settings.clientTls,
+                settings.allocator,
+                settings.socketBufferBytes));
+        this.name = settings.name != null ? settings.name : randomName(listens);
+        this.terms = Signal.Terms.of(RANDOM.nextLong(), settings.limits);
+    }
+
+    /** Seeds the generator on the calling thread, which is rarely a loop's when a builder is made. */
+    static Settings defaults() {
+        return new Settings();
+    }
+
+    private static SecureRandom seededRandom() {
+        try {
+            SecureRandom random = SecureRandom.getInstance("DRBG");
+            random.nextLong();
+            return random;
+        } catch (NoSuchAlgorithmException e) {
+            throw new IllegalStateException(e);
+        }
+    }
+
+    /** A server gets vpid 0 like mpirun, which it may stand in for. */
+    private static ProcessName randomName(boolean listens) {
+        return new ProcessName(RANDOM.nextLong(2, 0xFFFE) << 16, listens ? 0 : RANDOM.nextLong(1, Integer.MAX_VALUE));
+    }
+
+    static Bytes newToken() {
+        byte[] token = new byte[16];
+        RANDOM.nextBytes(token);
+        return Bytes.copyOf(token);
+    }
+
+    /** Returns our name towards a peer. An unnamed client avoids the peer's family: such a name can crash mpirun. */
+    ProcessName nameTowards(ProcessName peer) {
+        boolean clash = settings.name == null && name.vpid() != 0 && name.family() == peer.family();
+        return clash ? new ProcessName(name.jobid() ^ 0x1_0000, name.vpid()) : name;
+    }
+
+    boolean accepts(PeerIdentity identity) {
+        try {
+            return settings.accepts.test(identity);
+        } catch (RuntimeException e) {
+            Loggers.getLogger(Endpoint.class).warn("Refusing {}: the rule failed with {}", identity, Faults.forLog(e));
+            return false;
+        }
+    }
+
+    static PeerIdentity identify(Link link, Ends ends) {
+        return new PeerIdentity(
+                ends.remote(), link.wire().remoteAddress(), link.wire().certificate());
+    }
+
+    /** Starts a session, and returns its peer. */
+    Peer start(Session session, PeerIdentity identity) {
+        Peer peer = new Peer(session, identity, settings.limits);
+        session.serve(tag -> settings.route(tag, peer));
+        return peer;
+    }
+
+    /** Fails a step of a handshake that takes too long. */
+    <T> Mono<T> inTime(Mono<T> step) {
+        Duration timeout = settings.limits.handshakeTimeout();
+        return step.timeout(
+                timeout,
+                Mono.error(() -> new PeerException(
+                        PeerException.Reason.SILENT, "no answer within " + timeout.toMillis() + " ms")),
+                environment.clock());
+    }
+}

@@ -1,0 +1,173 @@
+package org.dssflux.transport.oob;
+
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.handler.ssl.SslContext;
+import java.util.Objects;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.codec.value.Text;
+import org.dssflux.transport.CallTopic;
+import org.dssflux.transport.Inbound;
+import org.dssflux.transport.Limits;
+import org.dssflux.transport.PeerIdentity;
+import org.dssflux.transport.link.Network;
+import org.dssflux.transport.session.Faults;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
+import reactor.netty.resources.LoopResources;
+import reactor.util.Logger;
+import reactor.util.Loggers;
+
+/**
+ * The handlers and settings that servers and clients have in common, since either end may open a stream. A builder
+ * is immutable: each method returns a new one. A tag takes one handler; a second is an {@link IllegalArgumentException}.
+ *
+ * <p>Handlers run on the connection's event loop and must not block, unless {@link #handlerScheduler} is set. A
+ * handler is cancelled when its caller cancels. Its error goes to that caller and harms nothing else.
+ *
+ * @param <B> the builder's own type
+ */
+public abstract class OobBuilder<B extends OobBuilder<B>> {
+    private static final Logger LOG = Loggers.getLogger(OobBuilder.class);
+
+    final Settings settings;
+
+    OobBuilder(Settings settings) {
+        this.settings = settings;
+    }
+
+    abstract B with(Consumer<Settings> change);
+
+    /**
+     * Handles each stream that a peer {@linkplain Peer#send sends} on a topic. The sender's result is that of the
+     * handler's publisher, so it should complete once the values are dealt with. {@link Topic#frames()} takes
+     * every tag that has no handler of its own.
+     *
+     * <p>A plain peer has one stream for each handler, from its first frame to the end of the connection. If the
+     * handler ends sooner, the connection is closed.
+     */
+    public final <T> B onStream(Topic<T> topic, BiFunction<Peer, Inbound<T>, ? extends Publisher<Void>> handler) {
+        return with(next -> next.add(new Settings.Handler<T, Void>(topic, null, handler)));
+    }
+
+    /**
+     * Handles {@linkplain Peer#tell one-way messages}: those from one peer one at a time and in order. Nobody waits
+     * for an answer, so a handler's error is logged and the next message follows.
+     */
+    public final <T> B onMessage(Topic<T> topic, BiFunction<Peer, T, ? extends Publisher<Void>> handler) {
+        return onStream(
+                topic,
+                (peer, messages) -> messages.concatMap(message -> Flux.defer(() -> handler.apply(peer, message))
+                        .doOnComplete(() -> messages.confirm(1))
+                        .onErrorResume(error -> {
+                            LOG.warn(
+                                    "The handler of {} failed on a message from {}: {}",
+                                    topic,
+                                    peer.name(),
+                                    Faults.forLog(error));
+                            return Mono.empty();
+                        })));
+    }
+
+    /** Answers each {@linkplain Peer#request request} with at most one reply. */
+    public final <Q, R> B onRequest(CallTopic<Q, R> topic, BiFunction<Peer, Q, ? extends Mono<R>> handler) {
+        return onRequestStream(topic, handler);
+    }
+
+    /** Answers each {@linkplain Peer#requestStream request} with a stream of replies. */
+    public final <Q, R> B onRequestStream(CallTopic<Q, R> topic, BiFunction<Peer, Q, ? extends Publisher<R>> handler) {
+        return onExchange(
+                topic, (peer, requests) -> requests.single().flatMapMany(request -> handler.apply(peer, request)));
+    }
+
+    /** Handles each {@linkplain Peer#exchange stream in both directions}. It ends when the replies do. */
+    public final <Q, R> B onExchange(
+            CallTopic<Q, R> topic, BiFunction<Peer, Inbound<Q>, ? extends Publisher<R>> handler) {
+        return with(next -> next.add(new Settings.Handler<>(topic.request(), topic.reply(), handler)));
+    }
+
+    /** Sets this process's name. By default it is random. */
+    public final B name(ProcessName name) {
+        return with(next -> next.name = Objects.requireNonNull(name));
+    }
+
+    /** Sets the limits and deadlines. */
+    public final B limits(Limits limits) {
+        return with(next -> next.limits = Objects.requireNonNull(limits));
+    }
+
+    /**
+     * Sets the rule that accepts or refuses a peer, on each connection in either direction. It runs on an event loop.
+     * If it throws, the peer is refused.
+     */
+    public final B acceptIf(Predicate<PeerIdentity> rule) {
+        return with(next -> next.accepts = Objects.requireNonNull(rule));
+    }
+
+    /**
+     * Turns TLS on: with a server context for connections that come in, and a client context for those that go out,
+     * whose host name is checked. A server that also dials needs a call with each.
+     */
+    public final B tls(SslContext context) {
+        return with(next -> {
+            if (context.isServer()) {
+                next.serverTls = context;
+            } else {
+                next.clientTls = context;
+            }
+        });
+    }
+
+    /** Sets the version that is offered when dialling: {@code 4.0.0} for all of 4.x, or a 3.x release's own number. */
+    public final B ompiVersion(String version) {
+        if (version.isEmpty() || Text.toBytes(version).length > 255) {
+            throw new IllegalArgumentException("a version takes 1 to 255 bytes");
+        }
+        return with(next -> next.ompiVersion = version);
+    }
+
+    /** Speaks only Open MPI's own protocol, so that every peer is a plain one. */
+    public final B plain() {
+        return with(next -> next.offersStreams = false);
+    }
+
+    /** Runs on these event loops, which stay the caller's to dispose of. By default they are Reactor Netty's shared ones. */
+    public final B runOn(LoopResources loops) {
+        return with(next -> next.loops = Objects.requireNonNull(loops));
+    }
+
+    /** Calls handlers, and decodes and delivers all incoming values, on this scheduler, where they may block. */
+    public final B handlerScheduler(Scheduler scheduler) {
+        return with(next -> next.handlerScheduler = Objects.requireNonNull(scheduler));
+    }
+
+    /** Runs every deadline, heartbeat and backoff on this scheduler, such as a virtual one. */
+    public final B timerScheduler(Scheduler scheduler) {
+        return with(next -> next.timerScheduler = Objects.requireNonNull(scheduler));
+    }
+
+    /** Sets where buffers come from. */
+    public final B allocator(ByteBufAllocator allocator) {
+        return with(next -> next.allocator = Objects.requireNonNull(allocator));
+    }
+
+    /** Fixes the size of the sockets' buffers, which the system otherwise grows to megabytes. */
+    public final B socketBufferBytes(int bytes) {
+        if (bytes < 1) {
+            throw new IllegalArgumentException("a socket buffer takes at least a byte, but got " + bytes);
+        }
+        return with(next -> next.socketBufferBytes = bytes);
+    }
+
+    /** Replaces or wraps the network. This is the test kit's way in, and not API: its argument's type is not exported. */
+    @SuppressWarnings("exports")
+    public final B network(UnaryOperator<Network> replacement) {
+        return with(next -> next.network = replacement);
+    }
+}

@@ -1,0 +1,77 @@
+package org.dssflux.transport.oob;
+
+import java.util.function.Consumer;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.Contact;
+import org.dssflux.transport.ContactUri;
+import org.dssflux.transport.PeerException;
+import reactor.core.publisher.Mono;
+
+/**
+ * Connects to a server or to one of Open MPI's daemons. Each subscription to a {@code connect} makes a session of
+ * its own, which the subscriber must close. It fails with a {@link PeerException} that says what is wrong.
+ *
+ * <pre>{@code
+ * OobClient.connect(uri).flatMap(peer -> peer.send(STATS, samples).then(peer.close())).block();
+ * }</pre>
+ */
+public final class OobClient {
+    private OobClient() {}
+
+    /** Returns a builder, for a client with handlers or settings. */
+    public static Builder create() {
+        return new Builder(Endpoint.defaults());
+    }
+
+    /** Connects with the default settings. */
+    public static Mono<Peer> connect(ContactUri uri) {
+        return create().connect(uri);
+    }
+
+    /** Connects with the default settings. */
+    public static Mono<Peer> connect(Contact contact) {
+        return create().connect(contact);
+    }
+
+    /** Asks with the default settings who is there; see {@link Builder#probe}. */
+    public static Mono<ProcessName> probe(Contact contact) {
+        return create().probe(contact);
+    }
+
+    /** A client's handlers and settings. Immutable. */
+    public static final class Builder extends OobBuilder<Builder> {
+        private Builder(Settings settings) {
+            super(settings);
+        }
+
+        @Override
+        Builder with(Consumer<Settings> change) {
+            return new Builder(settings.with(change));
+        }
+
+        /** Connects to a URI. */
+        public Mono<Peer> connect(ContactUri uri) {
+            return connect(Contact.of(uri));
+        }
+
+        /** Connects, reading the contact's file and resolving its names anew. Cancelling abandons the handshake. */
+        public Mono<Peer> connect(Contact contact) {
+            return Mono.defer(() -> new Dialer(endpoint(), contact).connect(ContactUri.ANY_NAME))
+                    .doOnDiscard(Peer.class, Peer::dispose);
+        }
+
+        /** Emits the name of the process at a contact, checked against the URI's. It needs no version, and a daemon logs nothing. */
+        public Mono<ProcessName> probe(Contact contact) {
+            return contact.uri()
+                    .flatMap(uri -> new Locator(endpoint()).probe(uri))
+                    .map(Locator.Place::name);
+        }
+
+        private Endpoint endpoint() {
+            if (settings.serverTls != null && settings.clientTls == null) {
+                throw new IllegalArgumentException("a client needs an SslContext from SslContextBuilder.forClient()");
+            }
+            return new Endpoint(settings, false);
+        }
+    }
+}

@@ -1,0 +1,244 @@
+package org.dssflux.transport.oob;
+
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.dssflux.codec.DssException;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.Contact;
+import org.dssflux.transport.ContactUri;
+import org.dssflux.transport.Limits;
+import org.dssflux.transport.PeerException;
+import org.dssflux.transport.Progress;
+import org.dssflux.transport.StreamException;
+import org.dssflux.transport.link.Network;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+
+/**
+ * A daemon: it listens for peers, dials those it knows of, and keeps one session with each, whoever dialled.
+ * Thread-safe.
+ *
+ * <pre>{@code
+ * OobServer server = OobServer.create().onStream(STATS, (peer, stats) -> stats.concatMap(store::save).then()).bindNow();
+ * }</pre>
+ */
+public final class OobServer implements Disposable, AutoCloseable {
+    private final Endpoint endpoint;
+    private final PeerTable peers;
+    private final Acceptor acceptor;
+    private final Network.Listener listener;
+    private final ContactUri uri;
+    private final Sinks.Empty<Void> closed = Sinks.empty();
+    private volatile boolean closing;
+
+    private OobServer(
+            Endpoint endpoint, PeerTable peers, Acceptor acceptor, Network.Listener listener, ContactUri uri) {
+        this.endpoint = endpoint;
+        this.peers = peers;
+        this.acceptor = acceptor;
+        this.listener = listener;
+        this.uri = uri;
+    }
+
+    /** Returns a builder for a server on 127.0.0.1 and a free port. */
+    public static Builder create() {
+        return new Builder(Endpoint.defaults());
+    }
+
+    /** Returns what others need to connect. */
+    public ContactUri uri() {
+        return uri;
+    }
+
+    /** Returns this server's process name. */
+    public ProcessName name() {
+        return endpoint.name;
+    }
+
+    /** Returns the address that it is bound to. */
+    public InetSocketAddress address() {
+        return listener.address();
+    }
+
+    /** Remembers where a process is, so that {@link #peer} and {@link #broadcast} can dial it. It does not connect. */
+    public void learn(ContactUri uri) {
+        learn(uri.name(), Contact.of(uri));
+    }
+
+    /** Remembers a file or {@code host:port} at which a process is to be found, now and after it restarts. */
+    public void learn(ProcessName name, Contact contact) {
+        if (name.equals(ContactUri.ANY_NAME)) {
+            throw new IllegalArgumentException("learning needs a process name; OobClient.probe finds one");
+        }
+        peers.learn(name, contact);
+    }
+
+    /** Forgets what was learned of a process. A session with it goes on. */
+    public void forget(ProcessName name) {
+        peers.forget(name);
+    }
+
+    /**
+     * Emits the peer of this name: over the session that there is, whoever opened it, or else over a new one. It
+     * fails with a {@link PeerException}. Cancelling leaves the dial to those who share it.
+     */
+    public Mono<Peer> peer(ProcessName name) {
+        return peers.peer(name);
+    }
+
+    /** Returns the peers that have a session now. */
+    public List<Peer> peers() {
+        return peers.connected();
+    }
+
+    /**
+     * Emits the present peers as joined, and then each one that comes or goes. It completes when the server has shut
+     * down, and fails if its subscriber falls 65,536 events behind.
+     */
+    public Flux<PeerEvent> events() {
+        return peers.events();
+    }
+
+    /**
+     * Runs a request or a message against every connected or learned peer at once, and emits each one's outcome as
+     * it comes. It completes by the deadline, and never fails. Cancelling cancels what is under way.
+     */
+    public <R> Flux<Outcome<R>> broadcast(Function<Peer, ? extends Mono<R>> action, Duration deadline) {
+        return Flux.defer(() -> {
+            Set<ProcessName> names = peers.names();
+            return Flux.fromIterable(names).flatMap(name -> outcome(name, action, deadline), Math.max(1, names.size()));
+        });
+    }
+
+    private <R> Mono<Outcome<R>> outcome(
+            ProcessName name, Function<Peer, ? extends Mono<R>> action, Duration deadline) {
+        AtomicBoolean reached = new AtomicBoolean();
+        Mono<R> late = Mono.error(() -> new StreamException(
+                StreamException.Reason.DEADLINE,
+                0,
+                "no result from " + name + " within " + deadline.toMillis() + " ms",
+                reached.get(),
+                Progress.NONE,
+                null));
+        return peer(name)
+                .doOnNext(peer -> reached.set(true))
+                .<R>flatMap(action)
+                .timeout(deadline, late, endpoint.environment.clock())
+                .singleOptional()
+                .map(reply -> new Outcome<>(name, reply, Optional.empty()))
+                .onErrorResume(error -> Mono.just(new Outcome<>(name, Optional.empty(), Optional.of(error))));
+    }
+
+    /**
+     * Takes no new peers or streams, lets those in flight finish for at most {@code grace}, and then stops listening.
+     * Cancelling does not stop it.
+     */
+    public Mono<Void> shutdown(Duration grace) {
+        return Mono.defer(() -> {
+            closing = true;
+            // The port stays open to the end, because a stream in flight may need to reconnect.
+            peers.close(grace)
+                    .then(listener.close())
+                    .doFinally(signal -> {
+                        acceptor.closeHandshakes();
+                        closed.tryEmitEmpty();
+                    })
+                    .onErrorComplete()
+                    .subscribe();
+            return onClose();
+        });
+    }
+
+    /** Completes once the server has shut down. */
+    public Mono<Void> onClose() {
+        return closed.asMono();
+    }
+
+    /** Shuts down with the deadline of {@link Limits#closeTimeout}, and blocks until that is done. */
+    @Override
+    public void close() {
+        shutdown(endpoint.settings.limits.closeTimeout()).block();
+    }
+
+    /** Begins to shut down without waiting for anything in flight. */
+    @Override
+    public void dispose() {
+        shutdown(Duration.ZERO).subscribe();
+    }
+
+    @Override
+    public boolean isDisposed() {
+        return closing;
+    }
+
+    /** A server's handlers and settings. Immutable. */
+    public static final class Builder extends OobBuilder<Builder> {
+        private Builder(Settings settings) {
+            super(settings);
+        }
+
+        @Override
+        Builder with(Consumer<Settings> change) {
+            return new Builder(settings.with(change));
+        }
+
+        /** Sets the address to listen on. Beyond loopback, anyone who can reach it is a peer, unless TLS or a rule says no. */
+        public Builder host(String host) {
+            return with(next -> next.host = Objects.requireNonNull(host));
+        }
+
+        /** Sets the port; 0 takes a free one. */
+        public Builder port(int port) {
+            if (port < 0 || port > 65_535) {
+                throw new IllegalArgumentException("a port must be 0 to 65535, but is " + port);
+            }
+            return with(next -> next.port = port);
+        }
+
+        /** Sets the {@code host} or {@code host:port} in the URI, for a server that others reach under another address. */
+        public Builder advertise(String address) {
+            return with(next -> next.advertised = Advertised.parse(address));
+        }
+
+        /** Starts a server for each subscription, or fails with a {@link DssException} if it cannot listen. */
+        public Mono<OobServer> bind() {
+            return Mono.defer(() -> {
+                        if (settings.clientTls != null && settings.serverTls == null) {
+                            throw new IllegalArgumentException(
+                                    "a server needs an SslContext from SslContextBuilder.forServer()");
+                        }
+                        Endpoint endpoint = new Endpoint(settings, true);
+                        InetSocketAddress address = InetSocketAddress.createUnresolved(settings.host, settings.port);
+                        return endpoint.network
+                                .resolve(address)
+                                .onErrorMap(PeerException.class, e -> Locator.at(address, e))
+                                .flatMap(found -> listen(endpoint, found.get(0)));
+                    })
+                    .doOnDiscard(OobServer.class, OobServer::dispose);
+        }
+
+        /** As {@link #bind}, and blocks until it listens. */
+        public OobServer bindNow() {
+            return Objects.requireNonNull(bind().block());
+        }
+
+        private Mono<OobServer> listen(Endpoint endpoint, InetSocketAddress address) {
+            PeerTable peers = new PeerTable(endpoint);
+            Acceptor acceptor = new Acceptor(endpoint, peers);
+            return endpoint.network.listen(address, acceptor::accept).map(listener -> {
+                ContactUri uri =
+                        new ContactUri(endpoint.name, Advertised.of(settings.advertised, address, listener.address()));
+                return new OobServer(endpoint, peers, acceptor, listener, uri);
+            });
+        }
+    }
+}

@@ -1,0 +1,195 @@
+package org.dssflux.transport.oob;
+
+import java.time.Duration;
+import java.util.Objects;
+import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.CallTopic;
+import org.dssflux.transport.Limits;
+import org.dssflux.transport.Overflow;
+import org.dssflux.transport.PeerException;
+import org.dssflux.transport.PeerIdentity;
+import org.dssflux.transport.PeerMetrics;
+import org.dssflux.transport.Progress;
+import org.dssflux.transport.StreamException;
+import org.dssflux.transport.session.Call;
+import org.dssflux.transport.session.Faults;
+import org.dssflux.transport.session.Outgoing;
+import org.dssflux.transport.session.Session;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * Another process, for as long as the session with it lasts. With a dssflux peer that outlives any one connection;
+ * with a {@linkplain #isPlain plain} one it is the connection. Thread-safe.
+ *
+ * <p>Nothing is sent until a result is subscribed to, and each subscription sends anew. Sources are subscribed to and
+ * pulled on the connection's event loop, so one that blocks needs {@code subscribeOn}. Failures are
+ * {@link StreamException}s, except that a source's own error, or a value that cannot be packed, comes back as it is.
+ */
+public final class Peer implements Disposable {
+    final Session session;
+    private final PeerIdentity identity;
+    private final Limits limits;
+    private final Mailbox mailbox;
+    private volatile boolean closing;
+
+    Peer(Session session, PeerIdentity identity, Limits limits) {
+        this.session = session;
+        this.identity = identity;
+        this.limits = limits;
+        this.mailbox = new Mailbox(session, limits.maxQueuedBytes());
+    }
+
+    /** Returns the peer's process name. */
+    public ProcessName name() {
+        return identity.name();
+    }
+
+    /** Returns the name by which the peer knows this process. */
+    public ProcessName localName() {
+        return session.ends().local();
+    }
+
+    /** Returns the peer's name, address and certificate. */
+    public PeerIdentity identity() {
+        return identity;
+    }
+
+    /** Tells whether it speaks only Open MPI's own protocol, with no streams, requests or resumption. */
+    public boolean isPlain() {
+        return !session.ends().speaksStreams();
+    }
+
+    /**
+     * Streams values to the peer, as fast as its handler asks for them. It completes when that handler has, after
+     * the last value, and fails with its error. To a plain peer it completes when all is written to a live
+     * connection. Cancelling cancels the source and the handler.
+     */
+    public <T> Mono<Void> send(Topic<T> topic, Publisher<? extends T> values) {
+        return sendWithProgress(topic, values).then();
+    }
+
+    /**
+     * As {@link #send}, and emits the counts whenever they change, the final ones last. A slow subscriber gets only
+     * the latest, and does not slow the stream.
+     */
+    public <T> Flux<Progress> sendWithProgress(Topic<T> topic, Publisher<? extends T> values) {
+        return stream(topic, values, null);
+    }
+
+    /** As {@link #sendWithProgress(Topic, Publisher)}, for a source that cannot be slowed. */
+    public <T> Flux<Progress> sendWithProgress(Topic<T> topic, Publisher<? extends T> values, Overflow overflow) {
+        return stream(topic, values, Objects.requireNonNull(overflow, "overflow"));
+    }
+
+    private <T> Flux<Progress> stream(Topic<T> topic, Publisher<? extends T> values, @Nullable Overflow overflow) {
+        requireTag(topic);
+        Objects.requireNonNull(values, "values");
+        return Call.send(session, () -> Outgoing.of(session, topic, values, overflow), false);
+    }
+
+    /**
+     * Sends a one-way message. Messages on one tag arrive in the order in which they were subscribed to, whether or
+     * not the caller waits between them. It completes as {@link #send} does, and fails at once if too many bytes
+     * wait already. Cancelling does not recall the message.
+     */
+    public <T> Mono<Void> tell(Topic<T> topic, T message) {
+        requireTag(topic);
+        Objects.requireNonNull(message, "message");
+        return Mono.create(sink -> {
+            if (closing) {
+                throw Faults.notSent(StreamException.Reason.CLOSED, "the session is being closed");
+            }
+            mailbox.post(topic, message, sink);
+        });
+    }
+
+    /**
+     * Sends a request and emits its reply, if the handler gives one. The handler runs at most once, also across
+     * reconnects. Cancelling, or the deadline, cancels it.
+     */
+    public <Q, R> Mono<R> request(CallTopic<Q, R> topic, Q request, Duration deadline) {
+        return requestStream(topic, request, deadline).singleOrEmpty();
+    }
+
+    /** Sends a request and emits its replies on demand, for as long as they last. Cancelling cancels the handler. */
+    public <Q, R> Flux<R> requestStream(CallTopic<Q, R> topic, Q request) {
+        return exchange(topic, Mono.just(request));
+    }
+
+    /** As {@link #requestStream(CallTopic, Object)}, with a deadline for the last reply. */
+    public <Q, R> Flux<R> requestStream(CallTopic<Q, R> topic, Q request, Duration deadline) {
+        if (deadline.isNegative() || deadline.isZero()) {
+            return Flux.error(() -> Faults.notSent(StreamException.Reason.DEADLINE, "the deadline had passed already"));
+        }
+        return Call.exchange(session, topic, Mono.just(request), deadline);
+    }
+
+    /**
+     * Streams requests and emits the replies, each direction under its own backpressure. It ends when the replies
+     * do, which cancels the requests if they have not ended. Cancelling cancels both and the handler.
+     */
+    public <Q, R> Flux<R> exchange(CallTopic<Q, R> topic, Publisher<? extends Q> requests) {
+        return Call.exchange(session, topic, Objects.requireNonNull(requests, "requests"), null);
+    }
+
+    private static void requireTag(Topic<?> topic) {
+        if (topic.isAnyTag()) {
+            throw new IllegalArgumentException("sending needs a tag; use Topic.frames(tag)");
+        }
+    }
+
+    /** Returns the counters as they are now. */
+    public PeerMetrics metrics() {
+        return session.metrics();
+    }
+
+    /** Returns {@link #close(Duration)} with the deadline of {@link Limits#closeTimeout}. */
+    public Mono<Void> close() {
+        return close(limits.closeTimeout());
+    }
+
+    /**
+     * Takes no new streams, lets those in flight finish for at most {@code grace}, and says goodbye. With a plain
+     * peer it ends the output and reads to the end, so that nothing written is destroyed. It completes when the
+     * session is over, and fails with a {@link PeerException} if the peer is lost meanwhile. Cancelling does not stop it.
+     */
+    public Mono<Void> close(Duration grace) {
+        return Mono.defer(() -> {
+            boolean wasOver = session.isEnded();
+            beginClose(grace);
+            return wasOver ? onClose().onErrorComplete() : onClose();
+        });
+    }
+
+    void beginClose(Duration grace) {
+        closing = true;
+        session.close(grace);
+    }
+
+    /** Completes when either side has closed the session, and fails with a {@link PeerException} if it ends otherwise. */
+    public Mono<Void> onClose() {
+        return session.onClose();
+    }
+
+    /** Ends the session at once, failing what is in flight. A real daemon can die of that: prefer {@link #close()}. */
+    @Override
+    public void dispose() {
+        closing = true;
+        session.fail(new PeerException(PeerException.Reason.CLOSED, "the session was closed"));
+    }
+
+    @Override
+    public boolean isDisposed() {
+        return session.isEnded();
+    }
+
+    @Override
+    public String toString() {
+        return "Peer[" + identity + "]";
+    }
+}

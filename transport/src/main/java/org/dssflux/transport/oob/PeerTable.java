@@ -1,0 +1,284 @@
+package org.dssflux.transport.oob;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.Contact;
+import org.dssflux.transport.PeerException;
+import org.dssflux.transport.PeerException.Reason;
+import org.dssflux.transport.PeerIdentity;
+import org.dssflux.transport.link.Link;
+import org.dssflux.transport.link.Strand;
+import org.dssflux.transport.session.Session;
+import org.dssflux.transport.session.Signal;
+import org.dssflux.transport.session.StreamSession;
+import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+
+/** A server's peers: one session for each name, whoever dialled. All decisions are made on one strand. */
+final class PeerTable {
+    private static final int TOKEN_BYTES = 16;
+    private static final Duration LONGEST_LIVENESS_CHECK = Duration.ofSeconds(3);
+
+    /** A caller whose handshake is done. {@code hello} is null for a plain one; {@code accept} makes its session. */
+    record Applicant(PeerIdentity identity, Signal.@Nullable Hello hello, Link link, Supplier<Session> accept) {}
+
+    private record Dial(Disposable.Swap attempt, Sinks.One<Peer> result) {}
+
+    final Strand strand = new Strand();
+    private final Endpoint endpoint;
+    private final PeerEvents events;
+    private final Map<ProcessName, Contact> contacts = new ConcurrentHashMap<>();
+    private final Map<ProcessName, Peer> byName = new ConcurrentHashMap<>();
+    private final Set<Peer> all = new LinkedHashSet<>();
+    private final Map<Bytes, Peer> byToken = new HashMap<>();
+    private final Map<ProcessName, Dial> dials = new HashMap<>();
+    private final Sinks.Empty<Void> emptied = Sinks.empty();
+    private boolean closing;
+
+    PeerTable(Endpoint endpoint) {
+        this.endpoint = endpoint;
+        this.events = new PeerEvents(strand, all);
+    }
+
+    Flux<PeerEvent> events() {
+        return events.flux();
+    }
+
+    List<Peer> connected() {
+        return List.copyOf(byName.values());
+    }
+
+    Set<ProcessName> names() {
+        Set<ProcessName> names = new TreeSet<>(contacts.keySet());
+        names.addAll(byName.keySet());
+        names.remove(endpoint.name);
+        return names;
+    }
+
+    void learn(ProcessName name, Contact contact) {
+        contacts.put(name, contact);
+    }
+
+    void forget(ProcessName name) {
+        contacts.remove(name);
+    }
+
+    Mono<Peer> peer(ProcessName name) {
+        return Mono.create(sink -> {
+            Peer known = live(name);
+            if (known != null) {
+                sink.success(known);
+            } else {
+                strand.execute(() -> findOrDial(name).subscribe(sink::success, sink::error));
+            }
+        });
+    }
+
+    private @Nullable Peer live(ProcessName name) {
+        Peer peer = byName.get(name);
+        return peer == null || peer.session.isEnded() ? null : peer;
+    }
+
+    private Mono<Peer> findOrDial(ProcessName name) {
+        Peer known = live(name);
+        Contact contact = contacts.get(name);
+        if (known != null) {
+            return Mono.just(known);
+        } else if (closing) {
+            return Mono.error(shuttingDown());
+        } else if (contact == null || name.equals(endpoint.name)) {
+            return Mono.error(new PeerException(
+                    Reason.UNKNOWN_PEER, name + " is not connected, and no other process's address is known for it"));
+        }
+        Dial dial = dials.get(name);
+        if (dial == null) {
+            Dial started = new Dial(Disposables.swap(), Sinks.one());
+            dials.put(name, started);
+            started.attempt()
+                    .update(new Dialer(endpoint, contact)
+                            .connect(name)
+                            .subscribe(
+                                    peer -> strand.execute(() -> onDialled(peer)),
+                                    error -> strand.execute(() -> {
+                                        if (dials.remove(name, started)) {
+                                            started.result().tryEmitError(error);
+                                        }
+                                    })));
+            dial = started;
+        }
+        return dial.result().asMono();
+    }
+
+    private void onDialled(Peer peer) {
+        if (closing || live(peer.name()) != null) {
+            peer.dispose();
+        } else {
+            add(peer, null);
+        }
+    }
+
+    /** Completes once a session has the applicant's link, or fails with the reason to refuse it. */
+    Mono<Void> admit(Applicant applicant) {
+        return Mono.create(sink -> strand.execute(() -> {
+            Mono.defer(() -> decide(applicant)).subscribe(null, sink::error, sink::success);
+        }));
+    }
+
+    private Mono<Void> decide(Applicant applicant) {
+        Signal.Hello hello = applicant.hello();
+        ProcessName name = applicant.identity().name();
+        if (hello != null) {
+            Peer owner = byToken.get(hello.token());
+            if (owner != null && !owner.session.isEnded()) {
+                resume(owner, applicant, hello);
+                return Mono.empty();
+            } else if (hello.resuming()) {
+                throw new PeerException(
+                        Reason.RESTARTED, "the session is unknown; the process has restarted, or had given up waiting");
+            } else if (hello.token().size() != TOKEN_BYTES) {
+                throw new PeerException(Reason.PROTOCOL, "a token takes " + TOKEN_BYTES + " bytes");
+            }
+        }
+        if (closing) {
+            throw shuttingDown();
+        }
+        Peer rival = live(name);
+        if (rival != null) {
+            return contest(rival, applicant);
+        }
+        if (dials.containsKey(name) && !outranksUs(name)) {
+            throw crossed();
+        }
+        if (all.stream().filter(peer -> !peer.session.isEnded()).limit(limit()).count() >= limit()) {
+            throw new PeerException(Reason.BUSY, "it has its limit of " + limit() + " connections");
+        }
+        add(endpoint.start(applicant.accept().get(), applicant.identity()), hello == null ? null : hello.token());
+        return Mono.empty();
+    }
+
+    private int limit() {
+        return endpoint.settings.limits.maxConnections();
+    }
+
+    private static void resume(Peer owner, Applicant applicant, Signal.Hello hello) {
+        PeerIdentity identity = applicant.identity();
+        if (!identity.name().equals(owner.name())
+                || !identity.certificate().equals(owner.identity().certificate())) {
+            throw new PeerException(Reason.REFUSED, "the session belongs to another name or certificate");
+        }
+        ((StreamSession) owner.session).resume(applicant.link(), hello);
+    }
+
+    /** Settles a second session under one name: the old one stays only if its peer is still there. */
+    private Mono<Void> contest(Peer rival, Applicant applicant) {
+        Signal.Hello hello = applicant.hello();
+        Duration patience = Collections.min(List.of(
+                LONGEST_LIVENESS_CHECK,
+                endpoint.settings.limits.handshakeTimeout().dividedBy(2)));
+        PeerException inUse =
+                new PeerException(Reason.NAME_IN_USE, "a live process named " + rival.name() + " is connected already");
+        if (hello == null && !rival.isPlain()) {
+            throw inUse;
+        }
+        return rival.session.isAlive(patience).flatMap(alive -> {
+            // Between plain connections Open MPI's own rule holds: the greater name wins.
+            if (alive && !(hello == null && outranksUs(rival.name()))) {
+                boolean sameProcess = hello != null
+                        && rival.session instanceof StreamSession old
+                        && old.peerInstance() == hello.terms().instance();
+                return Mono.error(sameProcess ? crossed() : inUse);
+            }
+            // A plain peer that has hung up is left to finish what it sent.
+            if (alive || !rival.isPlain()) {
+                rival.session.fail(
+                        new PeerException(Reason.RESTARTED, "a new session has taken the name " + rival.name()));
+            }
+            strand.execute(() -> {
+                if (byName.remove(rival.name(), rival) && !rival.isPlain()) {
+                    remove(rival, new PeerException(Reason.RESTARTED, "the peer has restarted"));
+                }
+            });
+            return admit(applicant);
+        });
+    }
+
+    private boolean outranksUs(ProcessName caller) {
+        return caller.compareTo(endpoint.name) > 0;
+    }
+
+    /** The caller takes this like any closed connection: it tries again, until our own dial reaches it. */
+    private static PeerException crossed() {
+        return new PeerException(Reason.CLOSED, "both sides have dialled, and the other connection stays");
+    }
+
+    private PeerException shuttingDown() {
+        return new PeerException(Reason.CLOSED, endpoint.name + " is shutting down");
+    }
+
+    private void add(Peer peer, @Nullable Bytes token) {
+        all.add(peer);
+        if (token != null) {
+            byToken.put(token, peer);
+        }
+        Dial dial = dials.remove(peer.name());
+        if (dial != null) {
+            dial.attempt().dispose();
+            // Those who waited are served before the name can be looked up, so that messages keep their order.
+            dial.result().tryEmitValue(peer);
+        }
+        byName.put(peer.name(), peer);
+        events.publish(new PeerEvent.Joined(peer));
+        peer.onClose()
+                .doFinally(signal -> strand.execute(() -> byToken.remove(token)))
+                .subscribe(
+                        null,
+                        error -> strand.execute(() -> remove(peer, (PeerException) error)),
+                        () -> strand.execute(() -> remove(peer, null)));
+    }
+
+    private void remove(Peer peer, @Nullable PeerException cause) {
+        byName.remove(peer.name(), peer);
+        if (all.remove(peer)) {
+            events.publish(new PeerEvent.Left(peer, Optional.ofNullable(cause)));
+            finishIfEmpty();
+        }
+    }
+
+    /** Takes no new peers, closes the others, and completes when they are gone. */
+    Mono<Void> close(Duration grace) {
+        strand.execute(() -> {
+            closing = true;
+            List<Dial> abandoned = List.copyOf(dials.values());
+            dials.clear();
+            for (Dial dial : abandoned) {
+                dial.attempt().dispose();
+                dial.result().tryEmitError(shuttingDown());
+            }
+            all.forEach(peer -> peer.beginClose(grace));
+            finishIfEmpty();
+        });
+        return emptied.asMono();
+    }
+
+    private void finishIfEmpty() {
+        if (closing && all.isEmpty()) {
+            events.complete();
+            emptied.tryEmitEmpty();
+        }
+    }
+}

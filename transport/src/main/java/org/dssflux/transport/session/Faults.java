@@ -1,0 +1,124 @@
+package org.dssflux.transport.session;
+
+import java.util.List;
+import org.dssflux.codec.buffer.DssFormatException;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.codec.value.Text;
+import org.dssflux.transport.PeerException;
+import org.dssflux.transport.Progress;
+import org.dssflux.transport.StreamException;
+import org.dssflux.transport.StreamException.Reason;
+import org.dssflux.transport.session.Signal.Fault;
+import org.dssflux.transport.session.Signal.Goodbye;
+
+/** Failures as they cross the wire, and as they appear in a log. */
+public final class Faults {
+    private static final int MAX_MESSAGE_CHARS = 1000;
+
+    /** A reason's number on the wire is its place here, so these lists only ever grow at the end. */
+    private static final List<Reason> STREAM_REASONS = List.of(
+            Reason.FAILED,
+            Reason.APPLICATION,
+            Reason.UNKNOWN_TOPIC,
+            Reason.TOPIC_MISMATCH,
+            Reason.BAD_DATA,
+            Reason.CANCELLED,
+            Reason.DEADLINE,
+            Reason.OVERFLOW,
+            Reason.BUSY,
+            Reason.CLOSED);
+
+    private static final List<PeerException.Reason> SESSION_REASONS = List.of(
+            PeerException.Reason.CLOSED,
+            PeerException.Reason.PROTOCOL,
+            PeerException.Reason.REFUSED,
+            PeerException.Reason.BUSY,
+            PeerException.Reason.NAME_IN_USE,
+            PeerException.Reason.RESTARTED,
+            PeerException.Reason.WRONG_VERSION);
+
+    private Faults() {}
+
+    /** Returns the signal that refuses or ends a session. */
+    public static Goodbye goodbye(PeerException.Reason reason, String message) {
+        return new Goodbye(Math.max(0, SESSION_REASONS.indexOf(reason)), safe(message));
+    }
+
+    static PeerException failureOf(Goodbye goodbye) {
+        return new PeerException(at(SESSION_REASONS, goodbye.reason()), "the peer says: " + safe(goodbye.message()));
+    }
+
+    static PeerException violation(String what) {
+        return new PeerException(PeerException.Reason.PROTOCOL, what);
+    }
+
+    static PeerException violation(DssFormatException badBytes) {
+        return new PeerException(PeerException.Reason.PROTOCOL, "bad bytes " + badBytes.getMessage(), badBytes);
+    }
+
+    static Fault fault(Reason reason, String message, boolean mayHaveRun) {
+        return new Fault(STREAM_REASONS.indexOf(reason), 0, safe(message), mayHaveRun);
+    }
+
+    /** Describes the failure of a user's handler or source. */
+    static Fault faultOf(Throwable error) {
+        if (error instanceof StreamException known && known.reason() == Reason.APPLICATION) {
+            return new Fault(
+                    STREAM_REASONS.indexOf(Reason.APPLICATION),
+                    known.code(),
+                    safe(String.valueOf(known.getMessage())),
+                    true);
+        }
+        if (error instanceof Outgoing.OverflowException) {
+            return fault(Reason.OVERFLOW, String.valueOf(error.getMessage()), true);
+        }
+        return fault(error instanceof DssFormatException ? Reason.BAD_DATA : Reason.FAILED, error.toString(), true);
+    }
+
+    static StreamException failureOf(Fault fault, Progress progress) {
+        return new StreamException(
+                at(STREAM_REASONS, fault.reason()),
+                fault.code(),
+                safe(fault.message()),
+                fault.mayHaveRun(),
+                progress,
+                null);
+    }
+
+    /** Returns the failure of something that no handler has seen. */
+    public static StreamException notSent(Reason reason, String message) {
+        return new StreamException(reason, 0, message, false, Progress.NONE, null);
+    }
+
+    static StreamException failure(Reason reason, String message, boolean mayHaveRun, Progress progress) {
+        return new StreamException(reason, 0, message + " (" + progress + ")", mayHaveRun, progress, null);
+    }
+
+    static StreamException lost(ProcessName peer, PeerException cause, boolean mayHaveRun, Progress progress) {
+        return new StreamException(
+                Reason.PEER_LOST,
+                0,
+                "lost " + peer + ": " + cause.getMessage() + " (" + progress + ")",
+                mayHaveRun,
+                progress,
+                cause);
+    }
+
+    /** Describes an error without its message, which may quote a payload. */
+    public static String forLog(Throwable error) {
+        if (error instanceof DssFormatException fault) {
+            return fault.kind() + " bytes at offset " + fault.offset();
+        }
+        StackTraceElement[] stack = error.getStackTrace();
+        return error.getClass().getName() + (stack.length == 0 ? "" : " at " + stack[0]);
+    }
+
+    private static <R> R at(List<R> reasons, int number) {
+        return reasons.get(number >= 0 && number < reasons.size() ? number : 0);
+    }
+
+    private static String safe(String message) {
+        String printable = Text.printable(message.substring(0, Math.min(message.length(), MAX_MESSAGE_CHARS)));
+        return Text.truncate(printable, 2 * MAX_MESSAGE_CHARS);
+    }
+}

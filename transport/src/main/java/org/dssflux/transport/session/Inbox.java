@@ -1,0 +1,312 @@
+package org.dssflux.transport.session;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.Objects;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.dssflux.codec.frame.Packer;
+import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.frame.Unpacker;
+import org.dssflux.transport.Inbound;
+import org.dssflux.transport.Progress;
+import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Subscription;
+import reactor.core.CoreSubscriber;
+import reactor.core.publisher.Operators;
+
+/**
+ * The receiving end of a stream: bytes wait here, and are decoded only as the subscriber asks. The session appends
+ * on its strand; decoding and all signals to the subscriber happen one at a time on the delivery executor.
+ */
+final class Inbox<T> extends Inbound<T> implements Subscription {
+    /** A message up to this size is gathered without asking the budget. */
+    private static final int SMALL_MESSAGE_BYTES = Packer.CHUNK_BYTES;
+
+    final Budget.Account account;
+    private final Session session;
+    private final Counters.OfTag counters;
+    private final ByteQueue queue;
+    private final AtomicInteger work = new AtomicInteger();
+    private final AtomicLong requested = new AtomicLong();
+    private final AtomicLong delivered = new AtomicLong();
+    private final AtomicLong confirmed = new AtomicLong();
+    private final AtomicBoolean subscribed = new AtomicBoolean();
+    private final AtomicReference<@Nullable Supplier<Throwable>> aborted = new AtomicReference<>();
+    private final Wakeup changed;
+    private volatile @Nullable CoreSubscriber<? super T> actual;
+    private volatile boolean cancelled;
+    private volatile boolean ended;
+    private volatile @Nullable Throwable endError;
+    private volatile long dropped;
+    private volatile long consumed;
+    private volatile boolean settled;
+    private volatile boolean readToEnd;
+    private volatile long taken;
+
+    // Only the drain touches these.
+    private @Nullable Unpacker<T> unpacker;
+    private ByteBuf piece = Unpooled.EMPTY_BUFFER;
+    private @Nullable T ahead;
+    private boolean gathering;
+    private boolean waitsForBudget;
+    private boolean signalled;
+    private long counted;
+
+    Inbox(Session session, Topic<T> topic, Budget.Account account) {
+        this.session = session;
+        this.account = account;
+        this.counters = session.counters.of(topic.tag());
+        this.queue = new ByteQueue(session.counters.bytesHeld);
+        this.unpacker = new Unpacker<>(topic, session.frameOptions());
+        this.changed = new Wakeup(session.strand);
+    }
+
+    /** Sets what runs on the strand after bytes were consumed, values confirmed, or the inbox has settled. */
+    void onChange(Runnable listener) {
+        changed.setAction(listener);
+    }
+
+    /** Consumes a borrowed buffer. */
+    void append(ByteBuf bytes) {
+        counters.bytesReceived.addAndGet(bytes.readableBytes());
+        queue.append(bytes);
+        if (settled) {
+            queue.clear();
+        } else {
+            wake();
+        }
+    }
+
+    /** No more bytes will come: the whole values are delivered, and then the error or completion. */
+    void end(@Nullable Throwable error) {
+        if (!ended) {
+            endError = error;
+            ended = true;
+            wake();
+        }
+    }
+
+    /** Fails without delivering what waits. The error is made only if somebody is there to hear it. */
+    void abort(Supplier<Throwable> error) {
+        if (!settled && aborted.compareAndSet(null, error)) {
+            wake();
+        }
+    }
+
+    void setDropped(long count) {
+        if (count > dropped) {
+            counters.dropped.addAndGet(count - dropped);
+            dropped = count;
+        }
+    }
+
+    int buffered() {
+        return queue.size();
+    }
+
+    long consumed() {
+        return consumed;
+    }
+
+    Progress progress() {
+        // Confirmed is read first, so that it never seems ahead.
+        long stored = confirmed.get();
+        return new Progress(0, delivered.get(), stored, dropped);
+    }
+
+    /** Tells whether no more values will be delivered. */
+    boolean isSettled() {
+        return settled;
+    }
+
+    /** Tells whether it has settled before the sender's end. */
+    boolean isStopped() {
+        return settled && !readToEnd;
+    }
+
+    /** Once settled: the bytes that the delivered values span. */
+    long taken() {
+        return taken;
+    }
+
+    @Override
+    public long dropped() {
+        return dropped;
+    }
+
+    @Override
+    public void confirm(long count) {
+        confirmed.updateAndGet(before -> {
+            if (count < 0 || count > delivered.get() - before) {
+                throw new IllegalArgumentException("cannot confirm " + count + " more values: " + delivered
+                        + " were delivered and " + before + " confirmed");
+            }
+            return before + count;
+        });
+        changed.request();
+    }
+
+    @Override
+    public void subscribe(CoreSubscriber<? super T> subscriber) {
+        if (subscribed.getAndSet(true)) {
+            Operators.error(
+                    subscriber, new IllegalStateException("a stream takes one subscriber; use share() or publish()"));
+            return;
+        }
+        subscriber.onSubscribe(this);
+        actual = subscriber;
+        wake();
+    }
+
+    @Override
+    public void request(long count) {
+        if (Operators.validate(count)) {
+            requested.accumulateAndGet(count, Operators::addCap);
+            wake();
+        }
+    }
+
+    @Override
+    public void cancel() {
+        cancelled = true;
+        if (!settled) {
+            wake();
+        }
+    }
+
+    private void wake() {
+        if (work.getAndIncrement() != 0) {
+            return;
+        }
+        try {
+            session.deliver(this::drain);
+        } catch (RejectedExecutionException rejected) {
+            aborted.compareAndSet(null, () -> rejected);
+            session.strand.execute(this::drain);
+        }
+    }
+
+    private void drain() {
+        int missed = 1;
+        do {
+            try {
+                advance();
+            } catch (Throwable fault) {
+                // Bad bytes, or a subscriber that threw: either way this stream is over, and only this one.
+                aborted.set(() -> fault);
+                advance();
+            }
+            counters.valuesReceived.addAndGet(delivered.get() - counted);
+            counted = delivered.get();
+            missed = work.addAndGet(-missed);
+        } while (missed != 0);
+    }
+
+    private void advance() {
+        CoreSubscriber<? super T> subscriber = actual;
+        while (!signalled) {
+            Supplier<Throwable> error = aborted.get();
+            if (cancelled || error != null) {
+                settle();
+                if (subscriber != null && error != null && !cancelled) {
+                    signal(subscriber, error.get());
+                }
+                changed.request();
+                return;
+            }
+            if (subscriber == null || !deliverOne(subscriber)) {
+                return;
+            }
+        }
+    }
+
+    private boolean deliverOne(CoreSubscriber<? super T> subscriber) {
+        boolean last = ended;
+        long count = delivered.getPlain();
+        boolean demand = count < requested.get();
+        // Without demand it reads ahead only to see whether the end has come.
+        T value = ahead != null ? ahead : demand || last ? read(demand) : null;
+        if (value == null) {
+            if (last && !waitsForBudget) {
+                finish(subscriber);
+            }
+            return false;
+        }
+        if (!demand) {
+            ahead = value;
+            return false;
+        }
+        ahead = null;
+        delivered.setRelease(count + 1);
+        subscriber.onNext(value);
+        return true;
+    }
+
+    private @Nullable T read(boolean demand) {
+        Unpacker<T> machine = Objects.requireNonNull(unpacker);
+        waitsForBudget = false;
+        while (true) {
+            T value = machine.next(piece);
+            if (value != null) {
+                if (gathering) {
+                    gathering = false;
+                    account.endMessage();
+                }
+                return value;
+            }
+            if (piece.writerIndex() > 0) {
+                queue.skip(piece.writerIndex());
+                consumed = consumed() + piece.writerIndex();
+                piece = Unpooled.EMPTY_BUFFER;
+                changed.request();
+            }
+            if (queue.size() == 0) {
+                return null;
+            }
+            if (machine.held() > SMALL_MESSAGE_BYTES) {
+                gathering |= demand;
+                waitsForBudget = !demand || !account.gather(machine.held(), this::wake);
+                if (waitsForBudget) {
+                    return null;
+                }
+            }
+            piece = queue.peek(Packer.CHUNK_BYTES);
+        }
+    }
+
+    private void finish(CoreSubscriber<? super T> subscriber) {
+        if (endError == null) {
+            Objects.requireNonNull(unpacker).finish();
+        }
+        readToEnd = true;
+        settle();
+        signal(subscriber, endError);
+        changed.request();
+    }
+
+    private void settle() {
+        if (unpacker != null) {
+            taken = consumed + piece.readerIndex() - unpacker.held() - (ahead == null ? 0 : 1);
+            unpacker = null;
+            ahead = null;
+            piece = Unpooled.EMPTY_BUFFER;
+            settled = true;
+            queue.clear();
+            account.close();
+        }
+    }
+
+    private void signal(CoreSubscriber<? super T> subscriber, @Nullable Throwable error) {
+        signalled = true;
+        if (error == null) {
+            subscriber.onComplete();
+        } else {
+            subscriber.onError(error);
+        }
+    }
+}

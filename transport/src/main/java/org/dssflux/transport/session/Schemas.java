@@ -1,0 +1,71 @@
+package org.dssflux.transport.session;
+
+import java.util.Optional;
+import org.dssflux.codec.buffer.Mode;
+import org.dssflux.codec.frame.Topic;
+import org.dssflux.transport.session.Signal.Shape;
+
+/** Decides whether two ends mean the same by a topic. */
+final class Schemas {
+    private static final String ANYTHING = "*";
+    private static final int MAX_CHARS = 4096;
+
+    private Schemas() {}
+
+    static Shape shapeOf(Topic<?> topic) {
+        String schema = topic.schema();
+        // One too long for a signal goes unchecked; the decoder still checks the bytes.
+        return new Shape(topic.mode() == Mode.DESCRIBED, schema.length() <= MAX_CHARS ? schema : ANYTHING);
+    }
+
+    static String describe(Shape shape, Optional<Shape> reply) {
+        return describe(shape)
+                + reply.map(back -> " answered by " + describe(back)).orElse(" with no reply");
+    }
+
+    private static String describe(Shape shape) {
+        return (shape.described() ? "described " : "plain ") + shape.schema();
+    }
+
+    static boolean agree(Shape first, Shape second) {
+        return first.schema().equals(ANYTHING)
+                || second.schema().equals(ANYTHING)
+                || (first.described() == second.described() && agree(first.schema(), second.schema()));
+    }
+
+    /** Equal, except that an extensible message, in angle brackets, may have further fields on one side. */
+    private static boolean agree(String first, String second) {
+        int i = 0;
+        int j = 0;
+        while (i < first.length() && j < second.length()) {
+            if (first.charAt(i) == second.charAt(j)) {
+                i++;
+                j++;
+            } else if (first.charAt(i) == '>' && startsField(second, j)) {
+                j = closingBracket(second, j);
+            } else if (second.charAt(j) == '>' && startsField(first, i)) {
+                i = closingBracket(first, i);
+            } else {
+                return false;
+            }
+        }
+        return i == first.length() && j == second.length();
+    }
+
+    private static boolean startsField(String schema, int at) {
+        return schema.charAt(at) == ',' || (at > 0 && schema.charAt(at - 1) == '<');
+    }
+
+    private static int closingBracket(String schema, int from) {
+        int depth = 0;
+        int at = from;
+        for (; at < schema.length(); at++) {
+            if (schema.charAt(at) == '<') {
+                depth++;
+            } else if (schema.charAt(at) == '>' && depth-- == 0) {
+                break;
+            }
+        }
+        return at;
+    }
+}
