@@ -2,6 +2,8 @@ package org.dssflux.cli;
 
 import java.util.Objects;
 import org.dssflux.cli.datatype.DatatypeCommand;
+import org.dssflux.cli.lines.DecodeCommand;
+import org.dssflux.cli.lines.EncodeCommand;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
@@ -25,6 +27,8 @@ import reactor.core.Exceptions;
         versionProvider = Dss.Version.class,
         subcommands = {
             DatatypeCommand.class,
+            EncodeCommand.class,
+            DecodeCommand.class,
             CompletionCommand.class,
         })
 public final class Dss {

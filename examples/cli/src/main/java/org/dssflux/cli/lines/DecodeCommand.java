@@ -1,0 +1,95 @@
+package org.dssflux.cli.lines;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.io.IOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
+import org.dssflux.cli.json.JsonOutput;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.InputFile;
+import org.dssflux.cli.shell.Subcommand;
+import org.dssflux.cli.shell.Terminal;
+import org.dssflux.codec.buffer.DssFormatException;
+import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.frame.Unpacker;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code dss decode}. */
+@Command(
+        name = "decode",
+        description = "Turn frames into message lines.",
+        footer = "  dss decode --types int32 two.dss")
+public final class DecodeCommand implements Subcommand {
+    private static final int READ_BYTES = 64 * 1024;
+
+    @Mixin
+    SchemaOptions schemaOptions = new SchemaOptions();
+
+    @Mixin
+    FramingOption framing = new FramingOption();
+
+    @Option(names = "--text", description = "Print values in DSS's print form instead.")
+    boolean text;
+
+    @Parameters(arity = "0..1", paramLabel = "FILE", description = "Frames. Default: stdin.")
+    @Nullable
+    Path file;
+
+    private long frames;
+
+    @Override
+    @SuppressWarnings("try") // The progress line only needs closing.
+    public void run(Terminal terminal) throws IOException {
+        Schema schema = schemaOptions.schema();
+        try (JsonGenerator out = JsonOutput.to(terminal.out());
+                InputFile in = new InputFile(terminal, file, out);
+                Terminal.Progress progress = terminal.progress(in::progress)) {
+            split(in, frame -> {
+                Message message =
+                        schema.decode(frame, why -> terminal.note("dss decode: frame " + (frames + 1) + ": " + why));
+                if (text) {
+                    printText(message, terminal);
+                } else {
+                    message.writeLine(out);
+                }
+                frames++;
+            });
+        }
+    }
+
+    private void split(InputFile in, FrameSink sink) throws IOException {
+        Unpacker<Frame> unpacker = new Unpacker<>(Topic.frames(), framing.options());
+        byte[] bytes = new byte[READ_BYTES];
+        try {
+            for (int count = in.read(bytes); count >= 0; count = in.read(bytes)) {
+                ByteBuf chunk = Unpooled.wrappedBuffer(bytes, 0, count);
+                for (Frame frame = unpacker.next(chunk); frame != null; frame = unpacker.next(chunk)) {
+                    sink.accept(frame);
+                }
+            }
+            for (Frame frame = unpacker.finish(); frame != null; frame = unpacker.finish()) {
+                sink.accept(frame);
+            }
+        } catch (DssFormatException e) {
+            String cure = frames == 0 ? "; check that the input is whole, and that --framing fits it" : "";
+            throw new Failure(in.name() + ", frame " + (frames + 1) + ", " + e.getMessage() + cure, e);
+        }
+    }
+
+    private static void printText(Message message, Terminal terminal) throws IOException {
+        for (String lines : message.printForm()) {
+            terminal.out().write((lines.endsWith("\n") ? lines : lines + "\n").getBytes(StandardCharsets.UTF_8));
+        }
+    }
+
+    private interface FrameSink {
+        void accept(Frame frame) throws IOException;
+    }
+}

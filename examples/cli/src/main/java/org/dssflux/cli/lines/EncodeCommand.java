@@ -1,0 +1,61 @@
+package org.dssflux.cli.lines;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.UnpooledByteBufAllocator;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Path;
+import org.dssflux.cli.json.Json;
+import org.dssflux.cli.json.JsonInput;
+import org.dssflux.cli.shell.InputFile;
+import org.dssflux.cli.shell.Subcommand;
+import org.dssflux.cli.shell.Terminal;
+import org.dssflux.codec.buffer.Mode;
+import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.Packer;
+import org.dssflux.codec.frame.Topic;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+/** {@code dss encode}. */
+@Command(
+        name = "encode",
+        description = "Turn message lines into frames.",
+        footer =
+                "  echo '{\"tag\": 200, \"items\": [{\"type\": \"int32\", \"values\": [1, 2]}]}' | dss encode > two.dss")
+public final class EncodeCommand implements Subcommand {
+    @Mixin
+    MessageReader reader = new MessageReader();
+
+    @Mixin
+    FramingOption framing = new FramingOption();
+
+    @Parameters(arity = "0..1", paramLabel = "FILE", description = "Message lines. Default: stdin.")
+    @Nullable
+    Path file;
+
+    @Override
+    @SuppressWarnings("try") // The progress line only needs closing.
+    public void run(Terminal terminal) throws IOException {
+        Packer<Frame> packer =
+                new Packer<>(Topic.frames(), framing.options().withAllocator(new UnpooledByteBufAllocator(false)));
+        try (InputFile in = new InputFile(terminal, file, terminal.out());
+                Terminal.Progress progress = terminal.progress(in::progress)) {
+            JsonInput lines = new JsonInput(in, in.name());
+            for (Json line = lines.next(); line != null; line = lines.next()) {
+                packer.add(reader.read(line, Mode.PLAIN));
+                write(packer.take(), terminal.out());
+            }
+        }
+    }
+
+    private static void write(ByteBuf frame, OutputStream out) throws IOException {
+        try {
+            frame.readBytes(out, frame.readableBytes());
+        } finally {
+            frame.release();
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package org.dssflux.cli.lines;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.dssflux.cli.json.Json;
+import org.dssflux.cli.json.Records;
+import org.dssflux.cli.json.Scalars;
+import org.dssflux.codec.buffer.Item;
+import org.dssflux.codec.buffer.Mode;
+import org.dssflux.codec.buffer.Reals;
+import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.FrameHeader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A frame as it is shown.
+ *
+ * @param frame the frame
+ * @param items what its payload holds, or null if that is not known
+ */
+public record Message(Frame frame, @Nullable List<Item<?>> items) {
+    /** Returns the message that these items make under a header, whose length is replaced. */
+    public static Message of(FrameHeader header, Mode mode, List<Item<?>> items) {
+        return new Message(MessageReader.frame(header, Payloads.pack(items, mode, Reals.SIX_DECIMALS)), items);
+    }
+
+    /** Writes the message line, with its line end. */
+    public void writeLine(JsonGenerator out) throws IOException {
+        FrameHeader header = frame.header();
+        Mode mode = Mode.of(frame.payload());
+        out.writeStartObject();
+        out.writeNumberField("tag", Integer.toUnsignedLong(header.tag()));
+        out.writeStringField("type", Json.wordOf(header.type()));
+        Records.NAME.writeField(out, "origin", header.origin());
+        Records.NAME.writeField(out, "destination", header.destination());
+        out.writeNumberField("length", header.length());
+        out.writeStringField("mode", Json.wordOf(mode));
+        if (items != null) {
+            Types.ITEM.list().writeField(out, "items", items);
+        }
+        if (items == null || !Payloads.pack(items, mode, Reals.SIX_DECIMALS).equals(frame.payload())) {
+            Scalars.HEX.writeField(out, "payload", frame.payload());
+        }
+        out.writeEndObject();
+        out.writeRaw('\n');
+    }
+
+    /** Returns a heading, then each value in DSS's print form. */
+    List<String> printForm() {
+        FrameHeader header = frame.header();
+        List<String> lines = new ArrayList<>();
+        lines.add(header.type() + " from " + header.origin() + " to " + header.destination() + ", tag "
+                + Integer.toUnsignedString(header.tag()) + ", " + header.length() + " bytes");
+        if (items == null) {
+            lines.add(" Payload: " + frame.payload().toHex());
+        } else {
+            items.forEach(item -> lines.addAll(item.print(" ")));
+        }
+        return lines;
+    }
+}

@@ -1,0 +1,71 @@
+package org.dssflux.cli.lines;
+
+import java.util.List;
+import org.dssflux.cli.json.Json;
+import org.dssflux.cli.json.Records;
+import org.dssflux.cli.json.Scalars;
+import org.dssflux.codec.buffer.DssBuffer;
+import org.dssflux.codec.buffer.Mode;
+import org.dssflux.codec.buffer.Reals;
+import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.FrameHeader;
+import org.dssflux.codec.frame.FrameOptions;
+import org.dssflux.codec.frame.FrameType;
+import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.value.ProcessName;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** Turns a message line into its frame, as the option on reals says. */
+public final class MessageReader {
+    private static final List<String> FIELDS =
+            List.of("tag", "type", "origin", "destination", "length", "mode", "items", "payload");
+    private static final int MAX_BYTES = FrameOptions.defaults().maxFrameBytes();
+
+    @Option(
+            names = "--exact-reals",
+            description = "Keep every digit of a real. Otherwise it has six decimals, as in C.")
+    boolean exactReals;
+
+    /** Returns a line's frame. Its mode is {@code defaultMode} unless it names one. */
+    public Frame read(Json line, Mode defaultMode) {
+        Json type = line.object(FIELDS).find("type");
+        Json mode = line.find("mode");
+        FrameHeader header = new FrameHeader(
+                type == null ? FrameType.USER : type.word(FrameType.values()),
+                name(line.find("origin")),
+                name(line.find("destination")),
+                Scalars.UINT32.read(line.get("tag")).intValue(),
+                0,
+                "",
+                0);
+        Bytes payload = payload(line, mode == null ? defaultMode : mode.word(Mode.values()));
+        if (payload.size() > MAX_BYTES) {
+            throw line.mistake(
+                    "a frame holds at most " + MAX_BYTES + " bytes, but this has " + payload.size() + "; split it");
+        }
+        return frame(header, payload);
+    }
+
+    static Frame frame(FrameHeader like, Bytes payload) {
+        return new Frame(
+                new FrameHeader(like.type(), like.origin(), like.destination(), like.tag(), 0, "", payload.size()),
+                payload);
+    }
+
+    private static ProcessName name(@Nullable Json name) {
+        return name == null ? FrameHeader.NO_NAME : Records.NAME.read(name);
+    }
+
+    private Bytes payload(Json line, Mode mode) {
+        Json hex = line.find("payload");
+        if (hex == null) {
+            Json items = line.get("items");
+            Reals reals = exactReals ? Reals.EXACT : Reals.SIX_DECIMALS;
+            return items.checked(() -> Payloads.pack(Types.ITEM.list().read(items), mode, reals));
+        }
+        Bytes payload = Scalars.HEX.read(hex);
+        Payloads.checkItems(line, "payload", new DssBuffer(mode, payload));
+        return payload;
+    }
+}

@@ -1,0 +1,61 @@
+package org.dssflux.cli.lines;
+
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.dssflux.codec.DssException;
+import org.dssflux.codec.buffer.DssBuffer;
+import org.dssflux.codec.buffer.DssCodec;
+import org.dssflux.codec.buffer.DssReader;
+import org.dssflux.codec.buffer.Item;
+import org.dssflux.codec.buffer.Mode;
+import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.FrameType;
+import org.jspecify.annotations.Nullable;
+
+/** What is known of the types on each tag, and so which payloads can be shown as items. */
+public final class Schema {
+    private static final DssCodec<List<Item<?>>> DESCRIBED = Item.codec(Types.registry());
+
+    private final Map<Integer, Layout> byTag;
+    private final @Nullable Layout otherTags;
+
+    Schema(Map<Integer, Layout> byTag, @Nullable Layout otherTags) {
+        this.byTag = Map.copyOf(byTag);
+        this.otherTags = otherTags;
+    }
+
+    /** Decodes a frame as far as possible. If its types were known and do not fit, {@code misfit} is told why. */
+    public Message decode(Frame frame, Consumer<String> misfit) {
+        if (frame.payload().size() == 0) {
+            return new Message(frame, List.of());
+        }
+        Layout layout = layoutOf(frame);
+        if (layout == null) {
+            return new Message(frame, null);
+        }
+        try {
+            DssReader reader = new DssBuffer(Mode.of(frame.payload()), frame.payload()).reader();
+            List<Item<?>> items = layout.read(reader);
+            if (reader.hasRemaining()) {
+                throw new DssException("at offset " + reader.offset() + ": expected the end, found more bytes");
+            }
+            return new Message(frame, items);
+        } catch (DssException e) {
+            misfit.accept("the payload on tag " + Integer.toUnsignedString(frame.tag()) + " is shown as hex: "
+                    + e.getMessage());
+            return new Message(frame, null);
+        }
+    }
+
+    private @Nullable Layout layoutOf(Frame frame) {
+        FrameType type = frame.header().type();
+        if (type == FrameType.IDENT || type == FrameType.PROBE) {
+            return null;
+        }
+        if (Mode.of(frame.payload()) == Mode.DESCRIBED) {
+            return payload -> payload.read(DESCRIBED);
+        }
+        return byTag.getOrDefault(frame.tag(), otherTags);
+    }
+}
