@@ -9,12 +9,25 @@ final class LayoutScanner {
     /** Bytes of the value that are behind the walk. They need not all have arrived. */
     private long passed;
 
+    private boolean spent;
+
     LayoutScanner(Layout layout) {
         pending.push(layout);
     }
 
-    /** Goes on over the value that starts at the input's position. Returns true once the reader should run. */
+    /**
+     * Goes on over the value that starts at the input's position, and returns true when the reader should run. It
+     * does so only once, so that bad bytes cannot make the reader start again at every piece.
+     */
     boolean advance(Input in) {
+        if (spent) {
+            return false;
+        }
+        spent = walk(in);
+        return spent;
+    }
+
+    private boolean walk(Input in) {
         int available = in.limit - in.position;
         while (passed <= available) {
             Layout next = pending.poll();
@@ -43,7 +56,8 @@ final class LayoutScanner {
                 pending.clear();
             }
         }
-        return false;
+        // A length that can never be met is for the reader to report, now.
+        return passed > in.end - in.position;
     }
 
     private long readNumber(Input in, int width) {

@@ -100,7 +100,13 @@ public final class PayloadReader<T> {
                 in.position = start;
                 triedWith = held();
                 needed = in.wanted - start;
-                return null;
+                if (!inputEnded || !in.endIsLimit) {
+                    return null;
+                }
+                // Only now, so that a value over the limit gives the same error however the input was cut.
+                in.endIsLimit = false;
+                in.end = in.limit;
+                continue;
             }
             stepDone();
             if (value != null) {
@@ -151,15 +157,12 @@ public final class PayloadReader<T> {
     /** Says that no more bytes will come. Values may remain, so go on calling {@link #next}. */
     public void endInput() {
         inputEnded = true;
-        if (in.endIsLimit) {
-            in.endIsLimit = false;
-            in.end = in.limit;
-        }
     }
 
     /** Tells whether the payload has been read to its end. */
     public boolean isFinished() {
-        return in.position == in.end && cursor.mayEnd();
+        long end = inputEnded && in.endIsLimit ? in.limit : in.end;
+        return in.position == end && cursor.mayEnd();
     }
 
     /** Returns the number of bytes gathered and not yet decoded. */
