@@ -33,7 +33,7 @@
     <root.dir>${maven.multiModuleProjectDirectory}</root.dir>
     <!-- Netty's futures and Reactor's Disposables are routinely ignored on purpose. -->
     <errorprone.args>-Xplugin:ErrorProne -XepExcludedPaths:.*/generated-(test-)?sources/.* -Xep:FutureReturnValueIgnored:OFF</errorprone.args>
-    <tests.excluded>long</tests.excluded>
+    <tests.excluded>long,fuzz</tests.excluded>
   </properties>
 
   <dependencyManagement>
@@ -65,6 +65,12 @@
         <version>${jackson.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.code-intelligence</groupId>
+        <artifactId>jazzer-junit</artifactId>
+        <version>0.30.0</version>
+        <scope>test</scope>
       </dependency>
       <dependency>
         <groupId>org.dssflux</groupId>
@@ -258,8 +264,40 @@
     <profile>
       <id>long</id>
       <properties>
-        <tests.excluded>none</tests.excluded>
+        <tests.excluded>fuzz</tests.excluded>
       </properties>
+    </profile>
+    <!-- Runs only the tests tagged "fuzz", each for fuzz.duration. Jazzer fuzzes one test a JVM, so a class holds one. -->
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <tests.excluded>long</tests.excluded>
+        <fuzz.duration>3m</fuzz.duration>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <groups>fuzz</groups>
+              <includes>
+                <include>**/*FuzzTest.java</include>
+              </includes>
+              <reuseForks>false</reuseForks>
+              <argLine>-Xmx256m</argLine>
+              <environmentVariables>
+                <JAZZER_FUZZ>1</JAZZER_FUZZ>
+              </environmentVariables>
+              <systemPropertyVariables>
+                <jazzer.max_duration>${fuzz.duration}</jazzer.max_duration>
+                <jazzer.instrument>org.dssflux.**</jazzer.instrument>
+                <!-- Jazzer takes this as the limit for one input. -->
+                <junit.jupiter.execution.timeout.default>10s</junit.jupiter.execution.timeout.default>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
   </profiles>
 </project>
