@@ -11,6 +11,7 @@ module org.dssflux.transport {
 
     exports org.dssflux.transport;
     exports org.dssflux.transport.oob;
+    exports org.dssflux.transport.testkit;
     exports org.dssflux.transport.proc;
     exports org.dssflux.transport.registry;
     exports org.dssflux.transport.registry.model;

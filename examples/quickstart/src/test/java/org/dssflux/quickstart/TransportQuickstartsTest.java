@@ -1,0 +1,73 @@
+package org.dssflux.quickstart;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.dssflux.codec.testkit.CodecVerifier;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.fixtures.Child;
+import org.junit.jupiter.api.Test;
+
+/** Runs each quickstart as its own program. */
+class TransportQuickstartsTest {
+    @Test
+    void helloPrintsItsStream() {
+        assertThat(run(Hello.class)).containsExactly("typed", "framed", "backpressured");
+    }
+
+    @Test
+    void bulkStatsStoresAMillionInASmallHeap() {
+        assertThat(run(BulkStats.class)).startsWith("0 stored").endsWith("1000000 stored");
+    }
+
+    @Test
+    void daemonsAnswerUntilOneDies() {
+        assertThat(run(Daemons.class))
+                .containsExactly(
+                        "Status[from=7.3, load=0.25, notes=[disk: fine]]",
+                        "7.3 has left",
+                        "7.1 answered",
+                        "7.2 answered",
+                        "7.3 did not answer");
+    }
+
+    @Test
+    void statusSurvivesEveryCut() {
+        CodecVerifier.of(Daemons.STATUS)
+                .withSamples(new Daemons.Status(new ProcessName(7, 1), 1e-7, List.of("up", "")))
+                .verify();
+    }
+
+    @Test
+    void helloBindsAndConnectsOnTheModulePath() {
+        Map<Boolean, String> paths = Stream.of(
+                        System.getProperty("java.class.path").split(File.pathSeparator, -1))
+                .filter(entry -> !entry.isEmpty())
+                .collect(Collectors.partitioningBy(
+                        entry -> entry.matches(".*[/\\\\](quickstart[/\\\\]target|[^/\\\\]*-(linux|osx)-)[^:]*"),
+                        Collectors.joining(File.pathSeparator)));
+        String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+        try (Child hello = Child.start(
+                java,
+                "-p",
+                paths.get(false),
+                "--add-modules",
+                "org.dssflux.transport",
+                "-cp",
+                paths.get(true),
+                Hello.class.getName())) {
+            assertThat(hello.awaitSuccess()).containsExactly("typed", "framed", "backpressured");
+        }
+    }
+
+    private static List<String> run(Class<?> main) {
+        try (Child program = Child.java(List.of("-Xmx64m"), main)) {
+            return program.awaitSuccess();
+        }
+    }
+}
