@@ -17,7 +17,6 @@ import reactor.core.publisher.Operators;
  * time passes them on outside it.
  */
 final class Mailbox<T> implements Outlet<T>, Subscription {
-    private record Item<T>(T value, long weight) {}
 
     private final Backlog backlog;
     private final Executor delivery;
@@ -51,7 +50,7 @@ final class Mailbox<T> implements Outlet<T>, Subscription {
 
     /** The item next in line and the new one do not count, so that no snapshot is too large to be delivered. */
     @Override
-    public synchronized boolean offer(T value, long itemWeight) {
+    public synchronized boolean offer(Item<T> item) {
         if (ended) {
             return true;
         }
@@ -59,8 +58,8 @@ final class Mailbox<T> implements Outlet<T>, Subscription {
         if (head != null && weight - head.weight() > backlog.allowance()) {
             return false;
         }
-        queue.add(new Item<>(value, itemWeight));
-        weigh(weight + itemWeight);
+        queue.add(item);
+        weigh(weight + item.weight());
         return true;
     }
 

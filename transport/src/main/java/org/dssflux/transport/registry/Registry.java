@@ -96,7 +96,7 @@ public interface Registry extends AutoCloseable {
 
     /**
      * Streams every change to the selected entries after a revision: that of a snapshot, or of the last change
-     * seen. It fails with {@link Status#TOO_OLD} if they are no longer kept. Cancelling unsubscribes.
+     * seen that was not EXISTING. It fails with {@link Status#TOO_OLD} if they are no longer kept. Cancelling unsubscribes.
      */
     default Flux<Change> watch(Selector selector, long afterRevision) {
         return subscribe(Command.subscribe(Subscription.of(selector).withAfter(afterRevision)))

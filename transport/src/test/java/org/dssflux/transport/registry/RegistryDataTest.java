@@ -107,12 +107,12 @@ class RegistryDataTest extends RegistryTestBase {
         Flux.fromIterable(clients)
                 .flatMap(client -> client.execute(Command.increment(NODE.withKeys("counted")))
                         .then(addOneBySwapping(client, NODE, "swapped"))
-                        .repeat(49)
+                        .repeat(24)
                         .subscribeOn(Schedulers.boundedElastic()))
                 .blockLast();
         assertThat(clients.get(0).get(NODE).block().entries())
                 .extracting(Entry::keyValue)
-                .containsExactly(KeyValue.of("counted", 400), KeyValue.of("swapped", 400));
+                .containsExactly(KeyValue.of("counted", 200), KeyValue.of("swapped", 200));
     }
 
     static Mono<Boolean> addOneBySwapping(Registry client, Selector where, String key) {

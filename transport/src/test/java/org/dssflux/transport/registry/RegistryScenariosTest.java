@@ -68,7 +68,11 @@ class RegistryScenariosTest {
                 actual.set("notifications", notifications(callers));
                 ObjectNode expected = step.path("expect").deepCopy();
                 expected.withArray("notifications");
-                assertThat(Resources.parse(actual.toString()))
+                Caller local = callers.get("local");
+                String text = local == null
+                        ? actual.toString()
+                        : actual.toString().replace(deployment.who(local.registry()), "LOCAL");
+                assertThat(Resources.parse(text))
                         .as("%s %s, step %d: %s", reach, scenario.path("name"), ++number, step.path("op"))
                         .isEqualTo(expected);
             }

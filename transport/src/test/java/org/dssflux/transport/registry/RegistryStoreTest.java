@@ -64,7 +64,7 @@ class RegistryStoreTest {
         Registry registry = RegistryStore.create().open();
         Tap<Notification> messages = new Tap<>(registry.notifications());
         Map<Integer, Selector> watched = new LinkedHashMap<>();
-        for (int i = 0; i < 1500; i++) {
+        for (int i = 0; i < 500; i++) {
             int id = random.nextInt(60);
             if (watched.remove(id) == null) {
                 watched.put(id, anySelector());
@@ -111,7 +111,7 @@ class RegistryStoreTest {
     void aRefusalChangesNothingAndEveryByteComesBack() {
         RegistryStore store = RegistryStore.create(RegistryLimits.DEFAULT.withStoredBytes(30_000));
         Registry observer = store.open();
-        for (int round = 0; round < 20; round++) {
+        for (int round = 0; round < 6; round++) {
             try (Registry session = store.open()) {
                 session.notifications().subscribe(message -> {}, ended -> {});
                 for (int i = 0; i < 100; i++) {

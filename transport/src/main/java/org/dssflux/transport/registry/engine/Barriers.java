@@ -15,11 +15,14 @@ import org.dssflux.transport.registry.model.Status;
 final class Barriers {
     private static final int MOST_NAMED = 20;
 
+    /** The room that each arrival takes in the queue of a member who does not read. */
+    private static final long QUEUED_ARRIVAL = 8;
+
     static final class Round {
         final String name;
         final int size;
         final Map<String, Member> members = new LinkedHashMap<>();
-        private final List<Arrival> arrivals = new ArrayList<>();
+        private final List<Outlet.Item<Arrival>> arrivals = new ArrayList<>();
         private long weight;
         private int left;
 
@@ -47,7 +50,9 @@ final class Barriers {
     void arrive(Member member) {
         Barrier barrier = member.barrier;
         Round round = open.getOrDefault(barrier.name(), new Round(barrier.name(), barrier.size()));
-        long weight = Weights.ofNames(List.of(barrier.name(), barrier.member())) + Weights.ofEntries(barrier.data());
+        long weight = Weights.ofNames(List.of(barrier.name(), barrier.member()))
+                + Weights.ofEntries(barrier.data())
+                + QUEUED_ARRIVAL * round.size;
         checkFits(barrier, round);
         waiters.check(1);
         bytes.check(weight);
@@ -60,10 +65,10 @@ final class Barriers {
         member.session.memberships.add(member);
         round.members.put(barrier.member(), member);
         // Arrivals weigh nothing in a queue: they are shared, and count as stored until all members have left.
-        round.arrivals.forEach(earlier -> member.outlet.offer(earlier, 0));
-        Arrival arrival = new Arrival(barrier.member(), barrier.data(), round.members.size());
+        round.arrivals.forEach(member.outlet::offer);
+        var arrival = new Outlet.Item<>(new Arrival(barrier.member(), barrier.data(), round.members.size()), 0);
         round.arrivals.add(arrival);
-        round.members.values().forEach(each -> outbox.touch(each.outlet).offer(arrival, 0));
+        round.members.values().forEach(each -> outbox.touch(each.outlet).offer(arrival));
         if (round.members.size() == round.size) {
             open.remove(round.name);
             round.members.values().forEach(each -> each.outlet.complete());

@@ -7,6 +7,7 @@ import java.util.Map;
 import java.util.Set;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Container;
+import org.dssflux.transport.registry.model.Mode;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Subscription;
 import org.dssflux.transport.registry.model.Subscription.Action;
@@ -45,14 +46,20 @@ final class LiveSubscription extends Interest {
         return recipient.subscriptions;
     }
 
-    /** Returns what to tell of an event, if anything. */
+    /**
+     * Returns what to tell of an event, if anything.
+     *
+     * @param told the forms in which it has been reported so far, so that a thousand watchers share one
+     */
     @Nullable
-    Change report(Event event) {
+    Change report(Event event, Map<Set<Mode>, Change> told) {
         if (active && wants(event.kind())) {
             for (Filter filter : filters) {
                 if (filter.passes(event)) {
-                    Container where = Store.view(filter.selector(), event.tokens(), List.of(event.entry()));
-                    return new Change(event.kind(), event.revision(), where);
+                    return told.computeIfAbsent(filter.selector().modes(), modes -> {
+                        Container where = Store.view(filter.selector(), event.tokens(), List.of(event.entry()));
+                        return new Change(event.kind(), event.revision(), where);
+                    });
                 }
             }
         }

@@ -1,6 +1,7 @@
 package org.dssflux.transport.registry.engine;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -11,6 +12,7 @@ import java.util.TreeSet;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Container;
 import org.dssflux.transport.registry.model.Entry;
+import org.dssflux.transport.registry.model.Mode;
 import org.dssflux.transport.registry.model.Notification.Block;
 import org.dssflux.transport.registry.model.Subscription;
 import org.dssflux.transport.registry.model.Trigger;
@@ -60,8 +62,9 @@ final class Notifier {
         for (Event event : events) {
             Set<LiveSubscription> candidates = new HashSet<>();
             interests.subscriptionIndex.collect(event, candidates);
+            Map<Set<Mode>, Change> told = new HashMap<>();
             for (LiveSubscription subscription : candidates) {
-                Change change = subscription.report(event);
+                Change change = subscription.report(event, told);
                 if (change != null) {
                     reports.computeIfAbsent(subscription, first -> new ArrayList<>())
                             .add(change);

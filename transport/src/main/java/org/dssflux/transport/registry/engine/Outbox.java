@@ -77,7 +77,7 @@ final class Outbox {
         for (Draft draft : drafts) {
             Recipient to = draft.to();
             Notification message = draft.atRevision().apply(revision);
-            if (!to.closed && !touch(to.outlet).offer(message, Weights.of(message))) {
+            if (!to.closed && !touch(to.outlet).offer(new Outlet.Item<>(message, Weights.of(message)))) {
                 to.outlet.fail(new RegistryException(
                         Status.OVERFLOW,
                         "the subscriber fell too far behind and was unsubscribed at revision " + revision));

@@ -7,8 +7,11 @@ import org.dssflux.transport.registry.model.RegistryException;
  * they only take note: no subscriber's code runs there.
  */
 public interface Outlet<T> {
+    /** A value, and what it counts for in a queue. Many queues may share one. */
+    record Item<T>(T value, long weight) {}
+
     /** Queues an item, or returns false if the subscriber is too far behind. */
-    boolean offer(T item, long weight);
+    boolean offer(Item<T> item);
 
     /** Ends the stream after the queued items. */
     void complete();

@@ -176,7 +176,7 @@ final class Registration {
             outbox.tell(
                     requestor,
                     store.journal.after(definition.after()).stream()
-                            .flatMap(event -> Stream.ofNullable(live.report(event)))
+                            .flatMap(event -> Stream.ofNullable(live.report(event, new HashMap<>())))
                             .toList());
         }
     }

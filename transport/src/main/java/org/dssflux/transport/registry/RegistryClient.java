@@ -1,0 +1,141 @@
+package org.dssflux.transport.registry;
+
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.dssflux.codec.value.KeyValue;
+import org.dssflux.codec.value.Nothing;
+import org.dssflux.transport.CallTopic;
+import org.dssflux.transport.Contact;
+import org.dssflux.transport.ContactUri;
+import org.dssflux.transport.PeerException;
+import org.dssflux.transport.StreamException;
+import org.dssflux.transport.oob.OobClient;
+import org.dssflux.transport.oob.Peer;
+import org.dssflux.transport.registry.model.Arrival;
+import org.dssflux.transport.registry.model.Barrier;
+import org.dssflux.transport.registry.model.Change;
+import org.dssflux.transport.registry.model.Command;
+import org.dssflux.transport.registry.model.Dump;
+import org.dssflux.transport.registry.model.Notification;
+import org.dssflux.transport.registry.model.RegistryException;
+import org.dssflux.transport.registry.model.Selector;
+import org.dssflux.transport.registry.model.Snapshot;
+import org.dssflux.transport.registry.model.Status;
+import org.dssflux.transport.registry.wire.Calls;
+import org.dssflux.transport.registry.wire.Parts;
+import org.dssflux.transport.registry.wire.Requests;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * A session with a registry in another process. It survives a lost connection: requests run once, streams continue,
+ * and ephemeral entries stay. If the connection stays lost, or the server restarts, everything fails with a
+ * {@link StreamException}.
+ *
+ * <p>Results arrive on the connection's event loop, where a subscriber must not block.
+ */
+public final class RegistryClient implements Registry {
+    private final Peer peer;
+
+    private RegistryClient(Peer peer) {
+        this.peer = peer;
+    }
+
+    /** Connects with the default settings, as {@link OobClient#connect(ContactUri)} does. The subscriber closes it. */
+    public static Mono<RegistryClient> connect(ContactUri uri) {
+        return connect(Contact.of(uri));
+    }
+
+    /** Connects with the default settings, as {@link OobClient#connect(Contact)} does. The subscriber closes it. */
+    public static Mono<RegistryClient> connect(Contact contact) {
+        return OobClient.connect(contact).map(RegistryClient::over);
+    }
+
+    /** Uses a peer that was connected with any settings. The session is the peer's, so closing one closes both. */
+    public static RegistryClient over(Peer peer) {
+        return new RegistryClient(peer);
+    }
+
+    @Override
+    public Mono<Long> execute(Command... commands) {
+        return call(Calls.EXECUTE, List.of(commands)).single();
+    }
+
+    @Override
+    public Mono<Snapshot> get(Selector selector, KeyValue... conditions) {
+        return Parts.toSnapshot(call(Calls.GET, new Requests.Get(selector, List.of(conditions))));
+    }
+
+    @Override
+    public Mono<Change> await(Selector selector) {
+        return Parts.toChange(call(Calls.AWAIT, selector));
+    }
+
+    @Override
+    public Flux<Notification> subscribe(Command... commands) {
+        return Parts.toMessages(call(Calls.SUBSCRIBE, List.of(commands)));
+    }
+
+    @Override
+    public Flux<Notification> notifications() {
+        return Parts.toMessages(call(Calls.NOTIFICATIONS, Nothing.NOTHING));
+    }
+
+    @Override
+    public Flux<Arrival> join(Barrier barrier) {
+        return call(Calls.JOIN, barrier);
+    }
+
+    @Override
+    public Flux<String> index() {
+        return call(Calls.INDEX, Optional.empty());
+    }
+
+    @Override
+    public Flux<String> index(String segment) {
+        return call(Calls.INDEX, Optional.of(segment));
+    }
+
+    @Override
+    public Flux<String> dump(Dump dump) {
+        return call(Calls.DUMP, dump);
+    }
+
+    private <Q, R> Flux<R> call(CallTopic<Q, R> call, Q request) {
+        if (peer.isPlain()) {
+            return Flux.error(this::noRegistry);
+        }
+        return peer.requestStream(call, request)
+                .onErrorMap(
+                        StreamException.class,
+                        failure -> failure.reason() == StreamException.Reason.UNKNOWN_TOPIC
+                                ? noRegistry()
+                                : Calls.fromWire(failure));
+    }
+
+    private RegistryException noRegistry() {
+        return new RegistryException(
+                Status.UNSUPPORTED, "process " + peer.name() + " has no registry; dss serve starts one");
+    }
+
+    /**
+     * Completes when either side has closed the session, and fails with a {@link PeerException} if it is lost. Either
+     * way, its ephemeral entries are gone or about to go.
+     */
+    public Mono<Void> onClose() {
+        return peer.onClose();
+    }
+
+    /** {@inheritDoc} It waits until the server has been told, except on a thread that must not block. */
+    @Override
+    public void close() {
+        Mono<Void> goodbye = peer.close(Duration.ZERO).onErrorComplete();
+        if (Schedulers.isInNonBlockingThread()) {
+            goodbye.subscribe();
+        } else {
+            goodbye.block();
+        }
+    }
+}
