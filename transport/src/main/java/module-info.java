@@ -5,14 +5,16 @@ module org.dssflux.transport {
     requires transitive reactor.netty.core;
     requires io.netty.resolver;
     requires io.netty.transport;
+    requires jdk.security.auth;
     // Reactor Netty is an automatic module, so it cannot ask for this itself.
     requires io.netty.resolver.dns;
     requires static reactor.test;
 
     exports org.dssflux.transport;
     exports org.dssflux.transport.oob;
-    exports org.dssflux.transport.testkit;
+    exports org.dssflux.transport.orte;
     exports org.dssflux.transport.proc;
     exports org.dssflux.transport.registry;
     exports org.dssflux.transport.registry.model;
+    exports org.dssflux.transport.testkit;
 }

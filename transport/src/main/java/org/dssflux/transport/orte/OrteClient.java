@@ -1,0 +1,145 @@
+package org.dssflux.transport.orte;
+
+import java.time.Duration;
+import java.util.Objects;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.dssflux.codec.buffer.Mode;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.Contact;
+import org.dssflux.transport.ContactUri;
+import org.dssflux.transport.Limits;
+import org.dssflux.transport.oob.OobClient;
+import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Connects to the daemons of Open MPI 3.0 to 4.1. Immutable: each setter returns a new client.
+ *
+ * <pre>{@code
+ * Flux.usingWhen(OrteClient.create().attach(contact), mpirun -> mpirun.stats(Duration.ofSeconds(1)), Mpirun::close)
+ * }</pre>
+ *
+ * <p>Each subscription to a connect makes a connection of its own, which the subscriber must close. It fails with a
+ * {@link org.dssflux.transport.PeerException} that names the cause. After a cancel the handshake still finishes, and
+ * the connection is then closed.
+ */
+public final class OrteClient implements Cloneable {
+    OobClient.Builder transport = OobClient.create().plain();
+    Mode mode = Mode.PLAIN;
+    Duration replyTimeout = Duration.ofSeconds(10);
+    Scheduler scheduler = Schedulers.parallel();
+    int daemonPort;
+    private boolean wideRange;
+    private @Nullable Long userId;
+
+    private OrteClient() {}
+
+    /** Returns a client for a release build of Open MPI 4.x. */
+    public static OrteClient create() {
+        return new OrteClient();
+    }
+
+    /**
+     * Sets the handshake's version: {@code 4.0.0} for all of 4.x, or a 3.x release's own number. It is never
+     * guessed, because a wrong one prints a warning in the job's output.
+     */
+    public OrteClient ompiVersion(String version) {
+        return with(next -> {
+            next.transport = transport.ompiVersion(version);
+            next.wideRange = version.startsWith("3.");
+        });
+    }
+
+    /** Sets the mode, which is described in a debug build. It is never guessed, for the same reason. */
+    public OrteClient mode(Mode mode) {
+        return with(next -> next.mode = Objects.requireNonNull(mode));
+    }
+
+    /**
+     * Sets the port on which the orteds listen, as given to mpirun with {@code --mca oob_tcp_static_ipv4_ports}.
+     * mpirun does not reveal their ports, so without this only the ranks on its own host have statistics.
+     */
+    public OrteClient daemonPort(int port) {
+        if (port < 1 || port > 65_535) {
+            throw new IllegalArgumentException("a port must be 1 to 65535, but is " + port);
+        }
+        return with(next -> next.daemonPort = port);
+    }
+
+    /** Sets how long a daemon may take to answer a request: 10 seconds. */
+    public OrteClient replyTimeout(Duration timeout) {
+        if (timeout.toMillis() < 1) {
+            throw new IllegalArgumentException("the timeout must be at least a millisecond, but is " + timeout);
+        }
+        return with(next -> next.replyTimeout = timeout);
+    }
+
+    /** Sets the transport's limits, of which the handshake's deadline and the largest frame matter here. */
+    public OrteClient limits(Limits limits) {
+        return with(next -> next.transport = transport.limits(limits));
+    }
+
+    /** Sets whose names {@link #names} sees, which must be the MPI job's user. By default it is this process's. */
+    public OrteClient userId(long id) {
+        if (id < 0 || id >= ProcessName.INVALID) {
+            throw new IllegalArgumentException("a user id must be 0 to 4294967294, but is " + id);
+        }
+        return with(next -> next.userId = id);
+    }
+
+    /** Runs every deadline and pause on this scheduler. */
+    public OrteClient timerScheduler(Scheduler scheduler) {
+        return with(next -> {
+            next.transport = transport.timerScheduler(scheduler);
+            next.scheduler = scheduler;
+        });
+    }
+
+    /** Connects to an mpirun, to ask about its jobs. An orted's address is an {@link OrteException}. */
+    public Mono<Mpirun> attach(Contact contact) {
+        return connect(contact, Service.COMMANDS, conversation -> {
+            Mpirun mpirun = new Mpirun(conversation, this);
+            mpirun.closeOrtedsWithMpirun();
+            return mpirun;
+        });
+    }
+
+    /** Connects to the name service of an ompi-server or an mpirun. */
+    public Mono<NameService> names(Contact contact) {
+        long user = userId != null ? userId : Users.current();
+        return connect(
+                contact, Service.NAMES, conversation -> new NameService(conversation, wideRange, user, scheduler));
+    }
+
+    private <T> Mono<T> connect(Contact contact, Service service, Function<Conversation, T> wrap) {
+        return Conversation.open(this, confirm(contact).doOnNext(OrteClient::requireMpirun), service)
+                .map(wrap);
+    }
+
+    /** Checks who is there with a PROBE, which unlike a handshake leaves no trace in a stranger's output. */
+    Mono<ContactUri> confirm(Contact contact) {
+        return contact.uri()
+                .flatMap(uri -> transport.probe(Contact.of(uri)).map(name -> new ContactUri(name, uri.addresses())));
+    }
+
+    private static void requireMpirun(ContactUri uri) {
+        if (uri.name().vpid() != 0 || uri.name().localJob() != 0) {
+            throw new OrteException(
+                    OrteException.Kind.REFUSED,
+                    uri.name() + " is not an mpirun, whose name ends in .0; use the address from --report-uri");
+        }
+    }
+
+    private OrteClient with(Consumer<OrteClient> change) {
+        try {
+            OrteClient copy = (OrteClient) clone();
+            change.accept(copy);
+            return copy;
+        } catch (CloneNotSupportedException e) {
+            throw new AssertionError(e);
+        }
+    }
+}
