@@ -2,6 +2,7 @@ package org.dssflux.cli;
 
 import java.util.Objects;
 import org.dssflux.cli.datatype.DatatypeCommand;
+import org.dssflux.cli.demo.DemoCommand;
 import org.dssflux.cli.lines.DecodeCommand;
 import org.dssflux.cli.lines.EncodeCommand;
 import org.dssflux.cli.shell.Failure;
@@ -26,6 +27,7 @@ import reactor.core.Exceptions;
         synopsisSubcommandLabel = "COMMAND",
         versionProvider = Dss.Version.class,
         subcommands = {
+            DemoCommand.class,
             DatatypeCommand.class,
             EncodeCommand.class,
             DecodeCommand.class,

@@ -1,0 +1,20 @@
+package org.dssflux.cli.shell;
+
+import java.time.Duration;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.TypeConversionException;
+
+/** Reads an option's value as a number of seconds, which may have a fraction. */
+public final class Seconds implements ITypeConverter<Duration> {
+    private static final double LEAST = 0.001;
+    private static final double MOST = 86_400;
+
+    @Override
+    public Duration convert(String text) {
+        double seconds = text.matches("[0-9]*\\.?[0-9]+") ? Double.parseDouble(text) : 0;
+        if (seconds < LEAST || seconds > MOST) {
+            throw new TypeConversionException("'" + text + "' is not a number of seconds from 0.001 to 86400");
+        }
+        return Duration.ofMillis(Math.round(seconds * 1000));
+    }
+}
