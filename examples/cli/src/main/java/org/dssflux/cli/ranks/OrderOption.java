@@ -1,0 +1,14 @@
+package org.dssflux.cli.ranks;
+
+import picocli.CommandLine.Option;
+
+/** The {@code --sort} option. */
+public final class OrderOption {
+    @Option(names = "--sort", paramLabel = "KEY", description = "One of ${COMPLETION-CANDIDATES}. Default: rank.")
+    Order order = Order.RANK;
+
+    /** Returns the order that a table starts in. */
+    public Order order() {
+        return order;
+    }
+}

@@ -1,0 +1,29 @@
+package org.dssflux.cli.ranks;
+
+import java.util.List;
+import java.util.Locale;
+import org.dssflux.codec.value.NodeStats;
+
+/**
+ * What one table shows.
+ *
+ * @param heading a line about where the rows come from
+ * @param rows the ranks, in any order
+ */
+public record Snapshot(String heading, List<Row> rows) {
+    /** Sums up the load and memory of some hosts, for a heading. */
+    public static String describe(List<NodeStats> nodes) {
+        double load = nodes.stream().mapToDouble(NodeStats::load1).sum();
+        double total = nodes.stream().mapToDouble(NodeStats::totalMemory).sum();
+        double unused = nodes.stream()
+                .mapToDouble(node -> node.freeMemory() + node.buffers() + node.cached())
+                .sum();
+        return String.format(
+                Locale.ROOT, "load %.2f, %.1f of %.1f GiB in use", load, (total - unused) / 1024, total / 1024);
+    }
+
+    /** Returns a number with its noun, such as "1 rank" or "4 ranks". */
+    public static String count(long number, String noun) {
+        return number + " " + noun + (number == 1 ? "" : "s");
+    }
+}
