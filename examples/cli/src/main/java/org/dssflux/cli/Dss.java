@@ -5,6 +5,8 @@ import org.dssflux.cli.datatype.DatatypeCommand;
 import org.dssflux.cli.demo.DemoCommand;
 import org.dssflux.cli.lines.DecodeCommand;
 import org.dssflux.cli.lines.EncodeCommand;
+import org.dssflux.cli.relay.ListenCommand;
+import org.dssflux.cli.relay.SendCommand;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
@@ -31,6 +33,8 @@ import reactor.core.Exceptions;
             DatatypeCommand.class,
             EncodeCommand.class,
             DecodeCommand.class,
+            ListenCommand.class,
+            SendCommand.class,
             CompletionCommand.class,
         })
 public final class Dss {

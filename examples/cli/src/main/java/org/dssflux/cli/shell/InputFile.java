@@ -31,8 +31,11 @@ public final class InputFile extends FilterInputStream {
         return name;
     }
 
-    /** Says how much has been read, for a progress line. */
+    /** Says how much has been read, for a progress line. Says nothing of as little as a person types. */
     public String progress() {
+        if (position < MEBIBYTE) {
+            return "";
+        }
         return position / MEBIBYTE + " MiB read" + (size > 0 ? " (" + 100 * position / size + "%)" : "");
     }
 

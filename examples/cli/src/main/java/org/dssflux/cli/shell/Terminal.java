@@ -20,6 +20,7 @@ import java.util.function.Supplier;
 import org.dssflux.codec.value.Text;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -154,10 +155,19 @@ public final class Terminal {
 
     /** Like {@link #progress}, for a subcommand that writes nothing to stdout meanwhile. */
     public Progress progressOnScreen(Supplier<String> text) {
-        Disposable ticks = Flux.interval(PROGRESS_DELAY, PROGRESS_PERIOD, Schedulers.boundedElastic())
-                .doOnCancel(() -> status(""))
-                .subscribe(tick -> status(text.get()));
-        return ticks::dispose;
+        Disposable.Swap ticks = Disposables.swap();
+        ticks.update(Flux.interval(PROGRESS_DELAY, PROGRESS_PERIOD, Schedulers.boundedElastic())
+                .subscribe(tick -> redraw(ticks, text.get())));
+        return () -> {
+            ticks.dispose();
+            status("");
+        };
+    }
+
+    private synchronized void redraw(Disposable ticks, String text) {
+        if (!ticks.isDisposed()) {
+            status(text);
+        }
     }
 
     /**

@@ -1,0 +1,109 @@
+package org.dssflux.cli.net;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.UUID;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.Terminal;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.oob.OobServer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import reactor.core.publisher.Mono;
+
+/** Where and as whom to listen, and a server's life from binding to a graceful end. */
+public final class ServerOptions {
+    private static final Duration GRACE = Duration.ofSeconds(5);
+
+    @Option(names = "--uri-file", paramLabel = "FILE", description = "Write the contact URI here once listening.")
+    @Nullable
+    Path uriFile;
+
+    @Option(names = "--host", paramLabel = "HOST", description = "The address to listen on. Default: 127.0.0.1.")
+    String host = "127.0.0.1";
+
+    @Option(names = "--port", paramLabel = "PORT", description = "The port to listen on. Default: a free one.")
+    int port;
+
+    @Option(names = "--name", paramLabel = "JOBID.VPID", description = "This process's name. Default: a random one.")
+    @Nullable
+    String name;
+
+    @Option(
+            names = "--advertise",
+            paramLabel = "HOST[:PORT]",
+            description = "The address in the URI, if others reach this server under another one.")
+    @Nullable
+    String advertised;
+
+    @Mixin
+    TlsOptions tls = new TlsOptions();
+
+    /** Serves until SIGINT or SIGTERM. */
+    public void serve(Terminal terminal, OobServer.Builder handlers) {
+        serve(terminal, handlers, Mono.never());
+    }
+
+    /**
+     * Binds, announces the URI, and serves until SIGINT, SIGTERM or the end of {@code done}, whose error
+     * it throws. Open streams then get five seconds to end. The options override the builder's settings.
+     */
+    public void serve(Terminal terminal, OobServer.Builder handlers, Mono<?> done) {
+        Mono<Boolean> stop = terminal.stopRequested();
+        OobServer server = configure(handlers).bindNow();
+        try {
+            announce(terminal, server);
+            Mono.firstWithSignal(stop, done).block();
+        } finally {
+            server.shutdown(GRACE).block();
+        }
+    }
+
+    private OobServer.Builder configure(OobServer.Builder handlers) {
+        try {
+            OobServer.Builder server = handlers.host(host).port(port);
+            server = name == null ? server : server.name(ProcessName.parse(name));
+            server = advertised == null ? server : server.advertise(advertised);
+            return tls.forServer().map(server::tls).orElse(server);
+        } catch (IllegalArgumentException e) {
+            throw Failure.usage(Failure.describe(e));
+        }
+    }
+
+    private void announce(Terminal terminal, OobServer server) {
+        if (!tls.isOn() && !server.address().getAddress().isLoopbackAddress()) {
+            terminal.note("dss: warning: listening on " + host + " without TLS, so anyone who can reach the port"
+                    + " is a peer; see --tls-cert, --tls-key and --tls-ca");
+        }
+        if (uriFile != null) {
+            try {
+                writeWhole(uriFile, server.uri() + "\n");
+            } catch (IOException e) {
+                throw new Failure("cannot write the URI file " + uriFile + ": " + Failure.describe(e), e);
+            }
+        }
+        terminal.note("listening at " + server.uri());
+    }
+
+    /** A reader sees the old file or the new one, never a part. */
+    private static void writeWhole(Path file, String text) throws IOException {
+        if (Files.exists(file) && !Files.isRegularFile(file)) {
+            // A pipe or a device must be written to, not replaced.
+            Files.writeString(file, text);
+            return;
+        }
+        Path target = Files.exists(file) ? file.toRealPath() : file;
+        Path draft = target.resolveSibling("." + UUID.randomUUID() + ".uri");
+        try {
+            Files.writeString(draft, text, StandardOpenOption.CREATE_NEW);
+            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
+        } finally {
+            Files.deleteIfExists(draft);
+        }
+    }
+}

@@ -1,0 +1,168 @@
+package org.dssflux.cli.relay;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import java.io.IOException;
+import java.util.concurrent.Executors;
+import org.dssflux.cli.json.JsonOutput;
+import org.dssflux.cli.lines.Schema;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.Terminal;
+import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.FrameType;
+import org.dssflux.transport.Inbound;
+import org.dssflux.transport.oob.Peer;
+import org.reactivestreams.Subscription;
+import reactor.core.publisher.BaseSubscriber;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
+import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * Prints the messages of all streams, and confirms them once flushed. The transport delivers on this
+ * printer's one thread, so no message is queued here: while stdout blocks, the senders run out of credit.
+ */
+final class Printer implements AutoCloseable {
+    /** How many messages one stream prints before a flush, and before the others get their turn. */
+    private static final int TURN = 256;
+
+    private final Scheduler thread = Schedulers.fromExecutorService(Executors.newSingleThreadExecutor(), "dss-print");
+    private final Sinks.Empty<Void> done = Sinks.empty();
+    private final Terminal terminal;
+    private final Schema schema;
+    private final JsonGenerator out;
+    private final long limit;
+    private long printed;
+
+    Printer(Terminal terminal, Schema schema, long limit) throws IOException {
+        this.terminal = terminal;
+        this.schema = schema;
+        this.out = JsonOutput.to(terminal.out());
+        this.limit = limit;
+    }
+
+    /** Returns the scheduler on which streams must be delivered. */
+    Scheduler scheduler() {
+        return thread;
+    }
+
+    /** Completes when the limit is reached, and fails when stdout does. */
+    Mono<Void> done() {
+        return done.asMono();
+    }
+
+    Mono<Void> print(Peer peer, Inbound<Frame> frames) {
+        return Mono.create(result -> frames.subscribe(new StreamPrinter(peer, frames, result)));
+    }
+
+    /** Waits until what was delivered has been written. */
+    @Override
+    public void close() {
+        try {
+            Mono.fromCallable(() -> {
+                        out.flush();
+                        return printed;
+                    })
+                    .subscribeOn(thread)
+                    .block();
+        } finally {
+            thread.dispose();
+        }
+    }
+
+    private final class StreamPrinter extends BaseSubscriber<Frame> {
+        private final Peer peer;
+        private final Inbound<Frame> frames;
+        private final MonoSink<Void> result;
+        private int unflushed;
+        private boolean failed;
+
+        StreamPrinter(Peer peer, Inbound<Frame> frames, MonoSink<Void> result) {
+            this.peer = peer;
+            this.frames = frames;
+            this.result = result;
+        }
+
+        @Override
+        protected void hookOnSubscribe(Subscription subscription) {
+            request(TURN);
+        }
+
+        @Override
+        protected void hookOnNext(Frame frame) {
+            if (printed == limit) {
+                flush();
+                fail(new Failure("the listener takes no more messages: it has reached --count " + limit));
+                return;
+            }
+            try {
+                write(frame);
+                if (unflushed++ == 0) {
+                    // This runs after whatever else has arrived already.
+                    thread.schedule(this::flush);
+                }
+            } catch (IOException e) {
+                failOutput(e);
+            }
+        }
+
+        private void write(Frame frame) throws IOException {
+            if (frame.header().type() == FrameType.USER) {
+                schema.decode(frame, this::note).writeLine(out);
+                printed++;
+            } else {
+                note("skipped a frame of type " + frame.header().type());
+            }
+        }
+
+        private void flush() {
+            int count = unflushed;
+            if (count == 0 || failed) {
+                return;
+            }
+            unflushed = 0;
+            try {
+                out.flush();
+            } catch (IOException e) {
+                failOutput(e);
+                return;
+            }
+            frames.confirm(count);
+            request(count);
+            if (printed == limit) {
+                done.tryEmitEmpty();
+            }
+        }
+
+        @Override
+        protected void hookOnComplete() {
+            flush();
+            result.success();
+        }
+
+        @Override
+        protected void hookOnError(Throwable error) {
+            flush();
+            note("a stream ended early: " + Failure.describe(error));
+            fail(error);
+        }
+
+        private void failOutput(IOException cause) {
+            fail(new Failure("the listener " + cause.getMessage(), cause));
+            done.tryEmitError(cause);
+        }
+
+        private void fail(Throwable failure) {
+            if (!failed) {
+                failed = true;
+                cancel();
+                result.error(failure);
+            }
+        }
+
+        private void note(String text) {
+            terminal.note("dss listen: from " + peer.name() + ": " + text);
+        }
+    }
+}

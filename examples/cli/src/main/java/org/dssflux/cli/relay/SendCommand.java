@@ -1,0 +1,118 @@
+package org.dssflux.cli.relay;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Set;
+import org.dssflux.cli.json.Json;
+import org.dssflux.cli.json.JsonInput;
+import org.dssflux.cli.lines.MessageReader;
+import org.dssflux.cli.net.Remote;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.InputFile;
+import org.dssflux.cli.shell.Subcommand;
+import org.dssflux.cli.shell.Terminal;
+import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.FrameType;
+import org.dssflux.codec.frame.Topic;
+import org.dssflux.transport.oob.Peer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code dss send}. */
+@Command(
+        name = "send",
+        description = "Send the payloads of message lines to a peer.",
+        footer = "  echo '{\"tag\": 200, \"items\": [{\"type\": \"int32\", \"values\": [1, 2]}]}' | dss send here.uri")
+public final class SendCommand implements Subcommand {
+    /** Daemon commands, forwarded output and broadcasts. */
+    private static final Set<Integer> DANGEROUS_TAGS = Set.of(1, 2, 15);
+
+    @Mixin
+    MessageReader reader = new MessageReader();
+
+    @Option(names = "--force", description = "Send even tags 1, 2 and 15 to Open MPI, which can kill its job.")
+    boolean force;
+
+    @Mixin
+    Remote remote = new Remote();
+
+    @Parameters(index = "1", arity = "0..1", paramLabel = "FILE", description = "Message lines. Default: stdin.")
+    @Nullable
+    Path file;
+
+    private long skipped;
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+        Peer peer = remote.connect();
+        try {
+            send(terminal, peer);
+        } catch (IOException | RuntimeException e) {
+            peer.close().onErrorComplete().block();
+            throw e;
+        }
+        // A dssflux peer has answered for each stream. From a plain one, a reset is the only sign of loss.
+        peer.close().onErrorComplete(error -> !peer.isPlain()).block();
+        if (skipped > 0) {
+            terminal.note("dss send: lines skipped because their type is not user: " + skipped);
+        }
+    }
+
+    @SuppressWarnings("try") // The progress line only needs closing.
+    private void send(Terminal terminal, Peer peer) throws IOException {
+        Outbox outbox = new Outbox(peer);
+        try (InputFile in = new InputFile(terminal, file, outbox);
+                Terminal.Progress progress = terminal.progressOnScreen(in::progress)) {
+            terminal.stopRequested().subscribe(signal -> outbox.abort(new Failure("stopped before all was sent")));
+            // Reading has a thread of its own, so that a failure need not wait for the next line.
+            Thread reading = new Thread(() -> relay(in, peer, outbox), "dss-read");
+            reading.setDaemon(true);
+            reading.start();
+            try {
+                outbox.outcome().block();
+            } finally {
+                reading.interrupt();
+            }
+        }
+    }
+
+    private void relay(InputFile in, Peer peer, Outbox outbox) {
+        try {
+            read(in, peer, outbox);
+        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+            outbox.abort(e);
+        }
+    }
+
+    private void read(InputFile in, Peer peer, Outbox outbox) throws IOException {
+        try {
+            JsonInput lines = new JsonInput(in, in.name());
+            for (Json line = lines.next(); line != null; line = lines.next()) {
+                Frame frame = reader.read(line, remote.mode());
+                if (frame.header().type() == FrameType.USER) {
+                    checkTag(line, frame.tag(), peer);
+                    outbox.add(frame);
+                } else {
+                    skipped++;
+                }
+            }
+        } catch (Failure mistake) {
+            outbox.finish(mistake);
+            throw mistake;
+        }
+        outbox.finish(null);
+    }
+
+    private void checkTag(Json line, int tag, Peer peer) {
+        if (tag == Topic.RESERVED_TAG) {
+            throw line.get("tag").mistake("this tag is reserved for the stream protocol; use another");
+        }
+        if (peer.isPlain() && !force && DANGEROUS_TAGS.contains(tag)) {
+            throw line.get("tag")
+                    .mistake("a message on tag " + tag + " can kill an Open MPI job; add --force to send it anyway");
+        }
+    }
+}
