@@ -12,8 +12,8 @@ class DescribedFuzzTest {
         return Payloads.seeds(Mode.DESCRIBED);
     }
 
-    @FuzzTest
     @MethodSource("seeds")
+    @FuzzTest
     void payload(byte[] input) {
         Payloads.check(input, Mode.DESCRIBED);
     }

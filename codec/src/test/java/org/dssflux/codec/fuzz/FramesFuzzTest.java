@@ -36,8 +36,8 @@ class FramesFuzzTest {
                         .mapToObj(topic -> Streams.join(new byte[] {(byte) topic, 6}, capture)));
     }
 
-    @FuzzTest
     @MethodSource("seeds")
+    @FuzzTest
     void stream(byte[] input) {
         if (input.length < 2) {
             return;

@@ -12,8 +12,8 @@ class PlainFuzzTest {
         return Payloads.seeds(Mode.PLAIN);
     }
 
-    @FuzzTest
     @MethodSource("seeds")
+    @FuzzTest
     void payload(byte[] input) {
         Payloads.check(input, Mode.PLAIN);
     }
