@@ -291,7 +291,8 @@
               <systemPropertyVariables>
                 <jazzer.max_duration>${fuzz.duration}</jazzer.max_duration>
                 <jazzer.instrument>org.dssflux.**</jazzer.instrument>
-                <!-- Jazzer takes this as the limit for one input. -->
+                <!-- JUnit would apply the limit to the whole run; Jazzer applies it to one input. -->
+                <junit.jupiter.execution.timeout.mode>disabled</junit.jupiter.execution.timeout.mode>
                 <junit.jupiter.execution.timeout.default>10s</junit.jupiter.execution.timeout.default>
               </systemPropertyVariables>
             </configuration>
