@@ -260,6 +260,12 @@
         </plugins>
       </build>
     </profile>
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>examples/benchmarks</module>
+      </modules>
+    </profile>
     <!-- Adds the tests tagged "long": full-size soak and memory runs. -->
     <profile>
       <id>long</id>

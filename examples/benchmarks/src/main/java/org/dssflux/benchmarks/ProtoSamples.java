@@ -1,0 +1,69 @@
+package org.dssflux.benchmarks;
+
+import org.dssflux.benchmarks.proto.Batch;
+import org.dssflux.benchmarks.proto.Stat;
+
+/** {@link Samples} in protobuf, with the same checksum. */
+final class ProtoSamples {
+    static final int BATCH = 256;
+
+    private ProtoSamples() {}
+
+    static Stat at(int i) {
+        float size = Samples.size(i);
+        return Stat.newBuilder()
+                .setNode(Samples.NODE)
+                .setRank(i & 1023)
+                .setPid(30_000 + (i & 4095))
+                .setCommand(Samples.COMMAND)
+                .setState('R')
+                .setCpuSeconds(1234)
+                .setCpuMicroseconds(i & 0x7FFFF)
+                .setPriority(20)
+                .setThreads(8)
+                .setPss(size)
+                .setVsize(size * 4)
+                .setRss(size + 16)
+                .setPeakVsize(size * 5)
+                .setProcessor(i & 63)
+                .setSampleSeconds(1_700_000_000)
+                .setSampleMicroseconds(123_456)
+                .build();
+    }
+
+    static int batches(int count) {
+        return (count + BATCH - 1) / BATCH;
+    }
+
+    static Batch batch(int number, int count) {
+        Batch.Builder batch = Batch.newBuilder();
+        for (int i = number * BATCH; i < Math.min(count, (number + 1) * BATCH); i++) {
+            batch.addStats(at(i));
+        }
+        return batch.build();
+    }
+
+    static long checksum(Stat s) {
+        return s.getNode().length()
+                + s.getCommand().length()
+                + s.getCpuSeconds()
+                + s.getRank()
+                + s.getPid()
+                + s.getState()
+                + s.getCpuMicroseconds()
+                + s.getPriority()
+                + s.getThreads()
+                + s.getProcessor()
+                + s.getSampleSeconds()
+                + s.getSampleMicroseconds()
+                + (long) ((s.getPss() + s.getVsize() + s.getRss() + s.getPeakVsize()) * 16);
+    }
+
+    static long checksum(Batch batch) {
+        long sum = 0;
+        for (int i = 0; i < batch.getStatsCount(); i++) {
+            sum += checksum(batch.getStats(i));
+        }
+        return sum;
+    }
+}

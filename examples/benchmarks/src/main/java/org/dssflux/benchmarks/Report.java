@@ -1,0 +1,97 @@
+package org.dssflux.benchmarks;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+
+/** Turns saved output into the manual's table, on stdout, and its chart. */
+final class Report {
+    private static final int ROW_HEIGHT = 16;
+    private static final int TOP = 44;
+    private static final int WIDTH = 860;
+    private static final double PARITY_X = 470;
+    private static final double PER_DOUBLING = 60;
+
+    private Report() {}
+
+    static void write(Path chart, List<Path> results) throws IOException {
+        List<Row> rows = new ArrayList<>();
+        for (Path file : results) {
+            rows.addAll(
+                    Row.JSON.readerFor(Row.class).<Row>readValues(file.toFile()).readAll());
+        }
+        System.out.println("| Workload | Peer | Ours | Theirs | Unit | Ratio |\n|---|---|--:|--:|---|--:|");
+        for (Row row : rows) {
+            System.out.printf(
+                    "| `%s` | %s | %s | %s | %s | **%s** |%n",
+                    row.workload(),
+                    row.peer(),
+                    Row.shown(row.ours()),
+                    Row.shown(row.theirs()),
+                    row.unit(),
+                    Row.shown(row.ratio()));
+        }
+        Files.writeString(
+                chart,
+                draw(rows.stream()
+                        .filter(row -> !row.workload().contains(".direct"))
+                        .toList()));
+    }
+
+    private static String draw(List<Row> rows) {
+        int height = TOP + rows.size() * ROW_HEIGHT + 8;
+        StringBuilder svg = new StringBuilder();
+        add(
+                svg,
+                "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='11'>",
+                WIDTH,
+                height);
+        add(svg, "<rect width='100%%' height='100%%' fill='white'/>");
+        add(
+                svg,
+                "<text x='8' y='16' font-size='13'>Our speed over the peer's (logarithmic; right of 1 we are faster)</text>");
+        for (double tick = 0.25; tick <= 64; tick *= 2) {
+            add(
+                    svg,
+                    "<path d='M%.0f %d V%d' stroke='%s'/>",
+                    x(tick),
+                    TOP - 4,
+                    height - 4,
+                    tick == 1 ? "black" : "#ddd");
+            add(svg, "<text x='%.0f' y='%d' text-anchor='middle'>%s</text>", x(tick), TOP - 8, Row.shown(tick));
+        }
+        int y = TOP;
+        for (Row row : rows) {
+            double end = x(row.ratio());
+            add(
+                    svg,
+                    "<text x='8' y='%d'>%s</text><text x='190' y='%d'>%s</text>",
+                    y + 11,
+                    row.workload(),
+                    y + 11,
+                    row.peer());
+            add(
+                    svg,
+                    "<rect x='%.0f' y='%d' width='%.0f' height='12' fill='%s'/>",
+                    Math.min(end, PARITY_X),
+                    y + 1,
+                    Math.abs(end - PARITY_X),
+                    row.ratio() >= 1 ? "#2b6cb0" : "#dd6b20");
+            add(svg, "<text x='%.0f' y='%d'>%s</text>", Math.max(end, PARITY_X) + 4, y + 11, Row.shown(row.ratio()));
+            y += ROW_HEIGHT;
+        }
+        return svg.append("</svg>\n").toString();
+    }
+
+    private static double x(double ratio) {
+        return PARITY_X + PER_DOUBLING * Math.log(ratio) / Math.log(2);
+    }
+
+    @SuppressWarnings("AnnotateFormatMethod")
+    private static void add(StringBuilder svg, String format, Object... arguments) {
+        svg.append(String.format(Locale.ROOT, format, arguments)).append('\n');
+    }
+}
