@@ -5,6 +5,8 @@ import org.dssflux.cli.datatype.DatatypeCommand;
 import org.dssflux.cli.demo.DemoCommand;
 import org.dssflux.cli.lines.DecodeCommand;
 import org.dssflux.cli.lines.EncodeCommand;
+import org.dssflux.cli.registry.RegistryCommand;
+import org.dssflux.cli.registry.ServeCommand;
 import org.dssflux.cli.relay.ListenCommand;
 import org.dssflux.cli.relay.SendCommand;
 import org.dssflux.cli.shell.Failure;
@@ -35,6 +37,8 @@ import reactor.core.Exceptions;
             DecodeCommand.class,
             ListenCommand.class,
             SendCommand.class,
+            ServeCommand.class,
+            RegistryCommand.class,
             CompletionCommand.class,
         })
 public final class Dss {

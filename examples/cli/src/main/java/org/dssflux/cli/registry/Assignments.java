@@ -1,0 +1,58 @@
+package org.dssflux.cli.registry;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.List;
+import org.dssflux.cli.json.Json;
+import org.dssflux.cli.json.JsonInput;
+import org.dssflux.cli.lines.Types;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.value.KeyValue;
+import org.dssflux.codec.value.ValueType;
+import picocli.CommandLine.Option;
+
+/** Reads {@code KEY=VALUE} arguments. */
+final class Assignments {
+    @Option(
+            names = "--type",
+            paramLabel = "TYPE",
+            description = "The type of the values, such as int32, uint64, bool, double or byte_object (in hex). "
+                    + "Default: string.")
+    ValueType type = ValueType.STRING;
+
+    KeyValue[] parse(List<String> arguments) {
+        return arguments.stream().map(this::parse).toArray(KeyValue[]::new);
+    }
+
+    private KeyValue parse(String argument) {
+        int equals = argument.indexOf('=');
+        if (equals < 1) {
+            throw Failure.usage("expected KEY=VALUE, found '" + argument + "'; a token needs -t before it");
+        }
+        String key = argument.substring(0, equals);
+        String text = argument.substring(equals + 1);
+        try {
+            return switch (type) {
+                case STRING -> KeyValue.of(key, text);
+                case BYTE_OBJECT -> KeyValue.of(key, Bytes.fromHex(text));
+                default -> new KeyValue(key, type, Types.notation(type).read(json(key, text)));
+            };
+        } catch (IOException | IllegalArgumentException | Failure e) {
+            throw Failure.usage(
+                    "'" + text + "' is not a value of the type " + Json.wordOf(type) + ", for the key " + key);
+        }
+    }
+
+    /** Other values are written as in a message line. */
+    private static Json json(String key, String text) throws IOException {
+        JsonInput input = new JsonInput(new ByteArrayInputStream(text.getBytes(UTF_8)), key);
+        Json value = input.next();
+        if (value == null || input.next() != null) {
+            throw new IllegalArgumentException("not one value");
+        }
+        return value;
+    }
+}

@@ -1,0 +1,99 @@
+package org.dssflux.cli.registry;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.Seconds;
+import org.dssflux.cli.shell.Terminal;
+import org.dssflux.codec.value.KeyValue;
+import org.dssflux.transport.registry.RegistryClient;
+import org.dssflux.transport.registry.model.Change;
+import org.dssflux.transport.registry.model.Container;
+import org.dssflux.transport.registry.model.Selector;
+import org.dssflux.transport.registry.model.Snapshot;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+@Command(
+        name = "get",
+        description = "Print entries: revision, segment, tokens, key and value, between tabs. "
+                + "Exits with 1 if keys are named and none is found.",
+        footer = "  dss registry get reg.uri nodes -t rack1 state")
+final class GetCommand extends ClientCommand {
+    @Parameters(
+            index = "1",
+            arity = "0..1",
+            paramLabel = "SEGMENT",
+            description = "The segment. Default: each in turn.")
+    @Nullable
+    String segment;
+
+    @Parameters(index = "2..*", paramLabel = "KEY", description = "The keys. Default: all.")
+    List<String> keys = new ArrayList<>();
+
+    @Mixin
+    final Address address = new Address();
+
+    @Option(
+            names = "--where",
+            paramLabel = "KEY=VALUE",
+            description = "Only containers with this entry; repeat for more.")
+    List<String> where = new ArrayList<>();
+
+    @Mixin
+    final Assignments assignments = new Assignments();
+
+    @Option(
+            names = "--wait",
+            paramLabel = "SECONDS",
+            converter = Seconds.class,
+            description = "Wait this long for an entry to appear, and print only the newest.")
+    @Nullable
+    Duration patience;
+
+    @Mixin
+    final Listing listing = new Listing();
+
+    @Override
+    Consumer<RegistryClient> prepare(Terminal terminal) {
+        KeyValue[] conditions = assignments.parse(where);
+        if (patience != null && (segment == null || !where.isEmpty())) {
+            throw Failure.usage("--wait needs a SEGMENT, and cannot be combined with --where");
+        }
+        return registry -> {
+            AtomicBoolean found = new AtomicBoolean();
+            runToEnd(terminal, read(registry, conditions), container -> {
+                found.set(true);
+                container.entries().forEach(entry -> terminal.println(listing.line(container, entry)));
+            });
+            if (!found.get() && !keys.isEmpty()) {
+                throw new Failure("no matching container of " + segment + " has the key " + String.join(" or ", keys));
+            }
+        };
+    }
+
+    private Flux<Container> read(RegistryClient registry, KeyValue[] conditions) {
+        Flux<Selector> selectors = (segment == null ? registry.index() : Flux.just(segment))
+                .map(name -> address.select(name, keys, Address.Match.AND));
+        Duration limit = patience;
+        if (limit == null) {
+            return selectors
+                    .concatMap(selector -> registry.get(selector, conditions))
+                    .concatMapIterable(Snapshot::containers);
+        }
+        return selectors
+                .concatMap(registry::await)
+                .map(Change::container)
+                .timeout(
+                        limit,
+                        Mono.error(() -> new Failure("no such entry appeared within " + limit.toMillis() + " ms")));
+    }
+}

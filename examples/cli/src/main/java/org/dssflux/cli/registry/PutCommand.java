@@ -1,0 +1,102 @@
+package org.dssflux.cli.registry;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.Terminal;
+import org.dssflux.codec.value.KeyValue;
+import org.dssflux.transport.registry.RegistryClient;
+import org.dssflux.transport.registry.model.Command;
+import org.dssflux.transport.registry.model.Mode;
+import org.dssflux.transport.registry.model.Selector;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import reactor.core.publisher.Flux;
+
+@CommandLine.Command(
+        name = "put",
+        description = "Write entries into a container, creating it if need be, and print the new revision.",
+        footer = "  dss registry put reg.uri nodes -t n1 -t rack1 state=up")
+final class PutCommand extends ClientCommand {
+    enum Present {
+        REPLACE,
+        ADD,
+        SKIP
+    }
+
+    @Parameters(index = "1", paramLabel = "SEGMENT", description = "The segment.")
+    String segment = "";
+
+    @Parameters(index = "2..*", arity = "1..*", paramLabel = "KEY=VALUE", description = "The entries.")
+    List<String> entries = new ArrayList<>();
+
+    @Mixin
+    final Address address = new Address();
+
+    @Mixin
+    final Assignments assignments = new Assignments();
+
+    @Option(
+            names = "--if-present",
+            paramLabel = "ACTION",
+            description = "For a key that is there: replace its entries (the default), add another, or skip it.")
+    Present present = Present.REPLACE;
+
+    @Option(
+            names = "--if-revision",
+            paramLabel = "N",
+            description =
+                    "Fail unless the newest entry with any of the keys has this revision; 0 requires that there is none.")
+    @Nullable
+    Long revision;
+
+    @Option(names = "--ephemeral", description = "Keep running, and keep the entries only for that long.")
+    boolean ephemeral;
+
+    @Option(names = "--hidden", description = "Have listings and dumps show only the values' size.")
+    boolean hidden;
+
+    @Override
+    Consumer<RegistryClient> prepare(Terminal terminal) {
+        KeyValue[] values = assignments.parse(entries);
+        Selector selector = selector(values);
+        Command put = Command.put(selector, values);
+        Command[] steps =
+                revision == null ? new Command[] {put} : new Command[] {Command.require(selector, revision), put};
+        return registry -> {
+            if (!ephemeral) {
+                terminal.println(String.valueOf(registry.execute(steps).block()));
+                return;
+            }
+            Flux<Long> whileAlive =
+                    registry.execute(steps).concatWith(registry.onClose().cast(Long.class));
+            if (forEach(terminal, whileAlive, written -> terminal.println(written.toString()))) {
+                throw new Failure("the server has closed the session, so the entries are gone");
+            }
+        };
+    }
+
+    private Selector selector(KeyValue[] values) {
+        List<Mode> modes = new ArrayList<>();
+        if (present != Present.ADD) {
+            modes.add(present == Present.REPLACE ? Mode.OVERWRITE : Mode.NO_DUPLICATE);
+        }
+        if (ephemeral) {
+            modes.add(Mode.EPHEMERAL);
+        }
+        if (hidden) {
+            modes.add(Mode.HIDDEN);
+        }
+        if (address.tokens.isEmpty() && address.match == null) {
+            throw Failure.usage("name the container with -t TOKEN, or write into all of them with --match and");
+        }
+        List<String> keys =
+                Stream.of(values).map(value -> String.valueOf(value.key())).toList();
+        return address.select(segment, keys, Address.Match.XAND).with(modes.toArray(Mode[]::new));
+    }
+}

@@ -1,0 +1,54 @@
+package org.dssflux.cli.registry;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.Terminal;
+import org.dssflux.transport.registry.RegistryClient;
+import org.dssflux.transport.registry.model.Change;
+import org.dssflux.transport.registry.model.Selector;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import reactor.core.publisher.Flux;
+
+@Command(
+        name = "watch",
+        description = "Print the entries that exist, then each one added, changed or deleted: that word, "
+                + "then the columns of get.",
+        footer = "  dss registry watch reg.uri nodes state")
+final class WatchCommand extends ClientCommand {
+    @Parameters(index = "1", paramLabel = "SEGMENT", description = "The segment, which need not exist yet.")
+    String segment = "";
+
+    @Parameters(index = "2..*", paramLabel = "KEY", description = "The keys. Default: all.")
+    List<String> keys = new ArrayList<>();
+
+    @Mixin
+    final Address address = new Address();
+
+    @Option(names = "--after", paramLabel = "REVISION", description = "Print only the changes after this revision.")
+    @Nullable
+    Long after;
+
+    @Option(names = "--count", paramLabel = "N", description = "Exit after this many lines.")
+    long count = Long.MAX_VALUE;
+
+    @Mixin
+    final Listing listing = new Listing();
+
+    @Override
+    Consumer<RegistryClient> prepare(Terminal terminal) {
+        if (count < 1 || (after != null && after < 0)) {
+            throw Failure.usage("--count must be at least 1, and --after at least 0");
+        }
+        Selector selector = address.select(segment, keys, Address.Match.AND);
+        return registry -> {
+            Flux<Change> changes = after == null ? registry.watch(selector) : registry.watch(selector, after);
+            forEach(terminal, changes.take(count), change -> terminal.println(listing.line(change)));
+        };
+    }
+}
