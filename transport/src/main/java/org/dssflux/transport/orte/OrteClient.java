@@ -9,6 +9,7 @@ import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.Contact;
 import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.Limits;
+import org.dssflux.transport.PeerException;
 import org.dssflux.transport.oob.OobClient;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
@@ -23,7 +24,7 @@ import reactor.core.scheduler.Schedulers;
  * }</pre>
  *
  * <p>Each subscription to a connect makes a connection of its own, which the subscriber must close. It fails with a
- * {@link org.dssflux.transport.PeerException} that names the cause. After a cancel the handshake still finishes, and
+ * {@link PeerException} that names the cause. After a cancel the handshake still finishes, and
  * the connection is then closed.
  */
 public final class OrteClient implements Cloneable {
@@ -122,7 +123,18 @@ public final class OrteClient implements Cloneable {
     /** Checks who is there with a PROBE, which unlike a handshake leaves no trace in a stranger's output. */
     Mono<ContactUri> confirm(Contact contact) {
         return contact.uri()
-                .flatMap(uri -> transport.probe(Contact.of(uri)).map(name -> new ContactUri(name, uri.addresses())));
+                .flatMap(uri -> transport
+                        .probe(Contact.of(uri))
+                        .map(name -> new ContactUri(name, uri.addresses()))
+                        .onErrorMap(PeerException.class, failure -> explain(uri, failure)));
+    }
+
+    private static PeerException explain(ContactUri uri, PeerException failure) {
+        String whom = uri.name().equals(ContactUri.ANY_NAME) ? "" : uri.name() + " at ";
+        String hint = failure.reason() == PeerException.Reason.NOT_LISTENING
+                ? "; the daemon has ended, or the address is stale or wrong"
+                : "";
+        return new PeerException(failure.reason(), "cannot reach " + whom + failure.getMessage() + hint, failure);
     }
 
     private static void requireMpirun(ContactUri uri) {
