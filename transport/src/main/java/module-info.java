@@ -16,5 +16,6 @@ module org.dssflux.transport {
     exports org.dssflux.transport.proc;
     exports org.dssflux.transport.registry;
     exports org.dssflux.transport.registry.model;
+    exports org.dssflux.transport.registry.names;
     exports org.dssflux.transport.testkit;
 }
