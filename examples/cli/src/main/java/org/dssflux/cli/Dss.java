@@ -5,6 +5,8 @@ import org.dssflux.cli.datatype.DatatypeCommand;
 import org.dssflux.cli.demo.DemoCommand;
 import org.dssflux.cli.lines.DecodeCommand;
 import org.dssflux.cli.lines.EncodeCommand;
+import org.dssflux.cli.orte.NamesCommand;
+import org.dssflux.cli.orte.PsCommand;
 import org.dssflux.cli.registry.RegistryCommand;
 import org.dssflux.cli.registry.ServeCommand;
 import org.dssflux.cli.relay.ListenCommand;
@@ -37,8 +39,10 @@ import reactor.core.Exceptions;
             DecodeCommand.class,
             ListenCommand.class,
             SendCommand.class,
+            PsCommand.class,
             ServeCommand.class,
             RegistryCommand.class,
+            NamesCommand.class,
             CompletionCommand.class,
         })
 public final class Dss {

@@ -26,6 +26,11 @@ public interface Notation<T extends @Nullable Object> {
         write(out, value);
     }
 
+    /** Reads one value from a field of an object. */
+    default T readField(Json object, String name) {
+        return read(object.get(name));
+    }
+
     /** Returns the notation of a list of these values. */
     default Notation<List<T>> list() {
         return of(

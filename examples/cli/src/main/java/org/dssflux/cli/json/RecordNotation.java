@@ -88,7 +88,7 @@ public final class RecordNotation<R extends Record> implements Notation<R> {
     public R read(Json json) {
         json.object(names);
         @Nullable Object[] components = new Object[accessors.size()];
-        Arrays.setAll(components, i -> notations.get(i).read(json.get(names.get(i))));
+        Arrays.setAll(components, i -> notations.get(i).readField(json, names.get(i)));
         try {
             return constructor.newInstance(components);
         } catch (InvocationTargetException refused) {

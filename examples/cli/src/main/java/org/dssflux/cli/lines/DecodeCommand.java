@@ -6,7 +6,9 @@ import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
+import java.util.function.Function;
 import org.dssflux.cli.json.JsonOutput;
+import org.dssflux.cli.orte.ReplyToOption;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.InputFile;
 import org.dssflux.cli.shell.Subcommand;
@@ -33,6 +35,9 @@ public final class DecodeCommand implements Subcommand {
     SchemaOptions schemaOptions = new SchemaOptions();
 
     @Mixin
+    ReplyToOption replyTo = new ReplyToOption();
+
+    @Mixin
     FramingOption framing = new FramingOption();
 
     @Option(names = "--text", description = "Print values in DSS's print form instead.")
@@ -47,13 +52,13 @@ public final class DecodeCommand implements Subcommand {
     @Override
     @SuppressWarnings("try") // The progress line only needs closing.
     public void run(Terminal terminal) throws IOException {
-        Schema schema = schemaOptions.schema();
+        Function<Frame, Schema> schemas = replyTo.schemas(schemaOptions.schema());
         try (JsonGenerator out = JsonOutput.to(terminal.out());
                 InputFile in = new InputFile(terminal, file, out);
                 Terminal.Progress progress = terminal.progress(in::progress)) {
             split(in, frame -> {
-                Message message =
-                        schema.decode(frame, why -> terminal.note("dss decode: frame " + (frames + 1) + ": " + why));
+                Message message = schemas.apply(frame)
+                        .decode(frame, why -> terminal.note("dss decode: frame " + (frames + 1) + ": " + why));
                 if (text) {
                     printText(message, terminal);
                 } else {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The types of the items in one kind of plain payload, which may depend on the values read so far. */
 @FunctionalInterface
-interface Layout {
+public interface Layout {
     /** Reads the items of a payload that is not empty. Bad bytes throw; so does leaving some unread. */
     List<Item<?>> read(DssReader payload);
 
@@ -26,15 +26,6 @@ interface Layout {
             for (DssType<?> type : types) {
                 items.add(read(payload, type));
             }
-            return items;
-        };
-    }
-
-    /** Returns this layout, followed by another. */
-    default Layout then(Layout rest) {
-        return payload -> {
-            List<Item<?>> items = new ArrayList<>(read(payload));
-            items.addAll(rest.read(payload));
             return items;
         };
     }

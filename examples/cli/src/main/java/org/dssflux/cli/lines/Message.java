@@ -19,8 +19,17 @@ import org.jspecify.annotations.Nullable;
  *
  * @param frame the frame
  * @param items what its payload holds, or null if that is not known
+ * @param inflated what the compressed data at the end of its items holds, if there is any
  */
-public record Message(Frame frame, @Nullable List<Item<?>> items) {
+public record Message(
+        Frame frame,
+        @Nullable List<Item<?>> items,
+        @Nullable Message inflated) {
+    /** Creates a message with nothing compressed in it. */
+    public Message(Frame frame, @Nullable List<Item<?>> items) {
+        this(frame, items, null);
+    }
+
     /** Returns the message that these items make under a header, whose length is replaced. */
     public static Message of(FrameHeader header, Mode mode, List<Item<?>> items) {
         return new Message(MessageReader.frame(header, Payloads.pack(items, mode, Reals.SIX_DECIMALS)), items);
@@ -37,14 +46,23 @@ public record Message(Frame frame, @Nullable List<Item<?>> items) {
         Records.NAME.writeField(out, "destination", header.destination());
         out.writeNumberField("length", header.length());
         out.writeStringField("mode", Json.wordOf(mode));
+        writeContents(out, mode);
+        if (inflated != null) {
+            out.writeObjectFieldStart("inflated");
+            inflated.writeContents(out, Mode.of(inflated.frame.payload()));
+            out.writeEndObject();
+        }
+        out.writeEndObject();
+        out.writeRaw('\n');
+    }
+
+    private void writeContents(JsonGenerator out, Mode mode) throws IOException {
         if (items != null) {
             Types.ITEM.list().writeField(out, "items", items);
         }
         if (items == null || !Payloads.pack(items, mode, Reals.SIX_DECIMALS).equals(frame.payload())) {
             Scalars.HEX.writeField(out, "payload", frame.payload());
         }
-        out.writeEndObject();
-        out.writeRaw('\n');
     }
 
     /** Returns a heading, then each value in DSS's print form. */
@@ -57,6 +75,11 @@ public record Message(Frame frame, @Nullable List<Item<?>> items) {
             lines.add(" Payload: " + frame.payload().toHex());
         } else {
             items.forEach(item -> lines.addAll(item.print(" ")));
+        }
+        if (inflated != null) {
+            List<String> inner = inflated.printForm();
+            lines.add(" Inflated to " + inflated.frame.payload().size() + " bytes:");
+            lines.addAll(inner.subList(1, inner.size()));
         }
         return lines;
     }

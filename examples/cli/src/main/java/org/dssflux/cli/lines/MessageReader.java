@@ -4,6 +4,7 @@ import java.util.List;
 import org.dssflux.cli.json.Json;
 import org.dssflux.cli.json.Records;
 import org.dssflux.cli.json.Scalars;
+import org.dssflux.cli.orte.Inflation;
 import org.dssflux.codec.buffer.DssBuffer;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.buffer.Reals;
@@ -19,7 +20,7 @@ import picocli.CommandLine.Option;
 /** Turns a message line into its frame, as the option on reals says. */
 public final class MessageReader {
     private static final List<String> FIELDS =
-            List.of("tag", "type", "origin", "destination", "length", "mode", "items", "payload");
+            List.of("tag", "type", "origin", "destination", "length", "mode", "items", "payload", "inflated");
     private static final int MAX_BYTES = FrameOptions.defaults().maxFrameBytes();
 
     @Option(
@@ -44,7 +45,27 @@ public final class MessageReader {
             throw line.mistake(
                     "a frame holds at most " + MAX_BYTES + " bytes, but this has " + payload.size() + "; split it");
         }
+        checkInflated(line, header.tag());
         return frame(header, payload);
+    }
+
+    /** The compressed data is what is written, so an edit to what it inflates to would be lost. */
+    private static void checkInflated(Json line, int tag) {
+        Json shown = line.find("inflated");
+        if (shown == null) {
+            return;
+        }
+        Json hex = shown.object(List.of("items", "payload")).find("payload");
+        Json items = shown.find("items");
+        Bytes plain = Inflation.of(tag, Types.ITEM.list().read(line.get("items")))
+                .orElseThrow(() -> shown.mistake("the items end in no compressed data; remove this field"))
+                .payload();
+        DssBuffer buffer = new DssBuffer(Mode.of(plain), plain);
+        if ((hex != null && !Scalars.HEX.read(hex).equals(plain))
+                || (items != null
+                        && !items.checked(() -> Payloads.agree(Types.ITEM.list().read(items), buffer)))) {
+            throw shown.mistake("this differs from the compressed data in \"items\", which is what is written");
+        }
     }
 
     static Frame frame(FrameHeader like, Bytes payload) {

@@ -38,7 +38,7 @@ final class Payloads {
         }
     }
 
-    private static boolean agree(List<Item<?>> items, DssBuffer buffer) {
+    static boolean agree(List<Item<?>> items, DssBuffer buffer) {
         Mode mode = buffer.mode();
         if (pack(items, mode, Reals.SIX_DECIMALS).equals(buffer.bytes())) {
             return true;

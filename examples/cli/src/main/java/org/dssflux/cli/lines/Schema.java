@@ -1,8 +1,10 @@
 package org.dssflux.cli.lines;
 
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.dssflux.cli.orte.Inflation;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.buffer.DssBuffer;
 import org.dssflux.codec.buffer.DssCodec;
@@ -25,8 +27,21 @@ public final class Schema {
         this.otherTags = otherTags;
     }
 
+    /** Returns this schema with another layout on one tag. */
+    public Schema with(int tag, Layout layout) {
+        Map<Integer, Layout> layouts = new HashMap<>(byTag);
+        layouts.put(tag, layout);
+        return new Schema(layouts, otherTags);
+    }
+
     /** Decodes a frame as far as possible. If its types were known and do not fit, {@code misfit} is told why. */
     public Message decode(Frame frame, Consumer<String> misfit) {
+        Message message = read(frame, misfit);
+        List<Item<?>> items = message.items();
+        return items == null ? message : new Message(frame, items, inflate(frame, items, misfit));
+    }
+
+    private Message read(Frame frame, Consumer<String> misfit) {
         if (frame.payload().size() == 0) {
             return new Message(frame, List.of());
         }
@@ -45,6 +60,18 @@ public final class Schema {
             misfit.accept("the payload on tag " + Integer.toUnsignedString(frame.tag()) + " is shown as hex: "
                     + e.getMessage());
             return new Message(frame, null);
+        }
+    }
+
+    private @Nullable Message inflate(Frame frame, List<Item<?>> items, Consumer<String> misfit) {
+        try {
+            return Inflation.of(frame.tag(), items)
+                    .map(inner -> with(frame.tag(), inner.layout())
+                            .read(MessageReader.frame(frame.header(), inner.payload()), misfit))
+                    .orElse(null);
+        } catch (DssException e) {
+            misfit.accept("the compressed data on tag " + frame.tag() + " is not inflated: " + e.getMessage());
+            return null;
         }
     }
 

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import org.dssflux.cli.json.Json;
 import org.dssflux.cli.json.JsonInput;
+import org.dssflux.cli.orte.OrteTags;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.codec.buffer.DssType;
 import org.jspecify.annotations.Nullable;
@@ -32,7 +33,7 @@ public final class SchemaOptions {
 
     /** Returns the schema that the options describe. */
     public Schema schema() throws IOException {
-        Map<Integer, Layout> byTag = new HashMap<>(types.isEmpty() ? BuiltInTags.layouts() : Map.of());
+        Map<Integer, Layout> byTag = new HashMap<>(types.isEmpty() ? OrteTags.layouts() : Map.of());
         if (file != null) {
             byTag.putAll(read(file));
         }

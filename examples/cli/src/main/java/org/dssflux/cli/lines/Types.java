@@ -11,6 +11,7 @@ import org.dssflux.cli.json.Json;
 import org.dssflux.cli.json.Notation;
 import org.dssflux.cli.json.Records;
 import org.dssflux.cli.json.Scalars;
+import org.dssflux.cli.orte.OrteNotations;
 import org.dssflux.codec.buffer.DssBuffer;
 import org.dssflux.codec.buffer.DssType;
 import org.dssflux.codec.buffer.DssTypes;
@@ -57,6 +58,7 @@ public final class Types {
         add(Records.NODE_STAT, DssTypes.NODE_STAT);
         add(VALUE, DssTypes.VALUE);
         add(Notation.of(Types::writeBuffer, Types::readBuffer), DssTypes.BUFFER);
+        OrteNotations.addTo(Types::add, VALUE);
         // PTR is only ever the payload of a VALUE.
         NOTATIONS.put(ValueType.PTR.id(), Scalars.NOTHING);
     }
