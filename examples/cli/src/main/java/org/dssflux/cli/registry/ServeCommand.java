@@ -11,15 +11,16 @@ import org.dssflux.transport.oob.OobServer;
 import org.dssflux.transport.registry.RegistryServer;
 import org.dssflux.transport.registry.RegistryStore;
 import org.dssflux.transport.registry.model.RegistryLimits;
+import org.dssflux.transport.registry.names.NameServer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-/** Runs a registry. */
+/** Runs a registry, and the name service on it. */
 @Command(
         name = "serve",
-        description = "Run a registry. It keeps its state in memory, until SIGINT or SIGTERM.",
-        footer = "  dss serve --uri-file reg.uri")
+        description = "Run a registry and a stand-in for ompi-server, in memory, until SIGINT or SIGTERM.",
+        footer = {"  dss serve --uri-file reg.uri", "  mpirun --ompi-server file:reg.uri ./ocean"})
 public final class ServeCommand implements Subcommand {
     @Mixin
     final ServerOptions server = new ServerOptions();
@@ -59,6 +60,9 @@ public final class ServeCommand implements Subcommand {
             description = "How much of the latest changes to keep for watch --after. Default: ${DEFAULT-VALUE}.")
     long historyBytes = RegistryLimits.DEFAULT.historyBytes();
 
+    @Option(names = "--verbose", description = "Log each request to the name service on stderr.")
+    boolean verbose;
+
     ServeCommand() {}
 
     @Override
@@ -66,7 +70,8 @@ public final class ServeCommand implements Subcommand {
         RegistryStore store = RegistryStore.create(limits());
         OobServer.Builder transport =
                 OobServer.create().limits(Limits.defaults().withResumeTimeout(sessionTimeout));
-        server.serve(terminal, RegistryServer.serve(store, transport));
+        OobServer.Builder names = NameServer.serve(store, transport, verbose ? terminal::note : line -> {});
+        server.serve(terminal, RegistryServer.serve(store, names));
     }
 
     private RegistryLimits limits() {
