@@ -133,7 +133,7 @@ public final class Engine {
 
     /** Lets go of a member whose stream has ended. If its barrier is still open, that fails for all. */
     public void leave(Member member) {
-        change(() -> barriers.leave(member, "left"));
+        change(() -> barriers.leave(member, "left or was lost"));
     }
 
     /** Returns the triggers that the command has created. */

@@ -2,7 +2,7 @@ package org.dssflux.transport.registry.model;
 
 /**
  * The quotas of a registry, for all sessions together. Bytes are counted as content plus 128 for each
- * container, token and entry, which is about what they take of the heap.
+ * container, token and entry, which stands for the objects around them.
  *
  * @param storedBytes for data, the definitions of subscriptions and triggers, and barrier data
  * @param subscriptions how many subscribers there may be, to subscriptions and triggers

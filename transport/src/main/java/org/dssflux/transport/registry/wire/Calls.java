@@ -67,7 +67,8 @@ public final class Calls {
         if (failure.getCause() instanceof PeerException end
                 && end.reason() == PeerException.Reason.CLOSED
                 && end.getCause() == null) {
-            return new RegistryException(Status.CLOSED, "the session with the registry has ended: " + end.getMessage());
+            return new RegistryException(
+                    Status.CLOSED, "the session is over: the registry has shut down, or this client has closed it");
         }
         boolean known = failure.code() >= 1 && failure.code() <= STATUSES.size();
         return known ? new RegistryException(STATUSES.get(failure.code() - 1), message) : failure;
