@@ -5,12 +5,12 @@ import java.util.EnumSet;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.Text;
-import org.dssflux.transport.Contact;
 import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
@@ -40,13 +40,23 @@ final class Dialer {
 
     private record Connected(Link link, Ends ends, PeerIdentity identity, Signal.@Nullable Welcome welcome) {}
 
+    private enum Stage {
+        SEARCHING,
+        OFFERED,
+        GIVEN_WAY
+    }
+
     private final Endpoint endpoint;
     private final Locator locator;
-    private final Contact contact;
+    private final Mono<ContactUri> contact;
     private final Bytes token = Endpoint.newToken();
     private final AtomicLong attempts = new AtomicLong();
+    private final AtomicReference<Stage> stage = new AtomicReference<>(Stage.SEARCHING);
 
-    Dialer(Endpoint endpoint, Contact contact) {
+    /** Whether a plain peer has refused us as it would if it were dialling us too. */
+    private volatile boolean outranked;
+
+    Dialer(Endpoint endpoint, Mono<ContactUri> contact) {
         this.endpoint = endpoint;
         this.locator = new Locator(endpoint);
         this.contact = contact;
@@ -54,16 +64,27 @@ final class Dialer {
 
     /** Starts the session. {@code expected} overrides the contact's name, unless it is {@link ContactUri#ANY_NAME}. */
     Mono<Peer> connect(ProcessName expected) {
-        return contact.uri()
-                .map(uri -> expected.equals(ContactUri.ANY_NAME) ? uri : new ContactUri(expected, uri.addresses()))
+        return contact.map(
+                        uri -> expected.equals(ContactUri.ANY_NAME) ? uri : new ContactUri(expected, uri.addresses()))
                 .flatMap(uri -> locator.locate(uri)
                         .flatMap(place -> dial(place, null))
-                        .retryWhen(backoff(
-                                FIRST_RETRIES,
-                                LONGEST_FIRST_BACKOFF,
-                                EnumSet.of(Reason.CLOSED, Reason.RESET)::contains))
+                        .retryWhen(backoff(FIRST_RETRIES, LONGEST_FIRST_BACKOFF, this::mayPass))
                         .onErrorMap(PeerException.class, e -> explain(uri, e)))
-                .map(this::start);
+                .map(this::start)
+                .doOnDiscard(Peer.class, Peer::dispose);
+    }
+
+    private boolean mayPass(Reason reason) {
+        return reason == Reason.CLOSED || reason == Reason.RESET || (reason == Reason.REFUSED && outranked);
+    }
+
+    /** Promises never to offer the peer a session, unless that has happened already. */
+    boolean giveWay() {
+        return reach(Stage.GIVEN_WAY);
+    }
+
+    private boolean reach(Stage next) {
+        return stage.compareAndSet(Stage.SEARCHING, next) || stage.get() == next;
     }
 
     private PeerException explain(ContactUri uri, PeerException failure) {
@@ -91,12 +112,11 @@ final class Dialer {
 
     private Mono<Link> redial(PeerIdentity peer, Consumer<PeerException> onFailure) {
         Set<Reason> hopeless = EnumSet.of(Reason.RESTARTED, Reason.REFUSED, Reason.PROTOCOL, Reason.WRONG_VERSION);
-        return contact.uri()
-                .flatMap(uri -> locator.locate(new ContactUri(peer.name(), uri.addresses())))
+        return contact.flatMap(uri -> locator.locate(new ContactUri(peer.name(), uri.addresses())))
                 .flatMap(place -> dial(place, peer))
                 .map(Connected::link)
                 .onErrorMap(
-                        e -> e instanceof PeerException known && known.reason() == Reason.OTHER_PROCESS,
+                        e -> isFor(Reason.OTHER_PROCESS, e),
                         e -> new PeerException(Reason.RESTARTED, "the peer has restarted: " + e.getMessage(), e))
                 .doOnError(PeerException.class, onFailure)
                 .retryWhen(backoff(Long.MAX_VALUE, LONGEST_BACKOFF, reason -> !hopeless.contains(reason)));
@@ -138,22 +158,28 @@ final class Dialer {
                         place.name(),
                         settings.ompiVersion,
                         settings.offersStreams))
+                .doOnError(
+                        PeerException.class,
+                        failure -> outranked = failure.reason() == Reason.REFUSED
+                                && endpoint.listens
+                                && place.name().compareTo(endpoint.name) > 0)
                 // A daemon meets a wrong version with silence, but answers a PROBE whatever the version.
                 .onErrorResume(
-                        error ->
-                                diagnose && error instanceof PeerException failure && failure.reason() == Reason.SILENT,
+                        error -> diagnose && isFor(Reason.SILENT, error),
                         silence -> locator.probe(place)
-                                .onErrorMap(
-                                        e -> e instanceof PeerException other && other.reason() == Reason.OTHER_PROCESS
-                                                ? e
-                                                : silence)
-                                .then(
-                                        Mono.error(
-                                                () -> new PeerException(
-                                                        Reason.WRONG_VERSION,
-                                                        "the process is there but does not accept version "
-                                                                + Text.printable(settings.ompiVersion)
-                                                                + "; Open MPI 4.x wants 4.0.0, and 3.x its own release number, such as 3.1.4"))));
+                                .onErrorMap(error -> isFor(Reason.OTHER_PROCESS, error) ? error : silence)
+                                .then(Mono.error(this::wrongVersion)));
+    }
+
+    private PeerException wrongVersion() {
+        return new PeerException(
+                Reason.WRONG_VERSION,
+                "the process is there but does not accept version " + Text.printable(endpoint.settings.ompiVersion)
+                        + "; Open MPI 4.x wants 4.0.0, and 3.x its own release number, such as 3.1.4");
+    }
+
+    private static boolean isFor(Reason reason, Throwable error) {
+        return error instanceof PeerException failure && failure.reason() == reason;
     }
 
     private Mono<Connected> hello(Link link, Ends ends, @Nullable PeerIdentity resumed) {
@@ -167,6 +193,9 @@ final class Dialer {
         }
         if (!ends.speaksStreams()) {
             return Mono.just(new Connected(link, ends, identity, null));
+        }
+        if (!reach(Stage.OFFERED)) {
+            return Mono.error(new PeerException(Reason.CLOSED, "the peer has connected to us meanwhile"));
         }
         Signals.send(link, ends, new Signal.Hello(endpoint.terms, token, attempts.incrementAndGet(), resumed != null));
         return endpoint.inTime(Signals.receive(link, Signal.Welcome.class)).map(welcome -> {

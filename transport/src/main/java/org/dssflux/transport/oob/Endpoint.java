@@ -29,9 +29,11 @@ final class Endpoint {
     final Network network;
     final ProcessName name;
     final Signal.Terms terms;
+    final boolean listens;
 
     Endpoint(Settings settings, boolean listens) {
         this.settings = settings;
+        this.listens = listens;
         this.environment = new Environment(
                 settings.limits,
                 new Budget(settings.limits.memoryBytes()),
@@ -76,7 +78,7 @@ final class Endpoint {
 
     /** Returns our name towards a peer. An unnamed client avoids the peer's family: such a name can crash mpirun. */
     ProcessName nameTowards(ProcessName peer) {
-        boolean clash = settings.name == null && name.vpid() != 0 && name.family() == peer.family();
+        boolean clash = settings.name == null && !listens && name.family() == peer.family();
         return clash ? new ProcessName(name.jobid() ^ 0x1_0000, name.vpid()) : name;
     }
 

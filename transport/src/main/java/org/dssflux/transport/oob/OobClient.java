@@ -56,8 +56,7 @@ public final class OobClient {
 
         /** Connects, reading the contact's file and resolving its names anew. Cancelling abandons the handshake. */
         public Mono<Peer> connect(Contact contact) {
-            return Mono.defer(() -> new Dialer(endpoint(), contact).connect(ContactUri.ANY_NAME))
-                    .doOnDiscard(Peer.class, Peer::dispose);
+            return Mono.defer(() -> new Dialer(endpoint(), contact.uri()).connect(ContactUri.ANY_NAME));
         }
 
         /** Emits the name of the process at a contact, checked against the URI's. It needs no version, and a daemon logs nothing. */

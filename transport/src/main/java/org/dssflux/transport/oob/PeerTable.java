@@ -14,6 +14,7 @@ import java.util.function.Supplier;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.Contact;
+import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
 import org.dssflux.transport.PeerIdentity;
@@ -23,10 +24,9 @@ import org.dssflux.transport.session.Session;
 import org.dssflux.transport.session.Signal;
 import org.dssflux.transport.session.StreamSession;
 import org.jspecify.annotations.Nullable;
-import reactor.core.Disposable;
-import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.MonoSink;
 import reactor.core.publisher.Sinks;
 
 /** A server's peers: one session for each name, whoever dialled. All decisions are made on one strand. */
@@ -37,8 +37,6 @@ final class PeerTable {
     /** A caller whose handshake is done. {@code hello} is null for a plain one; {@code accept} makes its session. */
     record Applicant(PeerIdentity identity, Signal.@Nullable Hello hello, Link link, Supplier<Session> accept) {}
 
-    private record Dial(Disposable.Swap attempt, Sinks.One<Peer> result) {}
-
     final Strand strand = new Strand();
     private final Endpoint endpoint;
     private final PeerEvents events;
@@ -47,6 +45,10 @@ final class PeerTable {
     private final Set<Peer> all = new LinkedHashSet<>();
     private final Map<Bytes, Peer> byToken = new HashMap<>();
     private final Map<ProcessName, Dial> dials = new HashMap<>();
+
+    /** How many look-ups of each name wait for the strand. Later ones must not overtake them. */
+    private final Map<ProcessName, Integer> queuedLookUps = new ConcurrentHashMap<>();
+
     private final Sinks.Empty<Void> emptied = Sinks.empty();
     private boolean closing;
 
@@ -80,12 +82,19 @@ final class PeerTable {
 
     Mono<Peer> peer(ProcessName name) {
         return Mono.create(sink -> {
-            Peer known = live(name);
+            Peer known = queuedLookUps.containsKey(name) ? null : live(name);
             if (known != null) {
                 sink.success(known);
-            } else {
-                strand.execute(() -> findOrDial(name).subscribe(sink::success, sink::error));
+                return;
             }
+            queuedLookUps.merge(name, 1, Integer::sum);
+            strand.execute(() -> {
+                try {
+                    findOrDial(name, sink);
+                } finally {
+                    queuedLookUps.computeIfPresent(name, (key, count) -> count == 1 ? null : count - 1);
+                }
+            });
         });
     }
 
@@ -94,34 +103,34 @@ final class PeerTable {
         return peer == null || peer.session.isEnded() ? null : peer;
     }
 
-    private Mono<Peer> findOrDial(ProcessName name) {
+    private void findOrDial(ProcessName name, MonoSink<Peer> sink) {
         Peer known = live(name);
         Contact contact = contacts.get(name);
         if (known != null) {
-            return Mono.just(known);
+            sink.success(known);
         } else if (closing) {
-            return Mono.error(shuttingDown());
-        } else if (contact == null || name.equals(endpoint.name)) {
-            return Mono.error(new PeerException(
-                    Reason.UNKNOWN_PEER, name + " is not connected, and no other process's address is known for it"));
+            sink.error(shuttingDown());
+        } else if (name.equals(endpoint.name)) {
+            sink.error(new PeerException(Reason.UNKNOWN_PEER, name + " is this process itself"));
+        } else if (contact == null) {
+            sink.error(new PeerException(
+                    Reason.UNKNOWN_PEER, name + " is not connected, and no address has been learned for it"));
+        } else {
+            dials.computeIfAbsent(name, key -> dial(name, contact)).await(sink);
         }
-        Dial dial = dials.get(name);
-        if (dial == null) {
-            Dial started = new Dial(Disposables.swap(), Sinks.one());
-            dials.put(name, started);
-            started.attempt()
-                    .update(new Dialer(endpoint, contact)
-                            .connect(name)
-                            .subscribe(
-                                    peer -> strand.execute(() -> onDialled(peer)),
-                                    error -> strand.execute(() -> {
-                                        if (dials.remove(name, started)) {
-                                            started.result().tryEmitError(error);
-                                        }
-                                    })));
-            dial = started;
-        }
-        return dial.result().asMono();
+    }
+
+    private Dial dial(ProcessName name, Contact contact) {
+        // A session that has lost its connection looks where the process was last said to be.
+        Mono<ContactUri> latest =
+                Mono.defer(() -> contacts.getOrDefault(name, contact).uri());
+        Dial dial = new Dial(strand, name, new Dialer(endpoint, latest));
+        dial.start(this::onDialled, error -> {
+            if (dials.remove(name, dial)) {
+                dial.fail(error);
+            }
+        });
+        return dial;
     }
 
     private void onDialled(Peer peer) {
@@ -157,15 +166,21 @@ final class PeerTable {
         if (closing) {
             throw shuttingDown();
         }
+        if (name.equals(endpoint.name)) {
+            throw new PeerException(Reason.NAME_IN_USE, name + " is the name of the process that was dialled");
+        }
         Peer rival = live(name);
         if (rival != null) {
             return contest(rival, applicant);
         }
-        if (dials.containsKey(name) && !outranksUs(name)) {
-            throw crossed();
-        }
-        if (all.stream().filter(peer -> !peer.session.isEnded()).limit(limit()).count() >= limit()) {
+        if (all.size() >= limit()
+                && all.stream().filter(peer -> !peer.session.isEnded()).count() >= limit()) {
             throw new PeerException(Reason.BUSY, "it has its limit of " + limit() + " connections");
+        }
+        // Our dial has the better right only if it has got through: the caller may well be behind NAT.
+        Dial dial = dials.get(name);
+        if (dial != null && !outranksUs(name) && (hello == null || !dial.giveWay())) {
+            throw crossed();
         }
         add(endpoint.start(applicant.accept().get(), applicant.identity()), hello == null ? null : hello.token());
         return Mono.empty();
@@ -237,14 +252,13 @@ final class PeerTable {
         }
         Dial dial = dials.remove(peer.name());
         if (dial != null) {
-            dial.attempt().dispose();
             // Those who waited are served before the name can be looked up, so that messages keep their order.
-            dial.result().tryEmitValue(peer);
+            dial.succeed(peer);
         }
         byName.put(peer.name(), peer);
         events.publish(new PeerEvent.Joined(peer));
         peer.onClose()
-                .doFinally(signal -> strand.execute(() -> byToken.remove(token)))
+                .doFinally(signal -> strand.execute(() -> byToken.remove(token, peer)))
                 .subscribe(
                         null,
                         error -> strand.execute(() -> remove(peer, (PeerException) error)),
@@ -263,12 +277,8 @@ final class PeerTable {
     Mono<Void> close(Duration grace) {
         strand.execute(() -> {
             closing = true;
-            List<Dial> abandoned = List.copyOf(dials.values());
+            dials.values().forEach(dial -> dial.fail(shuttingDown()));
             dials.clear();
-            for (Dial dial : abandoned) {
-                dial.attempt().dispose();
-                dial.result().tryEmitError(shuttingDown());
-            }
             all.forEach(peer -> peer.beginClose(grace));
             finishIfEmpty();
         });
