@@ -7,24 +7,38 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.transport.Inbound;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.session.Call;
 import org.dssflux.transport.session.Faults;
 import org.dssflux.transport.session.Outgoing;
 import org.dssflux.transport.session.Session;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
+import reactor.util.Logger;
+import reactor.util.Loggers;
+import reactor.util.context.Context;
 
 /**
  * One peer's one-way messages. Each tag has at most one stream under way, which keeps the order; what gathers
  * meanwhile goes in the next. So an idle tag holds no stream, and a busy one batches by itself.
  */
 final class Mailbox {
+    private static final Logger LOG = Loggers.getLogger(Mailbox.class);
     private static final int BATCH_BYTES = 256 * 1024;
 
+    /** Marks the context of a message's handler. */
+    private static final Context IN_HANDLER = Context.of(Mailbox.class, true);
+
     @SuppressWarnings("ArrayRecordComponent") // Letters are never compared, and the array is theirs alone.
-    private record Letter(Topic<?> topic, byte[] frame, MonoSink<Void> sender) {}
+    private record Letter(Topic<?> topic, byte[] frame, Consumer<@Nullable Throwable> onResult) {}
 
     private final Session session;
     private final int maxBytes;
@@ -39,22 +53,73 @@ final class Mailbox {
         this.maxBytes = maxBytes;
     }
 
+    /** Gives a handler a stream's values one at a time. */
+    static <T> Flux<Void> handle(
+            Topic<T> topic, Peer peer, Inbound<T> messages, BiFunction<Peer, T, ? extends Publisher<Void>> handler) {
+        AtomicBoolean failed = new AtomicBoolean();
+        return messages.concatMap(message -> Flux.defer(() -> handler.apply(peer, message))
+                        .doOnComplete(() -> {
+                            if (!failed.get()) {
+                                messages.confirm(1);
+                            }
+                        })
+                        .onErrorResume(error -> {
+                            failed.set(true);
+                            LOG.warn(
+                                    "The handler of {} failed on a message from {}: {}",
+                                    topic,
+                                    peer.name(),
+                                    Faults.forLog(error));
+                            return Mono.empty();
+                        }))
+                .contextWrite(IN_HANDLER);
+    }
+
     <T> void post(Topic<T> topic, T message, MonoSink<Void> sender) {
-        Letter letter = new Letter(topic, session.pack(topic, message), sender);
+        byte[] frame = session.pack(topic, message);
+        boolean waits;
+        Letter letter;
+        Queue<Letter> queue;
         synchronized (this) {
-            if (bytes > 0 && bytes + letter.frame().length > maxBytes) {
+            if (bytes > 0 && bytes + frame.length > maxBytes) {
                 throw Faults.notSent(
                         StreamException.Reason.BUSY,
                         bytes + " bytes of messages wait for " + session.ends().remote() + " already");
             }
-            bytes += letter.frame().length;
-            Queue<Letter> queue = waiting.putIfAbsent(topic.tag(), new ArrayDeque<>());
+            // Handlers that waited for each other's messages would never end. So they wait only to slow a flood.
+            waits = !sender.contextView().hasKey(Mailbox.class) || bytes > maxBytes / 2;
+            letter = new Letter(topic, frame, waits ? error -> report(sender, error) : error -> log(topic, error));
+            bytes += frame.length;
+            queue = waiting.putIfAbsent(topic.tag(), new ArrayDeque<>());
             if (queue != null) {
                 queue.add(letter);
-                return;
             }
         }
-        send(List.of(letter));
+        if (queue == null) {
+            send(List.of(letter));
+        }
+        if (!waits) {
+            sender.success();
+        }
+    }
+
+    private static void report(MonoSink<Void> sender, @Nullable Throwable error) {
+        if (error == null) {
+            sender.success();
+        } else {
+            sender.error(error);
+        }
+    }
+
+    private void log(Topic<?> topic, @Nullable Throwable error) {
+        if (error != null) {
+            Object why = error instanceof StreamException failure ? failure.reason() : Faults.forLog(error);
+            LOG.warn(
+                    "A handler's message on {} to {} has failed: {}",
+                    topic,
+                    session.ends().remote(),
+                    why);
+        }
     }
 
     private void send(List<Letter> batch) {
@@ -69,13 +134,7 @@ final class Mailbox {
         if (!next.isEmpty()) {
             send(next);
         }
-        for (Letter letter : batch) {
-            if (error == null) {
-                letter.sender().success();
-            } else {
-                letter.sender().error(error);
-            }
-        }
+        batch.forEach(letter -> letter.onResult().accept(error));
     }
 
     private synchronized List<Letter> takeNext(List<Letter> done) {

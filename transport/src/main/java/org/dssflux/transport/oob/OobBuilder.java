@@ -15,14 +15,10 @@ import org.dssflux.transport.Inbound;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerIdentity;
 import org.dssflux.transport.link.Network;
-import org.dssflux.transport.session.Faults;
 import org.reactivestreams.Publisher;
-import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.netty.resources.LoopResources;
-import reactor.util.Logger;
-import reactor.util.Loggers;
 
 /**
  * The handlers and settings that servers and clients have in common, since either end may open a stream. A builder
@@ -34,8 +30,6 @@ import reactor.util.Loggers;
  * @param <B> the builder's own type
  */
 public abstract class OobBuilder<B extends OobBuilder<B>> {
-    private static final Logger LOG = Loggers.getLogger(OobBuilder.class);
-
     final Settings settings;
 
     OobBuilder(Settings settings) {
@@ -58,21 +52,11 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
 
     /**
      * Handles {@linkplain Peer#tell one-way messages}: those from one peer one at a time and in order. Nobody waits
-     * for an answer, so a handler's error is logged and the next message follows.
+     * for an answer, so a handler's error is logged and the next message follows. Values are confirmed up to the first
+     * that fails. A handler may return a {@link Peer#tell} of its own.
      */
     public final <T> B onMessage(Topic<T> topic, BiFunction<Peer, T, ? extends Publisher<Void>> handler) {
-        return onStream(
-                topic,
-                (peer, messages) -> messages.concatMap(message -> Flux.defer(() -> handler.apply(peer, message))
-                        .doOnComplete(() -> messages.confirm(1))
-                        .onErrorResume(error -> {
-                            LOG.warn(
-                                    "The handler of {} failed on a message from {}: {}",
-                                    topic,
-                                    peer.name(),
-                                    Faults.forLog(error));
-                            return Mono.empty();
-                        })));
+        return onStream(topic, (peer, messages) -> Mailbox.handle(topic, peer, messages, handler));
     }
 
     /** Answers each {@linkplain Peer#request request} with at most one reply. */
