@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.FrameHeader;
+import org.dssflux.codec.frame.FrameType;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
@@ -25,6 +26,7 @@ import reactor.core.publisher.Sinks;
  */
 public final class Link implements Wire.Events {
     private static final int MAX_HANDSHAKE_BYTES = 4096;
+    private static final int TYPE_OFFSET = 28;
 
     private final Wire wire;
     private final Sinks.Empty<Void> closed = Sinks.empty();
@@ -106,6 +108,10 @@ public final class Link implements Wire.Events {
                 return new Frame(header, Bytes.copyOf(ByteBufUtil.getBytes(payload)));
             }
         }
+        // Another protocol's greeting or request is often shorter than a header.
+        if (early.readableBytes() > TYPE_OFFSET && !isFrameType(early.getByte(early.readerIndex() + TYPE_OFFSET))) {
+            throw otherProtocol();
+        }
         if (ended) {
             throw failure != null
                     ? failure
@@ -123,7 +129,15 @@ public final class Link implements Wire.Events {
         } catch (DssFormatException notAHeader) {
             // Reported below, like a length that no handshake has.
         }
-        throw new PeerException(Reason.OTHER_PROCESS, "the other end does not speak Open MPI's out-of-band protocol");
+        throw otherProtocol();
+    }
+
+    private static boolean isFrameType(int code) {
+        return code >= 1 && code <= FrameType.values().length;
+    }
+
+    private static PeerException otherProtocol() {
+        return new PeerException(Reason.OTHER_PROCESS, "the other end does not speak Open MPI's out-of-band protocol");
     }
 
     /** Hands all further events, and the bytes that came early, to a session on its strand. */

@@ -1,8 +1,9 @@
 package org.dssflux.transport.oob;
 
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import org.dssflux.codec.value.Text;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
 import org.dssflux.transport.PeerIdentity;
@@ -14,6 +15,7 @@ import org.dssflux.transport.session.PlainSession;
 import org.dssflux.transport.session.Signal;
 import org.dssflux.transport.session.Signals;
 import org.dssflux.transport.session.StreamSession;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.util.Logger;
 import reactor.util.Loggers;
@@ -22,9 +24,14 @@ import reactor.util.Loggers;
 final class Acceptor {
     private static final Logger LOG = Loggers.getLogger(Acceptor.class);
 
+    /** Far more than an honest caller needs. */
+    private static final long PROTECTED_MILLIS = 1000;
+
     private final Endpoint endpoint;
     private final PeerTable peers;
-    private final Set<Link> inHandshake = ConcurrentHashMap.newKeySet();
+
+    /** When each began, the oldest first. */
+    private final Map<Link, Long> inHandshake = new LinkedHashMap<>();
 
     Acceptor(Endpoint endpoint, PeerTable peers) {
         this.endpoint = endpoint;
@@ -32,24 +39,61 @@ final class Acceptor {
     }
 
     void accept(Wire wire) {
-        if (inHandshake.size() >= endpoint.settings.limits.maxConnections()) {
-            wire.close();
-            return;
-        }
         Link link = Link.over(wire);
-        inHandshake.add(link);
+        Link surplus = register(link);
+        if (surplus != null) {
+            LOG.debug(
+                    "Dropping a connection from {}: too many handshakes",
+                    surplus.wire().remoteAddress());
+            surplus.close();
+        }
+        if (!link.equals(surplus)) {
+            shakeHands(link);
+        }
+    }
+
+    private void shakeHands(Link link) {
         Mono<Boolean> taken = Handshake.answer(link, endpoint.name, endpoint.settings.offersStreams)
                 .flatMap(caller -> caller.ends().speaksStreams() ? streams(caller) : plain(caller))
                 .defaultIfEmpty(false);
         endpoint.inTime(taken.flatMap(kept -> kept ? Mono.<Void>empty() : link.finish()))
-                .doFinally(signal -> inHandshake.remove(link))
+                .doFinally(signal -> unregister(link))
                 .subscribe(null, error -> {
-                    LOG.debug(
-                            "Dropping a connection from {}: {}",
-                            wire.remoteAddress(),
-                            Text.printable(String.valueOf(error.getMessage())));
+                    LOG.debug("Dropping a connection from {}: {}", link.wire().remoteAddress(), describe(error));
                     link.close();
                 });
+    }
+
+    /** Returns the link that must go for lack of room: one that dawdles, so that idle callers cannot lock others out. */
+    private synchronized @Nullable Link register(Link link) {
+        long now = endpoint.environment.clock().now(TimeUnit.MILLISECONDS);
+        Link surplus = null;
+        if (inHandshake.size() >= endpoint.settings.limits.maxConnections()) {
+            Map.Entry<Link, Long> oldest = inHandshake.entrySet().iterator().next();
+            if (now - oldest.getValue() < PROTECTED_MILLIS) {
+                return link;
+            }
+            surplus = oldest.getKey();
+            inHandshake.remove(surplus);
+        }
+        inHandshake.put(link, now);
+        return surplus;
+    }
+
+    private synchronized void unregister(Link link) {
+        inHandshake.remove(link);
+    }
+
+    private synchronized List<Link> handshakes() {
+        return List.copyOf(inHandshake.keySet());
+    }
+
+    /** A violation's message may quote the caller's bytes, and a token among them. */
+    private static String describe(Throwable error) {
+        if (error instanceof PeerException failure) {
+            return failure.reason() == Reason.PROTOCOL ? "a malformed handshake" : String.valueOf(failure.getMessage());
+        }
+        return Faults.forLog(error);
     }
 
     /** Emits whether a session has taken the link. */
@@ -110,6 +154,6 @@ final class Acceptor {
     }
 
     void closeHandshakes() {
-        inHandshake.forEach(Link::close);
+        handshakes().forEach(Link::close);
     }
 }
