@@ -32,9 +32,14 @@ public final class Contact {
         return new Contact(Mono.just(uri), uri.toString());
     }
 
-    /** Returns the contact for whichever process listens there. */
+    /**
+     * Returns the contact for whichever process listens there.
+     *
+     * @throws PeerException if the host or the port cannot be one
+     */
     public static Contact of(String host, int port) {
-        return parse(NetUtil.toSocketAddressString(host, port));
+        String address = NetUtil.toSocketAddressString(host, port);
+        return new Contact(Mono.just(ContactUri.parseHostAndPort(address)), address);
     }
 
     /** Returns the contact in a file's first line. The file is read anew for each connection. */
@@ -60,7 +65,7 @@ public final class Contact {
             return of(Path.of(text));
         } catch (InvalidPathException e) {
             throw new PeerException(
-                    Reason.BAD_CONTACT, "not a URI, host:port or file name: " + Text.printable(text), e);
+                    Reason.BAD_CONTACT, "not a URI, host:port or file name: " + ContactUri.shown(text), e);
         }
     }
 
@@ -74,6 +79,9 @@ public final class Contact {
         String name = Text.printable(file.toString());
         try (InputStream in = Files.newInputStream(file)) {
             String content = new String(in.readNBytes(MAX_FILE_BYTES), StandardCharsets.UTF_8);
+            if (content.contains("\0")) {
+                throw new PeerException(Reason.BAD_CONTACT, "it is binary or UTF-16; save it as UTF-8");
+            }
             return parseLine(content.replace("\uFEFF", "")
                     .strip()
                     .lines()

@@ -114,7 +114,7 @@ public record ContactUri(ProcessName name, List<InetSocketAddress> addresses) {
                 Reason.BAD_CONTACT, "expected " + expected + ", found \"" + shown(text) + "\": " + shown(reason));
     }
 
-    private static String shown(String text) {
+    static String shown(String text) {
         return Text.printable(text.substring(0, Math.min(text.length(), SHOWN)));
     }
 

@@ -20,7 +20,7 @@ final class Advertised {
     /** Parses a host with or without a port; 0 stands for the port that the server gets. */
     static List<InetSocketAddress> parse(String text) {
         boolean hasPort = WITH_PORT.matcher(text).matches();
-        String host = text.contains(":") && !text.startsWith("[") ? "[" + text + "]" : text;
+        String host = NetUtil.isValidIpV6Address(text) && !text.startsWith("[") ? "[" + text + "]" : text;
         try {
             return ContactUri.parse("0.0;tcp://" + (hasPort ? text : host + ":1")).addresses().stream()
                     .map(address -> hasPort ? address : InetSocketAddress.createUnresolved(address.getHostString(), 0))
