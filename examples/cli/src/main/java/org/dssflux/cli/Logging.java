@@ -8,6 +8,7 @@ import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
+import org.dssflux.transport.oob.OobServer;
 import reactor.util.Loggers;
 
 /** Shows the warnings of Reactor, Netty and dssflux on stderr, one line each. */
@@ -31,6 +32,10 @@ final class Logging extends Handler {
 
     @Override
     public void publish(LogRecord entry) {
+        // The server's only warning is the lack of TLS, which the command gives itself, with its flags.
+        if (OobServer.class.getName().equals(entry.getLoggerName())) {
+            return;
+        }
         String cause = entry.getThrown() == null ? "" : ": " + Failure.describe(entry.getThrown());
         terminal.note("dss: warning: " + formatter.formatMessage(entry) + cause);
     }

@@ -17,11 +17,13 @@ import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException;
+import org.dssflux.transport.link.Link;
 import org.dssflux.transport.link.Network;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
+import reactor.util.Loggers;
 
 /**
  * A daemon: it listens for peers, dials those it knows of, and keeps one session with each, whoever dialled.
@@ -102,7 +104,7 @@ public final class OobServer implements Disposable, AutoCloseable {
 
     /**
      * Emits the present peers as joined, and then each one that comes or goes. It completes when the server has shut
-     * down, and fails if its subscriber falls 65,536 events behind.
+     * down, and fails if its subscriber falls 65,536 events behind. The subscriber must not block.
      */
     public Flux<PeerEvent> events() {
         return peers.events();
@@ -191,7 +193,7 @@ public final class OobServer implements Disposable, AutoCloseable {
             return new Builder(settings.with(change));
         }
 
-        /** Sets the address to listen on. Beyond loopback, anyone who can reach it is a peer, unless TLS or a rule says no. */
+        /** Sets the address to listen on. Beyond loopback and without TLS, anyone who can reach it is a peer, and a warning is logged. */
         public Builder host(String host) {
             return with(next -> next.host = Objects.requireNonNull(host));
         }
@@ -237,6 +239,12 @@ public final class OobServer implements Disposable, AutoCloseable {
             return endpoint.network.listen(address, acceptor::accept).map(listener -> {
                 ContactUri uri =
                         new ContactUri(endpoint.name, Advertised.of(settings.advertised, address, listener.address()));
+                if (settings.serverTls == null && !address.getAddress().isLoopbackAddress()) {
+                    Loggers.getLogger(OobServer.class)
+                            .warn(
+                                    "Listening on {} without TLS: anyone who can reach the port can connect, under any name",
+                                    Link.describe(listener.address()));
+                }
                 return new OobServer(endpoint, peers, acceptor, listener, uri);
             });
         }
