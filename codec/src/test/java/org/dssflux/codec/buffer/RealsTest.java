@@ -13,6 +13,7 @@ import java.util.SplittableRandom;
 import java.util.stream.DoubleStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 
 class RealsTest {
     private final DssWriter rounding = new DssWriter();
@@ -25,6 +26,7 @@ class RealsTest {
 
     @Test
     @Tag("long")
+    @Timeout(900)
     void aMillionOfEachDo() {
         checkSeeded(1_000_000);
     }
