@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.dssflux.codec.Streams;
 import org.dssflux.codec.Vector;
@@ -26,6 +27,7 @@ import org.dssflux.codec.frame.Unpacker;
 import org.dssflux.codec.testkit.OperatorVerifier;
 import org.dssflux.codec.value.Bytes;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import reactor.core.publisher.Flux;
@@ -52,6 +54,7 @@ class EveryCutTest {
     }
 
     @Tag("long")
+    @Timeout(900)
     @ParameterizedTest
     @MethodSource("all")
     void allVectors(Vector vector) {
@@ -100,9 +103,10 @@ class EveryCutTest {
         if (bareToo) {
             checkCuts(vector.bytes().toArray(), topic, BARE, expected);
         }
+        Set<?> known = Set.copyOf(expected);
         for (int length = 1; length < frame.length; length++) {
             StepVerifier.create(Streams.decode(Arrays.copyOf(frame, length), length, topic, OOB))
-                    .thenConsumeWhile(expected::contains)
+                    .thenConsumeWhile(known::contains)
                     .expectErrorMatches(error -> error instanceof DssFormatException fault
                             && fault.kind() == DssFormatException.Kind.TRUNCATED)
                     .verify(PATIENCE);
