@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -26,9 +27,9 @@ public final class DssRun implements AutoCloseable {
     private final CompletableFuture<Integer> status;
     private final Terminal terminal;
 
-    private DssRun(InputStream stdin, Object... arguments) {
+    private DssRun(InputStream stdin, OutputStream stdout, Object... arguments) {
         String[] words = Arrays.stream(arguments).map(String::valueOf).toArray(String[]::new);
-        terminal = new Terminal(stdin, out, err, false, false);
+        terminal = new Terminal(stdin, stdout == null ? out : stdout, err, false, false);
         status = CompletableFuture.supplyAsync(() -> Dss.run(terminal, words), task -> {
             Thread thread = new Thread(task, "dss-run");
             thread.setDaemon(true);
@@ -50,7 +51,12 @@ public final class DssRun implements AutoCloseable {
     }
 
     public static DssRun dssReading(InputStream stdin, Object... arguments) {
-        return new DssRun(stdin, arguments);
+        return new DssRun(stdin, null, arguments);
+    }
+
+    /** For output that is too large to keep. */
+    public static DssRun dssWriting(OutputStream stdout, Object... arguments) {
+        return new DssRun(InputStream.nullInputStream(), stdout, arguments);
     }
 
     /** Waits for the end and returns the exit status. */
