@@ -5,7 +5,9 @@ import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -19,6 +21,7 @@ import org.jline.utils.AttributedStyle;
 import org.jline.utils.Display;
 import org.jline.utils.InfoCmp.Capability;
 import org.jline.utils.NonBlockingReader;
+import org.jline.utils.Signals;
 
 /** A full-screen table that keys sort and scroll. */
 final class LiveView implements View {
@@ -32,17 +35,22 @@ final class LiveView implements View {
     private final Terminal screen;
     private final Display display;
     private final Future<Boolean> stop;
+    private final Map<String, Object> replacedHandlers = new HashMap<>();
     private Snapshot snapshot = new Snapshot("", List.of());
     private volatile String note = "";
     private Order order;
     private boolean reversed;
     private int firstRow;
 
-    private LiveView(Terminal screen, Order order, Future<Boolean> stop) {
+    private LiveView(Terminal screen, Order order, org.dssflux.cli.shell.Terminal terminal) {
         this.screen = screen;
         this.display = new Display(screen, true);
         this.order = order;
-        this.stop = stop;
+        this.stop = terminal.stopRequested().toFuture();
+        // Once the JVM shuts down, JLine's hook closes the terminal, and the screen could not be given back.
+        for (String signal : List.of("INT", "TERM", "HUP")) {
+            replacedHandlers.put(signal, Signals.register(signal, terminal::requestStop));
+        }
     }
 
     static View open(org.dssflux.cli.shell.Terminal terminal, Order order) throws IOException {
@@ -64,7 +72,7 @@ final class LiveView implements View {
         screen.setAttributes(keysOnly);
         screen.puts(Capability.enter_ca_mode);
         screen.puts(Capability.cursor_invisible);
-        return new LiveView(screen, order, terminal.stopRequested().toFuture());
+        return new LiveView(screen, order, terminal);
     }
 
     @Override
@@ -171,6 +179,8 @@ final class LiveView implements View {
             screen.puts(Capability.cursor_normal);
             screen.puts(Capability.exit_ca_mode);
             screen.flush();
+        } finally {
+            replacedHandlers.forEach(Signals::unregister);
         }
     }
 }

@@ -14,6 +14,7 @@ import org.dssflux.transport.proc.ProcessSample;
  * @param rank its rank, or {@link ProcessSample#NO_RANK}
  * @param pid its process id
  * @param stats its figures
+ * @param pss its proportional set size, if the source gets that right
  * @param cpuPercent its share of one CPU since the sample before, if there was one
  * @param reason why it has no figures
  */
@@ -25,6 +26,7 @@ public record Row(
         int rank,
         int pid,
         Optional<ProcessStats> stats,
+        Optional<Double> pss,
         Optional<Double> cpuPercent,
         String reason) {
 
@@ -39,11 +41,12 @@ public record Row(
                 stats.rank(),
                 stats.pid(),
                 Optional.of(stats),
+                Optional.of((double) stats.pss()),
                 Optional.empty(),
                 "");
     }
 
     Row withCpuPercent(Optional<Double> percent) {
-        return new Row(host, job, slurmJob, user, rank, pid, stats, percent, reason);
+        return new Row(host, job, slurmJob, user, rank, pid, stats, pss, percent, reason);
     }
 }

@@ -32,11 +32,11 @@ record Table(String titles, List<String> body, String totals) {
             new Column("RANK", true, row -> row.rank() < 0 ? UNKNOWN : "" + row.rank(), rows -> "" + rows.size()),
             new Column("PID", true, row -> row.pid() == 0 ? UNKNOWN : "" + row.pid(), rows -> ""),
             text("S", row -> row.stats().map(stats -> "" + stats.state()).orElse(UNKNOWN)),
-            figure("CPU%", Row::cpuPercent, Table::oneDecimal),
-            figure("RSS MiB", of(stats -> (double) stats.rss()), Table::oneDecimal),
-            figure("PSS MiB", of(stats -> (double) stats.pss()), Table::oneDecimal),
-            figure("THR", of(stats -> (double) stats.threads()), count -> "" + (long) count),
-            figure("TIME", of(stats -> CpuMeter.seconds(stats.cpuTime())), Table::clock));
+            figure("CPU%", Row::cpuPercent, Table::oneDecimal, UNKNOWN),
+            figure("RSS MiB", of(stats -> (double) stats.rss()), Table::oneDecimal, UNKNOWN),
+            figure("PSS MiB", Row::pss, Table::oneDecimal, ""),
+            figure("THR", of(stats -> (double) stats.threads()), count -> "" + (long) count, UNKNOWN),
+            figure("TIME", of(stats -> CpuMeter.seconds(stats.cpuTime())), Table::clock, UNKNOWN));
 
     static Table of(List<Row> rows) {
         List<StringBuilder> lines = IntStream.range(0, rows.size() + 2)
@@ -62,11 +62,12 @@ record Table(String titles, List<String> body, String totals) {
         return row -> row.stats().map(figure);
     }
 
-    private static Column figure(String title, Function<Row, Optional<Double>> value, DoubleFunction<String> format) {
+    private static Column figure(
+            String title, Function<Row, Optional<Double>> value, DoubleFunction<String> format, String ifMissing) {
         return new Column(
                 title,
                 true,
-                row -> value.apply(row).map(format::apply).orElse(UNKNOWN),
+                row -> value.apply(row).map(format::apply).orElse(ifMissing),
                 rows -> rows.stream()
                         .flatMap(row -> value.apply(row).stream())
                         .reduce(Double::sum)

@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 
 class TableTest {
     private static final Row UNREACHED =
-            new Row("node1", "7", "", "", 2, 900, Optional.empty(), Optional.empty(), "no port");
+            new Row("node1", "7", "", "", 2, 900, Optional.empty(), Optional.empty(), Optional.empty(), "no port");
 
     private final CpuMeter meter = new CpuMeter();
 
