@@ -1,6 +1,8 @@
 package org.dssflux.cli;
 
 import java.util.Objects;
+import org.dssflux.cli.collect.AgentCommand;
+import org.dssflux.cli.collect.CollectCommand;
 import org.dssflux.cli.datatype.DatatypeCommand;
 import org.dssflux.cli.demo.DemoCommand;
 import org.dssflux.cli.lines.DecodeCommand;
@@ -14,6 +16,7 @@ import org.dssflux.cli.relay.SendCommand;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
+import org.dssflux.cli.top.TopCommand;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -43,6 +46,9 @@ import reactor.core.Exceptions;
             ServeCommand.class,
             RegistryCommand.class,
             NamesCommand.class,
+            TopCommand.class,
+            AgentCommand.class,
+            CollectCommand.class,
             CompletionCommand.class,
         })
 public final class Dss {

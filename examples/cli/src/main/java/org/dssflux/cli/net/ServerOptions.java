@@ -44,6 +44,11 @@ public final class ServerOptions {
     @Mixin
     TlsOptions tls = new TlsOptions();
 
+    /** Returns the address to listen on. */
+    public String host() {
+        return host;
+    }
+
     /** Serves until SIGINT or SIGTERM. */
     public void serve(Terminal terminal, OobServer.Builder handlers) {
         serve(terminal, handlers, Mono.never());

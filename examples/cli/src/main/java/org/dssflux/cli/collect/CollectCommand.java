@@ -1,0 +1,106 @@
+package org.dssflux.cli.collect;
+
+import io.netty.util.NetUtil;
+import io.prometheus.metrics.exporter.httpserver.HTTPServer;
+import io.prometheus.metrics.model.registry.PrometheusRegistry;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.dssflux.cli.net.ServerOptions;
+import org.dssflux.cli.ranks.OrderOption;
+import org.dssflux.cli.ranks.View;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.Subcommand;
+import org.dssflux.cli.shell.Terminal;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import reactor.core.publisher.Mono;
+
+/** {@code dss collect}. */
+@Command(
+        name = "collect",
+        description = "Receive from any number of 'dss agent's, and show their ranks in a live table.",
+        footer = "  dss collect --host 0.0.0.0 --uri-file collector.uri --prometheus 9464 --record run.dss")
+public final class CollectCommand implements Subcommand {
+    private static final Duration REFRESH = Duration.ofSeconds(1);
+    private static final int MAX_PORT = 65_535;
+
+    @Mixin
+    ServerOptions listening = new ServerOptions();
+
+    @Option(names = "--json", description = "Print each report as a message line, in place of the table.")
+    boolean json;
+
+    @Option(names = "--quiet", description = "Show no table, as for a collector in the background.")
+    boolean quiet;
+
+    @Mixin
+    OrderOption sorting = new OrderOption();
+
+    @Option(names = "--record", paramLabel = "FILE", description = "Append each report as a frame, for 'dss decode'.")
+    @Nullable
+    Path recording;
+
+    @Option(
+            names = "--prometheus",
+            paramLabel = "PORT",
+            description = "Serve the latest figures at /metrics, on the address of --host. 0 takes a free port.")
+    @Nullable
+    Integer metricsPort;
+
+    private final Cluster cluster = new Cluster();
+
+    @Override
+    @SuppressWarnings("try") // The metrics server only needs closing.
+    public void run(Terminal terminal) throws IOException {
+        if (metricsPort != null && (metricsPort < 0 || metricsPort > MAX_PORT)) {
+            throw Failure.usage("--prometheus takes a port from 0 to 65535, but got " + metricsPort);
+        }
+        try (HTTPServer metrics = serveMetrics(terminal);
+                Archive archive = new Archive(recording, json ? terminal.out() : null)) {
+            Collector collector = new Collector(cluster, archive, terminal::note);
+            listening.serve(terminal, collector.server(), Mono.fromCallable(() -> {
+                watch(collector, terminal);
+                return true;
+            }));
+            collector.check();
+        }
+    }
+
+    private @Nullable HTTPServer serveMetrics(Terminal terminal) {
+        if (metricsPort == null) {
+            return null;
+        }
+        PrometheusRegistry registry = new PrometheusRegistry();
+        registry.register(new Metrics(cluster));
+        try {
+            HTTPServer metrics = HTTPServer.builder()
+                    .hostname(listening.host())
+                    .port(metricsPort)
+                    .registry(registry)
+                    .buildAndStart();
+            String where = NetUtil.toSocketAddressString(listening.host(), metrics.getPort());
+            terminal.note("metrics at http://" + where + "/metrics");
+            return metrics;
+        } catch (IOException e) {
+            throw new Failure("cannot serve metrics on port " + metricsPort + ": " + e.getMessage(), e);
+        }
+    }
+
+    private void watch(Collector collector, Terminal terminal) throws IOException {
+        boolean showsTable = !json && !quiet;
+        try (View view = showsTable ? View.open(terminal, sorting.order()) : View.plain(terminal, sorting.order())) {
+            collector.noteTo(view::note);
+            do {
+                collector.check();
+                if (showsTable) {
+                    view.show(cluster.state().snapshot());
+                }
+            } while (view.pause(REFRESH));
+        } finally {
+            collector.noteTo(terminal::note);
+        }
+    }
+}

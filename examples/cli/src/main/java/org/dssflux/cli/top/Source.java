@@ -1,0 +1,13 @@
+package org.dssflux.cli.top;
+
+import java.util.Optional;
+import org.dssflux.cli.ranks.Snapshot;
+
+/** Where {@code top} gets its ranks. */
+interface Source extends AutoCloseable {
+    /** Samples every rank once, and blocks until that is done. Empty once the job has ended. */
+    Optional<Snapshot> poll();
+
+    @Override
+    default void close() {}
+}

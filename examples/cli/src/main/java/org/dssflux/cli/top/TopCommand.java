@@ -1,0 +1,141 @@
+package org.dssflux.cli.top;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.dssflux.cli.orte.DaemonOptions;
+import org.dssflux.cli.ranks.CpuMeter;
+import org.dssflux.cli.ranks.OrderOption;
+import org.dssflux.cli.ranks.Row;
+import org.dssflux.cli.ranks.Snapshot;
+import org.dssflux.cli.ranks.View;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.Seconds;
+import org.dssflux.cli.shell.Subcommand;
+import org.dssflux.cli.shell.Terminal;
+import org.dssflux.transport.Contact;
+import org.dssflux.transport.PeerException;
+import org.dssflux.transport.orte.OrteClient;
+import org.dssflux.transport.orte.OrteException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** {@code dss top}. */
+@Command(
+        name = "top",
+        description = {
+            "Show a live table of MPI ranks.",
+            "By default it samples this host's ranks from /proc, and sends nothing to any job.",
+            "",
+            "With --attach it asks a job's daemons, which carries two small risks. Open MPI may end the job if this"
+                    + " command is killed (SIGKILL) between a request and its reply; q, Ctrl-C and SIGTERM wait for"
+                    + " the reply. And if a rank exits just as it is polled, its daemon prints an error line in the"
+                    + " job's output.",
+            ""
+        },
+        footer = {"  dss top --sort cpu", "  dss top --attach job.uri --once --json"})
+public final class TopCommand implements Subcommand {
+    private static final int MAX_PORT = 65_535;
+
+    @Option(
+            names = "--attach",
+            paramLabel = "URI",
+            description = "Ask this mpirun: a contact URI, a file that holds one, or host:port.")
+    @Nullable
+    String uri;
+
+    @Option(
+            names = "--daemon-port",
+            paramLabel = "PORT",
+            description = "Reach the other hosts' daemons on the port that the job was given with"
+                    + " --mca oob_tcp_static_ipv4_ports.")
+    @Nullable
+    Integer daemonPort;
+
+    @Mixin
+    DaemonOptions daemons = new DaemonOptions();
+
+    @Option(names = "--once", description = "Print one table, from two samples an interval apart, and exit.")
+    boolean once;
+
+    @Option(names = "--json", description = "Print a PSTAT object for each rank and sample, with its jobid.")
+    boolean json;
+
+    @Mixin
+    OrderOption sorting = new OrderOption();
+
+    @Option(
+            names = "--interval",
+            paramLabel = "SECONDS",
+            converter = Seconds.class,
+            description = "The pause between samples. Default: 1.")
+    Duration interval = Duration.ofSeconds(1);
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+        boolean jobEnded;
+        try (Source source = source(terminal);
+                View view =
+                        once || json ? View.plain(terminal, sorting.order()) : View.open(terminal, sorting.order())) {
+            jobEnded = json ? printLines(source, view, terminal) : showTables(source, view);
+        } catch (OrteException | PeerException e) {
+            throw new Failure(daemons.describe(e), e);
+        }
+        if (jobEnded) {
+            terminal.note("dss top: the job has ended");
+        }
+    }
+
+    private Source source(Terminal terminal) {
+        if (uri == null) {
+            if (daemonPort != null) {
+                throw Failure.usage("--daemon-port needs --attach");
+            }
+            return new LocalSource();
+        }
+        OrteClient client = daemons.client();
+        if (daemonPort != null) {
+            if (daemonPort < 1 || daemonPort > MAX_PORT) {
+                throw Failure.usage("--daemon-port takes a port from 1 to 65535, but got " + daemonPort);
+            }
+            client = client.daemonPort(daemonPort);
+        }
+        return new AttachedSource(
+                client.attach(Contact.parse(uri)).blockOptional().orElseThrow(), terminal);
+    }
+
+    /** Returns true if the job's end stopped it. */
+    private boolean printLines(Source source, View view, Terminal terminal) throws IOException {
+        JsonLines lines = new JsonLines(terminal);
+        for (Optional<Snapshot> next = source.poll(); next.isPresent(); next = source.poll()) {
+            lines.print(next.get().rows().stream()
+                    .sorted(sorting.order().comparator())
+                    .toList());
+            if (once || !view.pause(interval)) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Returns true if the job's end stopped it. */
+    private boolean showTables(Source source, View view) throws IOException {
+        CpuMeter meter = new CpuMeter();
+        boolean first = true;
+        for (Optional<Snapshot> next = source.poll(); next.isPresent(); next = source.poll()) {
+            List<Row> rows = meter.measure(next.get().rows());
+            boolean needsAnother = once && first && !rows.isEmpty();
+            first = false;
+            if (!needsAnother) {
+                view.show(new Snapshot(next.get().heading(), rows));
+            }
+            if ((once && !needsAnother) || !view.pause(interval)) {
+                return false;
+            }
+        }
+        return true;
+    }
+}
