@@ -28,5 +28,9 @@
       <artifactId>reactor-test</artifactId>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>com.code-intelligence</groupId>
+      <artifactId>jazzer-junit</artifactId>
+    </dependency>
   </dependencies>
 </project>

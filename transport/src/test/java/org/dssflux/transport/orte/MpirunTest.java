@@ -28,6 +28,7 @@ import org.dssflux.transport.Contact;
 import org.dssflux.transport.ContactUri;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -61,6 +62,7 @@ class MpirunTest {
     }
 
     @Tag("long")
+    @Timeout(600)
     @ParameterizedTest
     @EnumSource
     void survivesAThousandPollsAndTwoHundredCancels(Mode mode) throws IOException {
