@@ -17,6 +17,7 @@ import org.dssflux.transport.orte.Job;
 import org.dssflux.transport.orte.LocalJobs;
 import org.dssflux.transport.orte.Mpirun;
 import org.dssflux.transport.orte.OrteClient;
+import org.dssflux.transport.orte.OrteException;
 import org.dssflux.transport.orte.Rank;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -59,7 +60,9 @@ public final class PsCommand implements Subcommand {
             try {
                 show(Objects.requireNonNull(client.attach(contact).block()), terminal);
             } catch (DssException failure) {
-                failures.add(daemon.describe(failure));
+                boolean silent = failure instanceof OrteException known && known.kind() == OrteException.Kind.SILENT;
+                failures.add(
+                        daemon.describe(failure) + (silent ? ", unless it is a name server, which has no jobs" : ""));
             }
         }
         // One mpirun that fails hides none of the others.
