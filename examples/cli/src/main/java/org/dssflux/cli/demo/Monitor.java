@@ -64,7 +64,7 @@ final class Monitor {
         if (newSecond) {
             keep();
             if (wasAsked) {
-                samples.refresh();
+                samples.refreshSoon();
             }
         } else if (terminal.outIsScreen()) {
             terminal.status(latest.line(kept));

@@ -1,6 +1,8 @@
 package org.dssflux.cli.demo;
 
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.transport.proc.ProcessSample;
 import org.dssflux.transport.proc.Sampler;
@@ -12,6 +14,7 @@ final class Samples {
     private final Tally.Counter sent = new Tally.Counter();
     private volatile List<ProcessStats> latest = List.of();
     private volatile boolean ended;
+    private Future<?> refreshing = CompletableFuture.completedFuture(null);
     private int next;
 
     Samples(Sampler sampler) {
@@ -24,6 +27,13 @@ final class Samples {
                 .map(ProcessSample::stats)
                 .toList();
         return latest.size();
+    }
+
+    /** Samples again in the background, unless that is under way: many large processes can take seconds. */
+    void refreshSoon() {
+        if (refreshing.isDone()) {
+            refreshing = CompletableFuture.runAsync(this::refresh);
+        }
     }
 
     /** For one subscriber, after {@link #refresh}. */
