@@ -28,9 +28,10 @@ final class Dial {
 
     void start(Consumer<Peer> onPeer, Consumer<Throwable> onError) {
         attempt.update(dialer.connect(name)
-                .subscribe(
-                        peer -> strand.execute(() -> onPeer.accept(peer)),
-                        error -> strand.execute(() -> onError.accept(error))));
+                .doOnNext(peer -> strand.execute(() -> onPeer.accept(peer)))
+                .doOnError(error -> strand.execute(() -> onError.accept(error)))
+                .onErrorComplete()
+                .subscribe());
     }
 
     void await(MonoSink<Peer> sink) {

@@ -64,6 +64,7 @@ final class Dialer {
 
     /** Starts the session. {@code expected} overrides the contact's name, unless it is {@link ContactUri#ANY_NAME}. */
     Mono<Peer> connect(ProcessName expected) {
+        AtomicBoolean cancelled = new AtomicBoolean();
         return contact.map(
                         uri -> expected.equals(ContactUri.ANY_NAME) ? uri : new ContactUri(expected, uri.addresses()))
                 .flatMap(uri -> locator.locate(uri)
@@ -71,6 +72,9 @@ final class Dialer {
                         .retryWhen(backoff(FIRST_RETRIES, LONGEST_FIRST_BACKOFF, this::mayPass))
                         .onErrorMap(PeerException.class, e -> explain(uri, e)))
                 .map(this::start)
+                // A cancelled subscriber may drop the peer, where this discards it.
+                .filter(peer -> !cancelled.get())
+                .doOnCancel(() -> cancelled.set(true))
                 .doOnDiscard(Peer.class, Peer::dispose);
     }
 
@@ -133,19 +137,9 @@ final class Dialer {
 
     /** {@code resumed} is the peer of the session that is being resumed, if any. */
     private Mono<Connected> dial(Place place, @Nullable PeerIdentity resumed) {
-        return endpoint.inTime(endpoint.network.dial(place.address()))
-                .map(Link::over)
-                .flatMap(link -> {
-                    AtomicBoolean kept = new AtomicBoolean();
-                    return ident(link, place, resumed == null)
-                            .flatMap(ends -> hello(link, ends, resumed))
-                            .doOnNext(connected -> kept.set(true))
-                            .doFinally(signal -> {
-                                if (!kept.get()) {
-                                    link.close();
-                                }
-                            });
-                })
+        return endpoint.dial(
+                        place.address(),
+                        link -> ident(link, place, resumed == null).flatMap(ends -> hello(link, ends, resumed)))
                 .doOnDiscard(Connected.class, unwanted -> unwanted.link().close())
                 .onErrorMap(PeerException.class, e -> Locator.at(place.address(), e));
     }

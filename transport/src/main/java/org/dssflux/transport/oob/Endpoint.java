@@ -1,8 +1,10 @@
 package org.dssflux.transport.oob;
 
+import java.net.InetSocketAddress;
 import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.function.Function;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.PeerException;
@@ -16,6 +18,8 @@ import org.dssflux.transport.session.Environment;
 import org.dssflux.transport.session.Faults;
 import org.dssflux.transport.session.Session;
 import org.dssflux.transport.session.Signal;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 import reactor.util.Loggers;
 
@@ -103,13 +107,27 @@ final class Endpoint {
         return peer;
     }
 
+    /**
+     * Connects and shakes hands. The link is closed unless the handshake emits, also if it is made just as the
+     * subscriber cancels, when an operator would drop it.
+     */
+    <T> Mono<T> dial(InetSocketAddress address, Function<Link, Mono<T>> handshake) {
+        return Mono.using(
+                Disposables::swap,
+                cleanUp -> inTime(network.dial(address).map(Link::over).doOnNext(link -> cleanUp.update(link::close)))
+                        .flatMap(handshake)
+                        .doOnNext(result -> cleanUp.replace(null)),
+                Disposable::dispose);
+    }
+
     /** Fails a step of a handshake that takes too long. */
     <T> Mono<T> inTime(Mono<T> step) {
         Duration timeout = settings.limits.handshakeTimeout();
-        return step.timeout(
-                timeout,
-                Mono.error(() -> new PeerException(
-                        PeerException.Reason.SILENT, "no answer within " + timeout.toMillis() + " ms")),
-                environment.clock());
+        Mono<T> late = Mono.error(
+                () -> new PeerException(PeerException.Reason.SILENT, "no answer within " + timeout.toMillis() + " ms"));
+        // As a value, a failure that races with a cancel is dropped quietly instead of being logged as a bug.
+        return step.materialize()
+                .timeout(timeout, late.materialize(), environment.clock())
+                .dematerialize();
     }
 }

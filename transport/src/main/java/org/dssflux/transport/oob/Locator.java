@@ -55,12 +55,12 @@ final class Locator {
     }
 
     Mono<Place> probe(Place place) {
-        return endpoint.inTime(endpoint.network
-                .dial(place.address())
-                .map(Link::over)
-                .flatMap(link -> Handshake.probe(link, endpoint.nameTowards(place.name()), place.name())
-                        .doFinally(signal -> link.close())
-                        .map(name -> new Place(name, place.address()))));
+        ProcessName local = endpoint.nameTowards(place.name());
+        return endpoint.dial(
+                place.address(),
+                link -> endpoint.inTime(Handshake.probe(link, local, place.name()))
+                        .doOnNext(name -> link.close())
+                        .map(name -> new Place(name, place.address())));
     }
 
     private Mono<List<InetSocketAddress>> resolve(InetSocketAddress address) {
