@@ -86,8 +86,11 @@ final class Mailbox {
                         StreamException.Reason.BUSY,
                         bytes + " bytes of messages wait for " + session.ends().remote() + " already");
             }
-            // Handlers that waited for each other's messages would never end. So they wait only to slow a flood.
-            waits = !sender.contextView().hasKey(Mailbox.class) || bytes > maxBytes / 2;
+            // Handlers that waited for each other's messages would never end. So they wait only to slow a flood, or
+            // for the write to a plain peer, whose connection may end with the handler.
+            waits = !sender.contextView().hasKey(Mailbox.class)
+                    || !session.ends().speaksStreams()
+                    || bytes > maxBytes / 2;
             letter = new Letter(topic, frame, waits ? error -> report(sender, error) : error -> log(topic, error));
             bytes += frame.length;
             queue = waiting.putIfAbsent(topic.tag(), new ArrayDeque<>());

@@ -97,8 +97,9 @@ public final class Peer implements Disposable {
      * not the caller waits between them. It completes as {@link #send} does, and fails at once if too many bytes
      * wait already. Cancelling does not recall the message.
      *
-     * <p>As part of what an {@link OobBuilder#onMessage onMessage} handler returns, it completes once the message is
-     * queued, unless the queue is half full, and a later failure is logged. So handlers can answer each other.
+     * <p>To a dssflux peer, as part of what an {@link OobBuilder#onMessage onMessage} handler returns, it completes
+     * once the message is queued, unless the queue is half full, and a later failure is logged. So handlers can
+     * answer each other.
      */
     public <T> Mono<Void> tell(Topic<T> topic, T message) {
         requireTag(topic);
