@@ -42,13 +42,25 @@ public final class Budget {
         return "the memory budget of " + total + " bytes has no room for another stream; see Limits.withMemoryBytes";
     }
 
+    /** Returns the message that is being gathered beyond the budget. */
+    synchronized @Nullable LargeMessage overdraft() {
+        return overdrawn == null ? null : overdrawn.message;
+    }
+
+    private static void retry(@Nullable Account account) {
+        LargeMessage message = account == null ? null : account.message;
+        if (message != null) {
+            message.retry();
+        }
+    }
+
     /** One direction of one stream. */
     final class Account {
         private int reserved;
         private long ownGrown;
         private long ownGathered;
         private boolean closed;
-        private Runnable onRoom = () -> {};
+        private volatile @Nullable LargeMessage message;
 
         private Account(int reserved) {
             this.reserved = reserved;
@@ -66,47 +78,58 @@ public final class Budget {
             }
         }
 
-        /** Asks to hold {@code bytes} of one message in all. If refused, {@code retry} runs once that may have changed. */
-        boolean gather(long bytes, Runnable retry) {
+        /** Asks to hold {@code bytes} of one message in all. If refused, the asker is told once that may have changed. */
+        boolean gather(long bytes, LargeMessage asker) {
+            Account next;
             synchronized (Budget.this) {
+                message = asker;
                 long more = bytes - ownGathered;
                 if (more <= 0 || overdrawn == this) {
                     return true;
                 }
                 if (gathered + more <= total / 4 && used + more <= total) {
+                    waiting.remove(this);
                     gathered += more;
                     used += more;
                     ownGathered = bytes;
                     return true;
                 }
-                if (overdrawn == null) {
-                    overdrawn = this;
-                    return true;
+                if (overdrawn != null) {
+                    waiting.add(this);
+                    return false;
                 }
-                onRoom = retry;
-                waiting.add(this);
-                return false;
+                // Its share goes back, so that one slow sender cannot block both ways in.
+                overdrawn = this;
+                next = leaveShare();
+            }
+            retry(next);
+            return true;
+        }
+
+        /** Gives back what its message holds, and returns who has waited longest for that. */
+        private @Nullable Account leaveShare() {
+            gathered -= ownGathered;
+            used -= ownGathered;
+            ownGathered = 0;
+            waiting.remove(this);
+            return waiting.isEmpty() ? null : waiting.iterator().next();
+        }
+
+        boolean isWaiting() {
+            synchronized (Budget.this) {
+                return waiting.contains(this);
             }
         }
 
         void endMessage() {
-            Runnable next = () -> {};
+            Account next;
             synchronized (Budget.this) {
-                gathered -= ownGathered;
-                used -= ownGathered;
-                ownGathered = 0;
-                waiting.remove(this);
                 if (overdrawn == this) {
                     overdrawn = null;
                 }
-                if (overdrawn == null && !waiting.isEmpty()) {
-                    Account longestWaiting = waiting.iterator().next();
-                    waiting.remove(longestWaiting);
-                    overdrawn = longestWaiting;
-                    next = longestWaiting.onRoom;
-                }
+                next = leaveShare();
             }
-            next.run();
+            retry(next);
         }
 
         void close() {

@@ -24,9 +24,6 @@ import reactor.core.publisher.Operators;
  * on its strand; decoding and all signals to the subscriber happen one at a time on the delivery executor.
  */
 final class Inbox<T> extends Inbound<T> implements Subscription {
-    /** A message up to this size is gathered without asking the budget. */
-    private static final int SMALL_MESSAGE_BYTES = Packer.CHUNK_BYTES;
-
     final Budget.Account account;
     private final Session session;
     private final Counters.OfTag counters;
@@ -38,6 +35,7 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
     private final AtomicBoolean subscribed = new AtomicBoolean();
     private final AtomicReference<@Nullable Supplier<Throwable>> aborted = new AtomicReference<>();
     private final Wakeup changed;
+    private final LargeMessage large;
     private volatile @Nullable CoreSubscriber<? super T> actual;
     private volatile boolean cancelled;
     private volatile boolean ended;
@@ -52,7 +50,6 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
     private @Nullable Unpacker<T> unpacker;
     private ByteBuf piece = Unpooled.EMPTY_BUFFER;
     private @Nullable T ahead;
-    private boolean gathering;
     private boolean waitsForBudget;
     private boolean signalled;
     private long counted;
@@ -64,6 +61,7 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
         this.queue = new ByteQueue(session.counters.bytesHeld);
         this.unpacker = new Unpacker<>(topic, session.frameOptions());
         this.changed = new Wakeup(session.strand);
+        this.large = new LargeMessage(session, this);
     }
 
     /** Sets what runs on the strand after bytes were consumed, values confirmed, or the inbox has settled. */
@@ -179,7 +177,7 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
         }
     }
 
-    private void wake() {
+    void wake() {
         if (work.getAndIncrement() != 0) {
             return;
         }
@@ -253,10 +251,7 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
         while (true) {
             T value = machine.next(piece);
             if (value != null) {
-                if (gathering) {
-                    gathering = false;
-                    account.endMessage();
-                }
+                large.end();
                 return value;
             }
             if (piece.writerIndex() > 0) {
@@ -268,9 +263,8 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
             if (queue.size() == 0) {
                 return null;
             }
-            if (machine.held() > SMALL_MESSAGE_BYTES) {
-                gathering |= demand;
-                waitsForBudget = !demand || !account.gather(machine.held(), this::wake);
+            if (machine.held() > LargeMessage.FREE_BYTES) {
+                waitsForBudget = !demand || !large.mayHold(machine.held());
                 if (waitsForBudget) {
                     return null;
                 }
