@@ -98,6 +98,12 @@ final class OpenedStream extends Stream {
         if (finished) {
             return;
         }
+        if (credit.delivered() < delivered
+                || credit.confirmed() < confirmed
+                || credit.confirmed() > credit.delivered()) {
+            throw Faults.violation("expected counts from " + delivered + " delivered and " + confirmed
+                    + " confirmed on, with no more confirmed than delivered, found " + credit);
+        }
         super.onCredit(credit);
         delivered = credit.delivered();
         confirmed = credit.confirmed();

@@ -67,6 +67,7 @@ final class PlainWriter {
         final Call call;
         boolean started;
         private int unfinishedWrites;
+        private long droppedReported;
 
         /** Whether the writer has more to do for this send without being woken by its source. */
         private boolean inTurn;
@@ -76,6 +77,11 @@ final class PlainWriter {
         }
 
         void wake() {
+            // A stalled send finishes no write, which is when it otherwise reports.
+            if (call.outgoing.dropped() != droppedReported && sends.contains(this)) {
+                droppedReported = call.outgoing.dropped();
+                call.observer.onProgress(progress());
+            }
             if (sends.contains(this) && !inTurn) {
                 inTurn = true;
                 ready.add(this);

@@ -9,6 +9,7 @@ import org.dssflux.transport.session.Signal.Shape;
 final class Schemas {
     private static final String ANYTHING = "*";
     private static final int MAX_CHARS = 4096;
+    private static final int SHOWN_CHARS = 180;
 
     private Schemas() {}
 
@@ -24,7 +25,12 @@ final class Schemas {
     }
 
     private static String describe(Shape shape) {
-        return (shape.described() ? "described " : "plain ") + shape.schema();
+        return (shape.described() ? "described " : "plain ") + shortened(shape.schema());
+    }
+
+    /** A message that names four schemas must still fit a fault. */
+    private static String shortened(String schema) {
+        return schema.length() <= SHOWN_CHARS ? schema : schema.substring(0, SHOWN_CHARS) + "...";
     }
 
     static boolean agree(Shape first, Shape second) {

@@ -118,10 +118,13 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
 
     @Override
     public void onBytes(ByteBuf bytes) {
-        silence = Duration.ZERO;
         try {
             while (bytes.isReadable() && !closed) {
                 splitter.step(bytes);
+            }
+            // A peer that never finishes its list would otherwise hold up every stream for as long as it talks.
+            if (resumed) {
+                silence = Duration.ZERO;
             }
         } catch (DssFormatException badBytes) {
             session.onViolation(Faults.violation(badBytes));

@@ -11,11 +11,16 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
+import reactor.util.context.Context;
 
 /** A dssflux peer: streams that outlive any one connection, until a goodbye or the resume deadline. */
 public final class StreamSession extends Session {
     /** How long a goodbye waits for the peer to close its side. */
     private static final Duration GOODBYE_TIMEOUT = Duration.ofSeconds(2);
+
+    /** A try may fail just as the session gives up, and Reactor would log that as an error which nobody handled. */
+    private static final Context IGNORE_LATE_ERRORS =
+            Context.of("reactor.onErrorDropped.local", (Consumer<Throwable>) late -> {});
 
     private final Signal.Terms peerTerms;
     private final StreamTable table;
@@ -120,6 +125,7 @@ public final class StreamSession extends Session {
         }
         if (redial != null) {
             redialling = redial.dial(failure -> lastFailure = failure)
+                    .contextWrite(IGNORE_LATE_ERRORS)
                     .subscribe(
                             link -> strand.execute(() -> reattach(link)), error -> strand.execute(() -> lose(error)));
         }
