@@ -1,0 +1,224 @@
+package org.dssflux.transport.session;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.LongStream;
+import org.dssflux.codec.value.Bytes;
+import org.dssflux.transport.Limits;
+import org.dssflux.transport.Overflow;
+import org.dssflux.transport.PeerException;
+import org.dssflux.transport.Progress;
+import org.dssflux.transport.StreamException;
+import org.dssflux.transport.StreamException.Reason;
+import org.dssflux.transport.oob.OobClient;
+import org.dssflux.transport.oob.Peer;
+import org.dssflux.transport.testkit.PeerPair;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+import reactor.core.Disposable;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+import reactor.test.StepVerifier;
+
+/** Credit, windows, the budget and the limits. */
+class FlowControlTest extends StreamTestBase {
+    @Test
+    void aStalledStreamHoldsOneWindowAndHoldsUpNoOther() {
+        Receiver<Long> stalled = Receiver.stalled();
+        Receiver<String> other = Receiver.eager();
+        AtomicLong produced = new AtomicLong();
+        PeerPair pair = inMemory(server().onStream(NUMBERS, stalled).onStream(WORDS, other));
+
+        var sent = pair.toServer()
+                .send(NUMBERS, endless().doOnNext(n -> produced.incrementAndGet()))
+                .toFuture();
+        long before = produced.get();
+        pair.advance(Duration.ofSeconds(30));
+        assertThat(pair.toServer().send(WORDS, Flux.just("word").repeat(49_999)).toFuture())
+                .isCompleted();
+
+        assertThat(other.values).hasSize(50_000);
+        assertThat(produced).hasValue(before);
+        assertThat(pair.toClient().metrics().bytesHeld()).isEqualTo(Limits.INITIAL_WINDOW_BYTES);
+        assertThat(pair.toServer().metrics().bytesHeld()).isLessThanOrEqualTo(FIRST_WINDOW_AND_CHUNK);
+        assertThat(pair.toServer().metrics().topic(NUMBERS.tag()).stalled()).isEqualTo(Duration.ofSeconds(30));
+        assertThat(pair.toServer().metrics().reconnects()).isZero();
+
+        stalled.request(20_000);
+        assertThat(stalled.values).isEqualTo(upTo(20_000));
+        assertThat(sent).isNotDone();
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "67108864, 1048576, 1048576",
+        "67108864, 100000, 100000",
+        "524288, 1048576, 131072",
+        "32768, 1048576, 32768"
+    })
+    void aWindowGrowsToItsLimitAndOnlyOutOfTheBudget(long budget, int maxWindow, int reached) {
+        Receiver<Bytes> receiver = Receiver.stalled();
+        Limits limits = Limits.defaults().withMemoryBytes(budget).withMaxWindowBytes(maxWindow);
+        PeerPair pair = inMemory(server().limits(limits).onStream(BLOBS, receiver));
+
+        pair.toServer().send(BLOBS, Flux.just(blob(10_000)).repeat()).toFuture();
+        // Each burst empties a window for which the sender has been waiting.
+        for (int burst = 0; burst < 7; burst++) {
+            receiver.request(120);
+        }
+
+        assertThat(receiver.values).hasSize(840);
+        assertThat(pair.toClient().metrics().bytesHeld()).isEqualTo(reached);
+        assertThat(pair.toServer().metrics().bytesHeld()).isLessThanOrEqualTo(reached + 16 * KIB);
+    }
+
+    @Test
+    void messagesLargerThanTheWindowAndTheBudgetGetThrough() {
+        List<Bytes> received = new ArrayList<>();
+        Bytes large = blob(2 * MIB);
+        PeerPair pair = inMemory(server().limits(Limits.defaults().withMemoryBytes(512 * KIB))
+                .onStream(BLOBS, (peer, blobs) -> blobs.doOnNext(received::add).then()));
+        pair.link().stall();
+
+        var sent = Flux.range(0, 8)
+                .flatMap(i -> pair.toServer().send(BLOBS, Flux.just(large, large)))
+                .then()
+                .toFuture();
+        pair.link().restore();
+
+        assertThat(sent).isCompleted();
+        assertThat(received).hasSize(16).containsOnly(large);
+    }
+
+    @Test
+    void aMessageAboveTheFrameLimitFailsOnlyItsStream() {
+        Limits small = Limits.defaults().withMaxFrameBytes(100 * KIB);
+        PeerPair pair = inMemory(server().limits(small).onStream(BLOBS, (peer, blobs) -> blobs.then()));
+
+        assertThat(failureOf(pair.toServer().send(BLOBS, Mono.just(blob(MIB))).toFuture()))
+                .hasMessageContaining("at most 102400 bytes");
+        assertThat(pair.toServer().send(BLOBS, Mono.just(blob(KIB))).toFuture()).isCompleted();
+    }
+
+    @Test
+    void batchesLargerThanTheWindowMakeProgress() {
+        int batch = 20_000;
+        Limits narrow = Limits.defaults().withMaxWindowBytes(Limits.INITIAL_WINDOW_BYTES);
+        PeerPair pair = inMemory(server().limits(narrow)
+                .onStream(
+                        NUMBERS,
+                        (peer, values) -> values.buffer(batch)
+                                .doOnNext(stored -> values.confirm(stored.size()))
+                                .then()));
+
+        StepVerifier.create(pair.toServer()
+                        .sendWithProgress(NUMBERS, numbers(50_000))
+                        .map(Progress::confirmed)
+                        .distinctUntilChanged())
+                .expectNext(0L, 20_000L, 40_000L, 50_000L)
+                .verifyComplete();
+    }
+
+    @Test
+    void streamsBeyondTheLimitWaitForAPlace() {
+        List<Sinks.Empty<Void>> running = new ArrayList<>();
+        PeerPair pair =
+                inMemory(server().limits(Limits.defaults().withMaxStreams(2)).onStream(NUMBERS, (peer, values) -> {
+                    Sinks.Empty<Void> done = Sinks.empty();
+                    running.add(done);
+                    return values.then(done.asMono());
+                }));
+
+        var sent = Flux.range(0, 5)
+                .flatMap(i -> pair.toServer().send(NUMBERS, numbers(3)))
+                .then()
+                .toFuture();
+
+        for (int finished = 0; finished < 5; finished++) {
+            assertThat(running).hasSize(Math.min(5, finished + 2));
+            running.get(finished).tryEmitEmpty();
+        }
+        assertThat(sent).isCompleted();
+    }
+
+    @Test
+    void aFullBudgetRefusesAStreamAndEveryEndingGivesItsShareBack() {
+        Limits oneStream = Limits.defaults().withMemoryBytes(Limits.INITIAL_WINDOW_BYTES);
+        PeerPair pair = inMemory(server().limits(oneStream)
+                .onStream(NUMBERS, (peer, values) -> values.then())
+                .onStream(WORDS, (peer, words) -> Mono.error(new IllegalStateException())));
+        Peer peer = pair.toServer();
+        Disposable holder = peer.send(NUMBERS, Flux.never()).subscribe();
+
+        StreamException refused = failureOf(peer.send(NUMBERS, numbers(1)).toFuture());
+        assertThat(refused.reason()).isEqualTo(Reason.BUSY);
+        assertThat(refused).hasMessageContaining("withMemoryBytes");
+
+        holder.dispose();
+        assertThat(failureOf(peer.send(WORDS, Flux.never()).toFuture()).reason())
+                .isEqualTo(Reason.FAILED);
+        assertThat(peer.send(NUMBERS, numbers(1)).toFuture()).isCompleted();
+        assertThat(peer.send(NUMBERS, numbers(1)).toFuture()).isCompleted();
+    }
+
+    @Test
+    void aLostSessionCountsAgainstTheConnectionLimitUntilItEnds() {
+        PeerPair pair = inMemory(
+                server().limits(Limits.defaults().withMaxConnections(1)),
+                client().limits(Limits.defaults().withResumeTimeout(Duration.ofMillis(1))));
+        Mono<Peer> second =
+                pair.link().attach(OobClient.create()).connect(pair.server().uri());
+        pair.link().takeDown();
+        pair.advance(Duration.ofSeconds(29));
+        pair.link().restore();
+
+        StepVerifier.create(second).verifyErrorMatches(e -> ((PeerException) e).reason() == PeerException.Reason.BUSY);
+        pair.advance(Duration.ofSeconds(1));
+        StepVerifier.create(second).consumeNextWith(Peer::dispose).verifyComplete();
+    }
+
+    @ParameterizedTest
+    @EnumSource(Overflow.Policy.class)
+    void bothEndsLearnWhatAnOverflowPolicyDropped(Overflow.Policy policy) {
+        int offered = 20_000;
+        Receiver<Long> receiver = Receiver.stalled();
+        Sinks.Many<Long> sensor = Sinks.many().multicast().directBestEffort();
+        AtomicReference<Progress> latest = new AtomicReference<>();
+        PeerPair pair = inMemory(server().onStream(NUMBERS, receiver));
+        var sent = pair.toServer()
+                .sendWithProgress(NUMBERS, sensor.asFlux(), new Overflow(100, policy))
+                .doOnNext(latest::set)
+                .then()
+                .toFuture();
+
+        upTo(offered).forEach(sensor::tryEmitNext);
+        long dropped = latest.get().dropped();
+        assertThat(receiver.started.join().dropped()).isPositive().isEqualTo(dropped);
+        pair.link().cut();
+        sensor.tryEmitComplete();
+        receiver.requestUnbounded();
+        pair.advance(Duration.ofSeconds(1));
+
+        int kept = receiver.values.size();
+        assertThat(receiver.started.join().dropped()).isEqualTo(dropped);
+        assertThat(receiver.values.subList(0, kept - 100)).isEqualTo(upTo(kept - 100));
+        long end = policy == Overflow.Policy.DROP_OLDEST ? offered : kept;
+        assertThat(receiver.values.subList(kept - 100, kept))
+                .isEqualTo(LongStream.range(end - 100, end).boxed().toList());
+        if (policy == Overflow.Policy.FAIL) {
+            assertThat(failureOf(sent).reason()).isEqualTo(Reason.OVERFLOW);
+            assertThat(failureOf(receiver.ended).reason()).isEqualTo(Reason.OVERFLOW);
+        } else {
+            assertThat(sent).isCompleted();
+            assertThat(latest).hasValue(new Progress(kept, kept, 0, offered - kept));
+        }
+    }
+}
