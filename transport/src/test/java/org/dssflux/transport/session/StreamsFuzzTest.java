@@ -63,8 +63,8 @@ class StreamsFuzzTest {
         return Raw.join(new byte[] {(byte) kind, (byte) bytes.length}, bytes);
     }
 
-    @FuzzTest
     @MethodSource("seeds")
+    @FuzzTest
     void session(byte[] input) {
         CountingAllocator allocator = new CountingAllocator();
         List<Throwable> dropped = new ArrayList<>();
