@@ -3,6 +3,7 @@ package org.dssflux.transport.session;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -167,7 +168,7 @@ class MemoryTest extends StreamTestBase {
         CountDownLatch stopped = new CountDownLatch(connections);
         List<CompletableFuture<Void>> senders = new ArrayList<>();
         for (int vpid = 0; vpid < connections; vpid++) {
-            InetSocketAddress address = new InetSocketAddress("127.0.0.1", port);
+            InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
             MockPeer mock = closing(MockPeer.dial(address, new Raw(ByteOrder.LITTLE_ENDIAN, vpid)))
                     .greet();
             senders.add(
