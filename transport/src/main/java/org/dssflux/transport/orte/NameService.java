@@ -108,7 +108,9 @@ public final class NameService {
 
     private Flux<PublishedName> find(String key) {
         var request = new NameRequest.Lookup(conversation.self().jobid(), RANGE_SESSION, List.of(key), List.of(user));
-        return ask("look up", key, out -> request.write(out, wideRange)).flatMapIterable(NameReply::found);
+        return ask("look up", key, out -> request.write(out, wideRange))
+                .flatMapIterable(NameReply::found)
+                .map(found -> new PublishedName(found.owner(), found.entry()));
     }
 
     private Mono<NameReply> ask(String verb, String key, Consumer<DssWriter> request) {

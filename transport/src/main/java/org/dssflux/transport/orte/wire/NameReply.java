@@ -7,7 +7,8 @@ import static org.dssflux.codec.buffer.Field.item;
 
 import java.util.List;
 import org.dssflux.codec.buffer.MessageCodec;
-import org.dssflux.transport.orte.PublishedName;
+import org.dssflux.codec.value.KeyValue;
+import org.dssflux.codec.value.ProcessName;
 
 /**
  * The name service's answer.
@@ -16,7 +17,10 @@ import org.dssflux.transport.orte.PublishedName;
  * @param status one of Open MPI's error codes
  * @param found what a lookup found
  */
-public record NameReply(int room, int status, List<PublishedName> found) {
+public record NameReply(int room, int status, List<Found> found) {
+    /** One entry, and who published it. */
+    public record Found(ProcessName owner, KeyValue entry) {}
+
     /** The RML tag of replies. */
     public static final int TAG = 28;
 
@@ -32,8 +36,8 @@ public record NameReply(int room, int status, List<PublishedName> found) {
     /** None of a lookup's keys is published. */
     public static final int NOT_FOUND = -13;
 
-    private static final MessageCodec<PublishedName> FOUND =
-            MessageCodec.of(PublishedName::new, item(NAME, PublishedName::owner), item(VALUE, PublishedName::entry));
+    private static final MessageCodec<Found> FOUND =
+            MessageCodec.of(Found::new, item(NAME, Found::owner), item(VALUE, Found::entry));
 
     /** A whole payload. */
     public static final MessageCodec<NameReply> CODEC = MessageCodec.of(

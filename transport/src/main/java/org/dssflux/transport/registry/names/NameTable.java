@@ -179,8 +179,15 @@ final class NameTable {
         if (!found.isEmpty()) {
             String shown = found.stream().map(PublishedName::toString).collect(Collectors.joining(", "));
             log(asker.client(), "lookup " + request.keys() + ": " + shown);
-            answers.add(
-                    new Answer(asker.client(), asker.mode(), new NameReply(asker.room(), NameReply.SUCCESS, found)));
+            answers.add(new Answer(
+                    asker.client(),
+                    asker.mode(),
+                    new NameReply(
+                            asker.room(),
+                            NameReply.SUCCESS,
+                            found.stream()
+                                    .map(name -> new NameReply.Found(name.owner(), name.entry()))
+                                    .toList())));
         }
         return !found.isEmpty();
     }

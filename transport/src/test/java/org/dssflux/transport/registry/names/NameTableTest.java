@@ -73,7 +73,9 @@ class NameTableTest {
     }
 
     private static List<String> values(List<Answer> answers) {
-        return answers.get(0).reply().found().stream().map(PublishedName::text).toList();
+        return answers.get(0).reply().found().stream()
+                .map(found -> new PublishedName(found.owner(), found.entry()).text())
+                .toList();
     }
 
     private List<String> valuesOf(String key) {
@@ -249,7 +251,7 @@ class NameTableTest {
                 lookup(tool, 2, 0, "k", USER, KeyValue.of("pmix.unheard-of", 1)).get(0);
 
         assertThat(answer.mode()).isEqualTo(Mode.DESCRIBED);
-        assertThat(answer.reply().found()).containsExactly(new PublishedName(RANK, status));
+        assertThat(answer.reply().found()).containsExactly(new NameReply.Found(RANK, status));
     }
 
     @Test
