@@ -1,4 +1,5 @@
 /** Open MPI's DSS buffers and MPI's datatypes, as a synchronous core and as Reactor operators. */
+@SuppressWarnings({"requires-automatic", "requires-transitive-automatic"}) // Reactor has no module descriptors.
 module org.dssflux.codec {
     requires transitive io.netty.buffer;
     requires transitive io.netty.common;

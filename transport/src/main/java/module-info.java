@@ -1,4 +1,5 @@
 /** Streams, requests and a registry over Open MPI's out-of-band protocol, on Reactor Netty. */
+@SuppressWarnings({"requires-automatic", "requires-transitive-automatic"}) // Reactor has no module descriptors.
 module org.dssflux.transport {
     requires transitive org.dssflux.codec;
     requires transitive io.netty.handler;
