@@ -264,8 +264,15 @@ final class Input {
             long word = BigEndian.getLong(bytes, at);
             seen |= word | (word - LOW_BITS);
         }
-        for (; at < to; at++) {
-            seen |= bytes[at] | (bytes[at] - 1);
+        if (to >= 8) {
+            // The last word, with the bytes that lie before the tail replaced by ones.
+            long tail = (1L << ((to - at) * 8)) - 1;
+            long word = (BigEndian.getLong(bytes, to - 8) & tail) | (LOW_BITS & ~tail);
+            seen |= word | (word - LOW_BITS);
+        } else {
+            for (; at < to; at++) {
+                seen |= bytes[at] | (bytes[at] - 1);
+            }
         }
         return (seen & HIGH_BITS) == 0;
     }

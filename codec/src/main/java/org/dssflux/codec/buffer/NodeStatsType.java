@@ -3,14 +3,17 @@ package org.dssflux.codec.buffer;
 import static org.dssflux.codec.buffer.Layout.SIZED;
 import static org.dssflux.codec.buffer.Layout.TAG;
 
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.IntFunction;
 import org.dssflux.codec.value.NodeStats;
 import org.dssflux.codec.value.Timeval;
 
 /** NODE_STAT. */
 final class NodeStatsType extends SimpleType<NodeStats> {
+    /** An interface with a null name. */
+    private static final int LEAST_DEVICE_BYTES = 4 + 6 * 8;
+
     NodeStatsType() {
         super(24, "node_stat", Layout.of(Layout.repeat(11, SIZED), TAG, Layout.fixed(16), devices(11), devices(6)));
     }
@@ -99,19 +102,19 @@ final class NodeStatsType extends SimpleType<NodeStats> {
                 real(in),
                 real(in),
                 sampleTime(in),
-                readDevices(in, NodeStatsType::readDisk),
-                readDevices(in, NodeStatsType::readInterface));
+                readDevices(in, NodeStats.Disk[]::new, NodeStatsType::readDisk),
+                readDevices(in, NodeStats.Interface[]::new, NodeStatsType::readInterface));
     }
 
-    private static <D> List<D> readDevices(Input in, Function<Input, D> reader) {
+    private static <D> List<D> readDevices(Input in, IntFunction<D[]> array, Function<Input, D> reader) {
         in.tag(TypeIds.INT32);
         int count = in.length("number of devices");
-        List<D> devices = new ArrayList<>();
-        while (devices.size() < count && !in.starved) {
+        D[] devices = array.apply(in.has((long) count * LEAST_DEVICE_BYTES) ? count : 0);
+        for (int i = 0; i < devices.length; i++) {
             in.tag(TypeIds.STRING);
-            devices.add(reader.apply(in));
+            devices[i] = reader.apply(in);
         }
-        return devices;
+        return List.of(devices);
     }
 
     private static NodeStats.Disk readDisk(Input in) {

@@ -37,6 +37,7 @@ public final class Topic<T> {
     final Reals reals;
     final boolean onePerFrame;
     private final Mode mode;
+    private final String schema;
 
     private Topic(int tag, @Nullable DssCodec<T> codec, Mode mode, Reals reals, boolean onePerFrame) {
         this.tag = tag;
@@ -44,6 +45,8 @@ public final class Topic<T> {
         this.mode = Objects.requireNonNull(mode, "mode");
         this.reals = Objects.requireNonNull(reals, "reals");
         this.onePerFrame = onePerFrame;
+        String own = codec == null ? "*" : codec.schema();
+        this.schema = isRun(codec) ? own.replace("[]", "") : own;
     }
 
     /** Returns a topic in plain mode. Open MPI's own tags are below 100. */
@@ -107,10 +110,7 @@ public final class Topic<T> {
      * {@linkplain DssCodec#schema message's schema}, or {@code *} for anything.
      */
     public String schema() {
-        if (codec == null) {
-            return "*";
-        }
-        return isRun(codec) ? codec.schema().replace("[]", "") : codec.schema();
+        return schema;
     }
 
     @Override
