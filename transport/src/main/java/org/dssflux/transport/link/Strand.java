@@ -56,6 +56,11 @@ public final class Strand implements Executor {
         drain();
     }
 
+    /** Tells whether tasks are waiting their turn. */
+    public boolean hasTasks() {
+        return !tasks.isEmpty();
+    }
+
     private void drain() {
         int done = 0;
         while (!tasks.isEmpty() && running.compareAndSet(false, true)) {

@@ -30,20 +30,15 @@ final class AcceptedStream extends Stream {
     /** Returns the stream for an OPEN. One that is refused has its result already. */
     static AcceptedStream of(StreamTable table, Signal.Open open) {
         Session session = table.session;
-        String tag = "tag " + Integer.toUnsignedString(open.tag());
+
         Route<?, ?> route = open.tag() == Topic.RESERVED_TAG ? null : session.route(open.tag());
         if (session.isClosing()) {
             return refused(table, open, Reason.CLOSED, session.ends.local() + " is shutting down");
         }
-        String offered = session.ends.remote() + " sends ";
+
         if (route == null) {
             session.countUnhandled(open.tag());
-            return refused(
-                    table,
-                    open,
-                    Reason.UNKNOWN_TOPIC,
-                    offered + Schemas.describe(open.shape(), open.reply()) + " on " + tag + ", but "
-                            + session.ends.local() + " has no handler there");
+            return refused(table, open, Reason.UNKNOWN_TOPIC, bothSides(session, open, "has no handler there"));
         }
         Shape shape = Schemas.shapeOf(route.topic());
         Optional<Shape> reply = Optional.ofNullable(route.reply()).map(Schemas::shapeOf);
@@ -55,14 +50,18 @@ final class AcceptedStream extends Stream {
                     table,
                     open,
                     Reason.TOPIC_MISMATCH,
-                    offered + Schemas.describe(open.shape(), open.reply()) + " on " + tag + ", but "
-                            + session.ends.local() + " expects " + Schemas.describe(shape, reply));
+                    bothSides(session, open, "expects " + Schemas.describe(shape, reply)));
         }
         Budget budget = session.environment.budget();
         Budget.Account account = budget.reserve();
         return account == null
                 ? refused(table, open, Reason.BUSY, budget.describeExhausted())
                 : handled(table, open, route, account);
+    }
+
+    private static String bothSides(Session session, Signal.Open open, String ours) {
+        return session.ends.remote() + " sends " + Schemas.describe(open.shape(), open.reply()) + " on tag "
+                + Integer.toUnsignedString(open.tag()) + ", but " + session.ends.local() + " " + ours;
     }
 
     private static AcceptedStream refused(StreamTable table, Signal.Open open, Reason reason, String message) {
@@ -105,7 +104,8 @@ final class AcceptedStream extends Stream {
         Inbox<?> inbox = in.inbox;
         // Read first: the credit that goes before a result must have the final counts.
         boolean hasResult = out.isComplete() && (inbox == null || inbox.isSettled());
-        if (hasResult || !(hasReplies && in.isEnded())) {
+        // A caller that has sent everything needs no more credit, and sees the counts only in an error.
+        if (!(hasReplies && in.isEnded()) || (hasResult && (verdict != null || out.source.error() != null))) {
             in.writeCredit(writer);
         }
         if (hasResult && !endWritten) {

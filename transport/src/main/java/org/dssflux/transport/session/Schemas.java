@@ -41,6 +41,9 @@ final class Schemas {
 
     /** Equal, except that an extensible message, in angle brackets, may have further fields on one side. */
     private static boolean agree(String first, String second) {
+        if (first.equals(second)) {
+            return true;
+        }
         int i = 0;
         int j = 0;
         while (i < first.length() && j < second.length()) {

@@ -30,6 +30,8 @@ import reactor.util.Loggers;
 public abstract class Session {
     static final Logger LOG = Loggers.getLogger(Session.class);
 
+    private static final int MAX_POSTPONEMENTS = 4;
+
     final Environment environment;
     final Strand strand = new Strand();
     final Counters counters;
@@ -41,6 +43,7 @@ public abstract class Session {
     private IntFunction<@Nullable Route<?, ?>> routes = tag -> null;
     private Disposable closeDeadline = Disposables.disposed();
     private boolean yielding;
+    private int postponed;
     private volatile boolean closing;
     private volatile @Nullable PeerException endedBy;
 
@@ -79,11 +82,7 @@ public abstract class Session {
     public final void serve(IntFunction<@Nullable Route<?, ?>> handlers) {
         strand.onFailure(bug -> abort(
                 new PeerException(PeerException.Reason.CLOSED, "the transport failed: " + Faults.forLog(bug), bug)));
-        writer.setAction(() -> {
-            if (!yielding) {
-                write();
-            }
-        });
+        writer.setAction(this::writeOrWait);
         strand.execute(() -> {
             routes = handlers;
             begin();
@@ -232,6 +231,16 @@ public abstract class Session {
 
     final void writeSoon() {
         writer.request();
+    }
+
+    /** Tasks that wait often add to what is due, such as the next request after a reply, and one write costs less than two. */
+    private void writeOrWait() {
+        if (strand.hasTasks() && postponed++ < MAX_POSTPONEMENTS) {
+            writeSoon();
+        } else if (!yielding) {
+            postponed = 0;
+            write();
+        }
     }
 
     /** Lets the loop serve its sockets before writing goes on. */
