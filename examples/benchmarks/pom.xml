@@ -62,6 +62,12 @@
       <artifactId>rsocket-transport-netty</artifactId>
       <version>${rsocket.version}</version>
     </dependency>
+    <!-- RSocket brings SLF4J, which complains on stderr unless it has a binding. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
+      <version>1.7.36</version>
+    </dependency>
   </dependencies>
 
   <build>

@@ -26,7 +26,6 @@ record Contender(String name, List<String> command) {
                 "--enable-native-access=ALL-UNNAMED",
                 "-Dio.netty.leakDetection.level=disabled",
                 "-Dio.grpc.netty.shaded.io.netty.leakDetection.level=disabled",
-                "-Dslf4j.internal.verbosity=ERROR",
                 "-cp",
                 System.getProperty("java.class.path"),
                 player.getName()));

@@ -1,9 +1,9 @@
 package org.dssflux.benchmarks;
 
-import java.util.concurrent.atomic.AtomicLong;
-import  java.io.IOException;
+import java.io.IOException;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
 import org.dssflux.benchmarks.Contender.Score;
@@ -51,11 +51,11 @@ final class RegistryPlayer {
                         .value(Integer.class))
                 .sum();
         AtomicLong checksum = new AtomicLong();
-Runnable sumAll = () -> checksum.set(getAll.getAsLong());
-Rounds.serve(workload -> {
-double nanos = Rounds.nanosPerCall(workload.endsWith(".put") ? putAll : sumAll);
-sumAll.run();
-return new Score(nanos / hosts.length, checksum.get());
-});
+        Runnable sumAll = () -> checksum.set(getAll.getAsLong());
+        Rounds.serve(workload -> {
+            double nanos = Rounds.nanosPerCall(workload.endsWith(".put") ? putAll : sumAll);
+            sumAll.run();
+            return new Score(nanos / hosts.length, checksum.get());
+        });
     }
 }

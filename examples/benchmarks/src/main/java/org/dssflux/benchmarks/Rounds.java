@@ -8,7 +8,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.function.Function;
 import java.util.zip.CRC32;
 import org.dssflux.benchmarks.Contender.Score;
-import reactor.util.Loggers;
 
 /** A Java contender's side of a match. */
 final class Rounds {
@@ -27,7 +26,7 @@ final class Rounds {
                 System.out.println(score.figure() + " " + score.checksum());
             }
         } catch (RuntimeException failure) {
-            Loggers.getLogger(Rounds.class).error("The round failed", failure);
+            Thread.currentThread().getUncaughtExceptionHandler().uncaughtException(Thread.currentThread(), failure);
         }
         // The rivals' threads would keep the process alive.
         System.exit(0);

@@ -26,7 +26,7 @@ final class Suites {
                         "socket"));
             case "latency" ->
                 List.of(
-                        transports("us", 12, 15, List.of("round_trip"), "grpc", "rsocket"),
+                        transports("us", 50, 15, List.of("round_trip"), "grpc", "rsocket"),
                         transports("us", 6, 5, List.of("round_trip_under_load"), "grpc-batched", "rsocket-batched"));
             case "growth" ->
                 List.of(
@@ -64,8 +64,8 @@ final class Suites {
             matches.add(new Match(
                     packAndUnpack(name),
                     "ns",
-                    12,
-                    7,
+                    20,
+                    9,
                     List.of(Contender.java("ours", CodecPlayer.class, name), libopenPal())));
         }
         matches.add(new Match(
