@@ -226,28 +226,39 @@ final class Input {
         return true;
     }
 
-    @Nullable
-    String nullableString() {
-        int length = length("string length");
-        return length == 0 ? null : text(length);
-    }
-
-    String string() {
-        int length = length("string length");
-        if (length == 0 && !starved) {
-            throw fault(Kind.INVALID, 4, "a string", "null, which only NULLABLE_STRING accepts");
-        }
-        return length == 0 ? "" : text(length);
+    /** Returns the length field at the position if it and the bytes that it counts are here, or else 0 or less. */
+    int arrivedLength() {
+        int room = limit - position - 4;
+        int length = room < 0 ? 0 : BigEndian.getInt(bytes, position);
+        return length <= room ? length : 0;
     }
 
     @SuppressWarnings("deprecation") // That constructor is exact for ASCII, and the cheapest.
-    private String text(int length) {
-        int start = position;
-        if (!skipText(length)) {
-            return "";
+    @Nullable
+    String nullableString() {
+        byte[] source = bytes;
+        int start = position + 4;
+        int length = arrivedLength();
+        if (length > 0 && source[start + length - 1] == 0 && isAscii(source, start, start + length - 1)) {
+            position = start + length;
+            return new String(source, 0, start, length - 1);
         }
-        if (isAscii(bytes, start, position - 1)) {
-            return new String(bytes, 0, start, length - 1);
+        return generalString();
+    }
+
+    String string() {
+        String text = nullableString();
+        if (text == null && !starved) {
+            throw fault(Kind.INVALID, 4, "a string", "null, which only NULLABLE_STRING accepts");
+        }
+        return text == null ? "" : text;
+    }
+
+    private @Nullable String generalString() {
+        int length = length("string length");
+        int start = position;
+        if (length == 0 || !skipText(length)) {
+            return null;
         }
         int zero = start;
         while (bytes[zero] != 0) {
@@ -278,6 +289,10 @@ final class Input {
     }
 
     Timeval timeval() {
-        return new Timeval(int64(), int64());
+        if (!has(16)) {
+            return Timeval.ZERO;
+        }
+        int at = skip(16);
+        return new Timeval(BigEndian.getLong(bytes, at), BigEndian.getLong(bytes, at + 8));
     }
 }

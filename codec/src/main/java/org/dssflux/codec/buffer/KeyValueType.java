@@ -92,7 +92,7 @@ final class KeyValueType extends SimpleType<KeyValue> {
         if (payload == null) {
             throw in.fault(Kind.MISMATCH, 1, "a type that a VALUE can hold", TypeIds.describe(id));
         }
-        if (payload.tagged()) {
+        if (in.described && payload.tagged()) {
             in.tag(payload.wire().id());
         }
         Object value = payload.wire().readOne(in);

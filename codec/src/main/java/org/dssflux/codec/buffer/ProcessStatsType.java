@@ -94,6 +94,9 @@ final class ProcessStatsType extends SimpleType<ProcessStats> {
         int priority = in.int32();
         in.tag(TypeIds.INT16);
         short threads = in.int16();
+        if (in.starved) {
+            return Input.unread();
+        }
         float pss = RealReader.readFloat(in);
         float vsize = RealReader.readFloat(in);
         float rss = RealReader.readFloat(in);

@@ -9,7 +9,8 @@ import org.dssflux.codec.value.Text;
 /** Reads the text of a real: directly if it has the form of {@code %f}, and through the JDK otherwise. */
 final class RealReader {
     private static final Pattern DECIMAL = Pattern.compile("(\\d++[.,]?+\\d*+|[.,]\\d++)(e[+-]?+\\d++)?+");
-    private static final int MAX_WHOLE_DIGITS = 9;
+    private static final int MAX_WHOLE_DIGITS = 8;
+    private static final long SIXES = 0x0606_0606_0606_0606L;
     private static final int SHOWN = 40;
 
     private RealReader() {}
@@ -23,46 +24,50 @@ final class RealReader {
     }
 
     private static double read(Input in, boolean single) {
-        int length = in.length("number's length");
-        int start = in.position;
-        if (in.starved || (length > 0 && !in.skipText(length))) {
-            return 0;
-        }
+        byte[] bytes = in.bytes;
+        int start = in.position + 4;
+        int length = in.arrivedLength();
         if (length >= 9) {
-            boolean negative = in.bytes[start] == '-';
-            long millionths = millionths(in.bytes, negative ? start + 1 : start, in.position - 8);
+            boolean negative = bytes[start] == '-';
+            long millionths = millionths(bytes, negative ? start + 1 : start, start + length - 8);
             if (millionths >= 0) {
-                // Both operands are exact, so this rounds once. With at most 15 digits the quotient is never
+                in.position = start + length;
+                // Both operands are exact, so this rounds once. With at most 14 digits the quotient is never
                 // so close to halfway between two floats that narrowing it would round a second time wrongly.
                 double magnitude = (double) millionths / 1e6;
                 return negative ? -magnitude : magnitude;
             }
         }
-        return readGeneral(in, start, length, single);
+        return readGeneral(in, single);
     }
 
     /** Parses digits, a point at {@code point} and six decimals. Returns -1 for any other text. */
     private static long millionths(byte[] bytes, int from, int point) {
-        if (point - from > MAX_WHOLE_DIGITS) {
+        int wholeDigits = point - from;
+        if (wholeDigits < 1 || wholeDigits > MAX_WHOLE_DIGITS) {
             return -1;
         }
+        long whole = (BigEndian.getLong(bytes, from) ^ 0x3030_3030_3030_3030L) >>> (64 - 8 * wholeDigits);
         long decimals = BigEndian.getLong(bytes, point) ^ 0x2E30_3030_3030_3000L;
-        if (((decimals | (decimals + 0x0006_0606_0606_0600L)) & 0xFFF0_F0F0_F0F0_F0FFL) != 0) {
-            return -1;
-        }
-        long whole = 0;
-        for (int at = from; at < point; at++) {
-            int digit = bytes[at] - '0';
-            if (digit < 0 || digit > 9) {
-                return -1;
-            }
-            whole = whole * 10 + digit;
-        }
-        long twos = ((decimals >>> 16) & 0x00FF_00FF_00FFL) * 10 + ((decimals >>> 8) & 0x00FF_00FF_00FFL);
-        return whole * 1_000_000 + (twos >>> 32) * 10_000 + ((twos >>> 16) & 0xFF) * 100 + (twos & 0xFF);
+        // A byte is a digit if neither it nor it plus six reaches 16.
+        long faults = ((whole | (whole + SIXES) | decimals | (decimals + SIXES)) & 0xF0F0_F0F0_F0F0_F0F0L)
+                | (decimals & 0xFF00_0000_0000_00FFL);
+        return faults != 0 ? -1 : numberOf(whole) * 1_000_000 + numberOf(decimals >>> 8);
     }
 
-    private static double readGeneral(Input in, int start, int length, boolean single) {
+    /** Joins eight bytes of one digit each, by doubling the width of all lanes at once. */
+    private static long numberOf(long digits) {
+        long twos = ((digits >>> 8) * 10 + digits) & 0x00FF_00FF_00FF_00FFL;
+        long fours = ((twos >>> 16) * 100 + twos) & 0x0000_FFFF_0000_FFFFL;
+        return ((fours >>> 32) * 10_000 + fours) & 0xFFFF_FFFFL;
+    }
+
+    private static double readGeneral(Input in, boolean single) {
+        int length = in.length("number's length");
+        int start = in.position;
+        if (in.starved || (length > 0 && !in.skipText(length))) {
+            return 0;
+        }
         if (length == 0) {
             throw in.fault(Kind.INVALID, 4, "a number", "a null string");
         }

@@ -2,6 +2,7 @@ package org.dssflux.codec.buffer;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
+import java.util.stream.IntStream;
 
 /** Writes reals as C's {@code %f} does: the exact binary value, rounded to six decimals, ties to even. */
 final class RealWriter {
@@ -12,6 +13,10 @@ final class RealWriter {
 
     private static final long ZERO_DIGITS = 0x3030_3030_3030_3030L;
     private static final long POINT_AND_ZEROS = 0x2E30_3030_3030_3000L;
+
+    private static final int[] THREE_DIGITS = IntStream.range(0, 1000)
+            .map(n -> ((n / 100) << 16) | ((n / 10 % 10) << 8) | (n % 10))
+            .toArray();
 
     private RealWriter() {}
 
@@ -44,21 +49,19 @@ final class RealWriter {
             out.string((negative ? "-" : "") + longText(magnitude));
             return;
         }
-        int whole = (int) magnitude;
-        int fraction = millionths(magnitude - whole);
-        if (fraction == MILLION) {
-            whole++;
-            fraction = 0;
-        }
+        long millionths = millionths(magnitude);
+        int whole = (int) (millionths / MILLION);
+        int fraction = (int) (millionths - (long) whole * MILLION);
         byte[] bytes = out.room(24);
         int start = out.size + 4;
         bytes[start] = '-';
         int at = negative ? start + 1 : start;
-        long digits = eightDigits(whole);
+        long digits =
+                whole < MILLION ? sixDigits(whole) : (sixDigits(whole / MILLION) << 48) | sixDigits(whole % MILLION);
         int leadingBits = Long.numberOfLeadingZeros(digits | 1) & ~7;
         BigEndian.putLong(bytes, at, (digits << leadingBits) | ZERO_DIGITS);
         at += 8 - (leadingBits >>> 3);
-        BigEndian.putLong(bytes, at, (eightDigits(fraction) << 8) | POINT_AND_ZEROS);
+        BigEndian.putLong(bytes, at, (sixDigits(fraction) << 8) | POINT_AND_ZEROS);
         BigEndian.putInt(bytes, start - 4, at + 8 - start);
         out.size = at + 8;
     }
@@ -74,30 +77,28 @@ final class RealWriter {
             return fixed(magnitude, 6);
         }
         long whole = (long) magnitude;
-        int fraction = millionths(magnitude - (double) whole);
+        long fraction = millionths(magnitude - (double) whole);
         return (whole + fraction / MILLION) + "."
-                + Integer.toString(MILLION + fraction % MILLION).substring(1);
+                + Long.toString(MILLION + fraction % MILLION).substring(1);
     }
 
-    /** Rounds a fraction below 1 to millionths; the result may be a whole million. */
-    private static int millionths(double fraction) {
-        double scaled = fraction * MILLION;
-        double nearest = Math.rint(scaled);
-        if (Math.abs(scaled - nearest) == 0.5) {
+    /** Rounds a number from 0 to {@link #SHORT_LIMIT} to millionths. */
+    private static long millionths(double magnitude) {
+        double scaled = magnitude * MILLION;
+        // At 2^52 doubles are one apart, so the sum is rounded to even and has the integer in its low bits.
+        double shifted = scaled + 0x1p52;
+        if (Math.abs(scaled - (shifted - 0x1p52)) == 0.5) {
             // The product was rounded, perhaps onto the tie. What it lost decides.
-            double lost = Math.fma(fraction, MILLION, -scaled);
-            return (int) (lost == 0 ? nearest : scaled + Math.copySign(0.5, lost));
+            double lost = Math.fma(magnitude, MILLION, -scaled);
+            shifted = lost == 0 ? shifted : scaled + Math.copySign(0.5, lost) + 0x1p52;
         }
-        return (int) nearest;
+        return Double.doubleToRawLongBits(shifted) & ((1L << 52) - 1);
     }
 
-    /** Spreads a number below 10^8 over eight bytes, one digit each, by halving all lanes at once. */
-    private static long eightDigits(int number) {
-        long fours = ((long) (number / 10_000) << 32) | (number % 10_000);
-        long hundreds = ((fours * 10_486) >>> 20) & 0x0000_007F_0000_007FL;
-        long twos = (hundreds << 16) | (fours - hundreds * 100);
-        long tens = ((twos * 103) >>> 10) & 0x000F_000F_000F_000FL;
-        return (tens << 8) | (twos - tens * 10);
+    /** Spreads a number below a million over six bytes, one digit each. */
+    private static long sixDigits(int number) {
+        int thousands = number / 1000;
+        return ((long) THREE_DIGITS[thousands] << 24) | THREE_DIGITS[number - thousands * 1000];
     }
 
     /** Returns what C's {@code %.Nf} gives, by exact decimal arithmetic. */
