@@ -75,6 +75,7 @@ int main(int argc, char **argv)
         printf("%f %u\n", seconds * 1e9 / (double)done, crc);
         fflush(stdout);
     }
+    if (w.type != MPI_DOUBLE && w.type != MPI_INT) MPI_Type_free(&w.type);
     MPI_Finalize();
     return 0;
 }

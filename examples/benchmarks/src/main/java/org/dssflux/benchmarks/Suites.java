@@ -15,7 +15,7 @@ final class Suites {
             case "stats" ->
                 List.of(transports(
                         "ns",
-                        16,
+                        36,
                         9,
                         List.of("stats"),
                         "grpc",
@@ -27,7 +27,7 @@ final class Suites {
             case "latency" ->
                 List.of(
                         transports("us", 50, 15, List.of("round_trip"), "grpc", "rsocket"),
-                        transports("us", 6, 5, List.of("round_trip_under_load"), "grpc-batched", "rsocket-batched"));
+                        transports("us", 8, 4, List.of("round_trip_under_load"), "grpc-batched", "rsocket-batched"));
             case "growth" ->
                 List.of(
                         tenfold("ns", "growth.records"),
@@ -41,13 +41,13 @@ final class Suites {
                         new Match(
                                 List.of("registry.get"),
                                 "ns",
-                                20,
+                                150,
                                 15,
                                 List.of(registry("ours", 1_000_000, 0), registry("10000-containers", 10_000, 0))),
                         new Match(
                                 List.of("registry.put"),
                                 "ns",
-                                20,
+                                150,
                                 15,
                                 List.of(registry("ours", 10_000, 10_000), registry("no-subscriptions", 10_000, 0))));
             default -> List.of();
