@@ -33,7 +33,6 @@ import reactor.core.Exceptions;
         name = "dss",
         description = "Reads, writes, sends and receives Open MPI's DSS messages.",
         footer = "  dss demo",
-        synopsisSubcommandLabel = "COMMAND",
         versionProvider = Dss.Version.class,
         subcommands = {
             DemoCommand.class,
@@ -104,6 +103,7 @@ public final class Dss {
 
     private static void styleHelp(CommandLine line) {
         line.getCommandSpec().usageMessage().footerHeading("%nExample:%n").sortOptions(false);
+        line.getCommandSpec().usageMessage().synopsisSubcommandLabel("COMMAND");
         line.getSubcommands().values().forEach(Dss::styleHelp);
     }
 

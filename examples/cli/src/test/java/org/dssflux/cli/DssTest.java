@@ -13,6 +13,8 @@ import java.nio.channels.Pipe;
 import java.util.stream.Stream;
 import org.dssflux.cli.shell.Terminal;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine;
 
 class DssTest {
@@ -71,5 +73,24 @@ class DssTest {
     private static Stream<CommandLine> withDescendants(CommandLine command) {
         return Stream.concat(
                 Stream.of(command), command.getSubcommands().values().stream().flatMap(DssTest::withDescendants));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            listen --count 0                       | --count': '0' is not a whole number from 1 to
+            agent uri --count 99999999999999999999 | is not a whole number from 1 to
+            registry watch uri s --after -1        | --after': '-1' is not a whole number from 0 to
+            collect --prometheus 65536             | from 0 to 65535
+            top --attach uri --daemon-port 0       | from 1 to 65535
+            agent uri --wait soon                  | or 'forever'
+            registry get uri s --wait soon         | or 'forever'
+            names lookup uri key --wait soon       | or 'forever'
+            send uri --ompi-version=               | is not a version
+            ps uri --ompi-version=                 | is not a version
+            registry get uri --mode=described      | Unknown option
+            registry dump uri size                 | dss registry size
+            """)
+    void allCommandsRefuseAValueInTheSameWords(String command, String words) {
+        assertThat(dss((Object[]) command.split(" ")).fails(2)).hasLineCount(2).contains(words);
     }
 }

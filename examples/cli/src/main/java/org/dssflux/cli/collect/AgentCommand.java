@@ -2,10 +2,10 @@ package org.dssflux.cli.collect;
 
 import java.time.Duration;
 import org.dssflux.cli.net.Remote;
-import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Seconds;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
+import org.dssflux.cli.shell.Whole;
 import org.dssflux.transport.proc.Sampler;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -34,13 +34,17 @@ public final class AgentCommand implements Subcommand {
             description = "The pause between one report and the next. Default: 2.")
     Duration interval = Duration.ofSeconds(2);
 
-    @Option(names = "--count", paramLabel = "N", description = "Exit once N reports are confirmed.")
+    @Option(
+            names = "--count",
+            paramLabel = "N",
+            converter = Whole.Positive.class,
+            description = "Exit once N reports are confirmed.")
     long count = Long.MAX_VALUE;
 
     @Option(
             names = "--wait",
-            paramLabel = "SECONDS",
-            converter = Seconds.class,
+            paramLabel = "SECONDS|forever",
+            converter = Seconds.OrForever.class,
             description = "How long to try for the first contact. Later ones have no limit. Default: 10.")
     Duration firstContact = Duration.ofSeconds(10);
 
@@ -49,15 +53,12 @@ public final class AgentCommand implements Subcommand {
 
     @Override
     public void run(Terminal terminal) {
-        if (count < 1) {
-            throw Failure.usage("--count must be at least 1, but is " + count);
-        }
         Sampler sampler = Sampler.local();
         selection.check(sampler);
         // The launcher merges the output of all hosts.
         String prefix = "dss agent on " + sampler.host() + ": ";
         new Agent(
-                        collector.builder().connect(collector.contact()),
+                        collector.connect(),
                         () -> selection.sample(sampler),
                         terminal.stopRequested(),
                         note -> terminal.note(prefix + note))

@@ -12,6 +12,7 @@ import org.dssflux.cli.ranks.View;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
+import org.dssflux.cli.shell.Whole;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -25,7 +26,6 @@ import reactor.core.publisher.Mono;
         footer = "  dss collect --host 0.0.0.0 --uri-file collector.uri --prometheus 9464 --record run.dss")
 public final class CollectCommand implements Subcommand {
     private static final Duration REFRESH = Duration.ofSeconds(1);
-    private static final int MAX_PORT = 65_535;
 
     @Mixin
     ServerOptions listening = new ServerOptions();
@@ -46,6 +46,7 @@ public final class CollectCommand implements Subcommand {
     @Option(
             names = "--prometheus",
             paramLabel = "PORT",
+            converter = Whole.PortOrZero.class,
             description = "Serve the latest figures at /metrics, on the address of --host. 0 takes a free port.")
     @Nullable
     Integer metricsPort;
@@ -55,9 +56,6 @@ public final class CollectCommand implements Subcommand {
     @Override
     @SuppressWarnings("try") // The metrics server only needs closing.
     public void run(Terminal terminal) throws IOException {
-        if (metricsPort != null && (metricsPort < 0 || metricsPort > MAX_PORT)) {
-            throw Failure.usage("--prometheus takes a port from 0 to 65535, but got " + metricsPort);
-        }
         try (HTTPServer metrics = serveMetrics(terminal);
                 Archive archive = new Archive(recording, json ? terminal.out() : null)) {
             Collector collector = new Collector(cluster, archive, terminal::note);

@@ -17,7 +17,6 @@ import picocli.CommandLine.Parameters;
         name = "datatype",
         description = "Describe an MPI datatype, or convert memory to and from external32.",
         footer = "  dss datatype show 'struct([1,3,1],[0,8,32],[int,double,char])'",
-        synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             DatatypeCommand.Show.class,
             DatatypeCommand.Dump.class,

@@ -2,6 +2,7 @@ package org.dssflux.cli.datatype;
 
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
+import org.dssflux.cli.shell.Whole;
 import org.dssflux.codec.datatype.Datatype;
 import org.dssflux.codec.datatype.ExpressionException;
 import picocli.CommandLine.Option;
@@ -26,7 +27,11 @@ final class TypeArguments {
             })
     String expression = "";
 
-    @Option(names = "--count", paramLabel = "N", description = "The number of items. Default: 1.")
+    @Option(
+            names = "--count",
+            paramLabel = "N",
+            converter = Whole.NotNegative.class,
+            description = "The number of items. Default: 1.")
     long count = 1;
 
     @Option(
@@ -35,11 +40,8 @@ final class TypeArguments {
             description = "Where displacement 0 lies in the memory that is packed or unpacked. Default: 0.")
     long origin;
 
-    /** Returns the committed type, having checked the count as well. */
+    /** Returns the committed type. */
     Datatype type(Terminal terminal) {
-        if (count < 0) {
-            throw Failure.usage("--count must not be negative, but is " + count);
-        }
         try {
             return Datatype.parse(expression).commit();
         } catch (ExpressionException e) {

@@ -1,21 +1,30 @@
 package org.dssflux.cli.net;
 
 import org.dssflux.transport.Contact;
+import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.Peer;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Parameters;
+import reactor.core.publisher.Mono;
 
-/** The client's options, and URI as the first argument. The subcommand's own arguments start at index 1. */
-public final class Remote extends ClientOptions {
+/** URI as the first argument, and the TLS to reach it with. The subcommand's own arguments start at index 1. */
+public final class Remote {
+    /** The help for a URI argument. */
+    public static final String URI_HELP = "A contact URI, a file whose first line is one, or host:port.";
+
     @Parameters(index = "0", paramLabel = "URI", description = URI_HELP)
     String uri = "";
 
-    /** Returns where to connect. */
-    public Contact contact() {
-        return Contact.parse(uri);
+    @Mixin
+    TlsOptions tls = new TlsOptions();
+
+    /** Connects on each subscription. The subscriber closes the peer. */
+    public Mono<Peer> connect() {
+        return connect(OobClient.create());
     }
 
-    /** Blocks until it is connected. The caller closes the peer. */
-    public Peer connect() {
-        return connect(contact());
+    /** As {@link #connect()}, with a client that has other settings. */
+    public Mono<Peer> connect(OobClient.Builder client) {
+        return tls.forClient().map(client::tls).orElse(client).connect(Contact.parse(uri));
     }
 }

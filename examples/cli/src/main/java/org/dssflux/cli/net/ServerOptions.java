@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.UUID;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
+import org.dssflux.cli.shell.Whole;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.oob.OobServer;
 import org.jspecify.annotations.Nullable;
@@ -27,7 +28,11 @@ public final class ServerOptions {
     @Option(names = "--host", paramLabel = "HOST", description = "The address to listen on. Default: 127.0.0.1.")
     String host = "127.0.0.1";
 
-    @Option(names = "--port", paramLabel = "PORT", description = "The port to listen on. Default: a free one.")
+    @Option(
+            names = "--port",
+            paramLabel = "PORT",
+            converter = Whole.PortOrZero.class,
+            description = "The port to listen on. Default: a free one.")
     int port;
 
     @Option(names = "--name", paramLabel = "JOBID.VPID", description = "This process's name. Default: a random one.")

@@ -2,7 +2,7 @@ package org.dssflux.cli.orte;
 
 import java.time.Duration;
 import java.util.Objects;
-import org.dssflux.cli.net.ClientOptions;
+import org.dssflux.cli.net.Remote;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Seconds;
 import org.dssflux.cli.shell.Subcommand;
@@ -31,7 +31,7 @@ public final class NamesCommand {
     NamesCommand() {}
 
     abstract static class Request implements Subcommand {
-        @Parameters(index = "0", paramLabel = "URI", description = ClientOptions.URI_HELP)
+        @Parameters(index = "0", paramLabel = "URI", description = Remote.URI_HELP)
         String uri = "";
 
         @Parameters(index = "1", paramLabel = "KEY", description = "The service's name.")
@@ -88,25 +88,22 @@ public final class NamesCommand {
     @Command(
             name = "lookup",
             description = "Print a name's newest value, or exit with 1.",
-            footer = "  dss names lookup server.uri ocean --wait")
+            footer = "  dss names lookup server.uri ocean --wait 60")
     static final class Lookup extends Request {
-        @Option(names = "--wait", description = "Wait until the name is published.")
-        boolean waits;
-
         @Option(
-                names = "--wait-for",
-                paramLabel = "SECONDS",
-                converter = Seconds.class,
-                description = "Wait at most this long for it.")
+                names = "--wait",
+                paramLabel = "SECONDS|forever",
+                converter = Seconds.OrForever.class,
+                description = "Wait this long for the name to be published.")
         @Nullable
-        Duration deadline;
+        Duration patience;
 
         @Override
         void run(NameService names, Terminal terminal) {
             Mono<PublishedName> lookup = names.lookup(key);
-            if (waits || deadline != null) {
-                Mono<PublishedName> wait = names.await(key).takeUntilOther(terminal.stopRequested());
-                lookup = lookup.switchIfEmpty(deadline == null ? wait : wait.take(deadline));
+            if (patience != null) {
+                Mono<PublishedName> stopped = terminal.stopRequested().then(Mono.error(Failure::stopped));
+                lookup = lookup.switchIfEmpty(names.await(key).or(stopped).take(patience));
             }
             String value =
                     lookup.blockOptional().orElseThrow(this::notPublished).text();

@@ -6,7 +6,7 @@ import java.util.Objects;
 import java.util.stream.Collectors;
 import org.dssflux.cli.json.JsonOutput;
 import org.dssflux.cli.json.Scalars;
-import org.dssflux.cli.net.ClientOptions;
+import org.dssflux.cli.net.Remote;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
@@ -35,7 +35,7 @@ public final class PsCommand implements Subcommand {
     @Parameters(
             arity = "0..1",
             paramLabel = "URI",
-            description = ClientOptions.URI_HELP + " Default: each of this user's mpiruns on this host.")
+            description = Remote.URI_HELP + " Default: each of this user's mpiruns on this host.")
     @Nullable
     String uri;
 

@@ -22,7 +22,8 @@ abstract class ClientCommand implements Subcommand {
     @Override
     public final void run(Terminal terminal) {
         Consumer<RegistryClient> work = prepare(terminal);
-        try (RegistryClient registry = RegistryClient.over(remote.connect())) {
+        try (RegistryClient registry =
+                RegistryClient.over(remote.connect().blockOptional().orElseThrow())) {
             work.accept(registry);
         }
     }
@@ -51,7 +52,7 @@ abstract class ClientCommand implements Subcommand {
     /** As {@link #forEach}, for work that is of no use unless it is finished. */
     static <T> void runToEnd(Terminal terminal, Flux<T> values, Consumer<T> action) {
         if (!forEach(terminal, values, action)) {
-            throw new Failure("stopped before the end");
+            throw Failure.stopped();
         }
     }
 }

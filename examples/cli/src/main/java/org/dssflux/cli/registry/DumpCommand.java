@@ -47,12 +47,15 @@ final class DumpCommand extends ClientCommand {
 
     @Override
     Consumer<RegistryClient> prepare(Terminal terminal) {
+        if (subject == Subject.SIZE) {
+            throw Failure.usage("size is not a SUBJECT; use 'dss registry size'");
+        }
         boolean single = subject == Subject.SUBSCRIPTION || subject == Subject.TRIGGER;
         boolean list = subject == Subject.SUBSCRIPTIONS || subject == Subject.TRIGGERS;
         if (single ? (name == null) == (slot == null) : slot != null) {
             throw Failure.usage("subscription and trigger take either a NAME or --slot; nothing else takes --slot");
         }
-        if (name != null && !single && subject != Subject.SEGMENTS && subject != Subject.SIZE) {
+        if (name != null && !single && subject != Subject.SEGMENTS) {
             throw Failure.usage("only segments, subscription and trigger take a NAME");
         }
         if (last != null && !list) {

@@ -53,8 +53,8 @@ final class GetCommand extends ClientCommand {
 
     @Option(
             names = "--wait",
-            paramLabel = "SECONDS",
-            converter = Seconds.class,
+            paramLabel = "SECONDS|forever",
+            converter = Seconds.OrForever.class,
             description = "Wait this long for an entry to appear, and print only the newest.")
     @Nullable
     Duration patience;

@@ -6,6 +6,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
+import org.dssflux.cli.shell.Whole;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.transport.registry.RegistryClient;
 import org.dssflux.transport.registry.model.Command;
@@ -49,7 +50,8 @@ final class PutCommand extends ClientCommand {
 
     @Option(
             names = "--if-revision",
-            paramLabel = "N",
+            paramLabel = "REVISION",
+            converter = Whole.NotNegative.class,
             description =
                     "Fail unless the newest entry with any of the keys has this revision; 0 requires that there is none.")
     @Nullable

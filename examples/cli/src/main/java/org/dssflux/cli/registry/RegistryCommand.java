@@ -7,7 +7,6 @@ import picocli.CommandLine.Command;
         name = "registry",
         description = "Share facts, watch them and meet at barriers, through a dss serve.",
         footer = {"  dss registry put reg.uri nodes -t n1 state=up", "  dss registry get reg.uri nodes"},
-        synopsisSubcommandLabel = "COMMAND",
         subcommands = {
             PutCommand.class,
             GetCommand.class,

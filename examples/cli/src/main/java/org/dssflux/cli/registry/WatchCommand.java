@@ -3,8 +3,8 @@ package org.dssflux.cli.registry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
+import org.dssflux.cli.shell.Whole;
 import org.dssflux.transport.registry.RegistryClient;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Selector;
@@ -30,11 +30,19 @@ final class WatchCommand extends ClientCommand {
     @Mixin
     final Address address = new Address();
 
-    @Option(names = "--after", paramLabel = "REVISION", description = "Print only the changes after this revision.")
+    @Option(
+            names = "--after",
+            paramLabel = "REVISION",
+            converter = Whole.NotNegative.class,
+            description = "Print only the changes after this revision.")
     @Nullable
     Long after;
 
-    @Option(names = "--count", paramLabel = "N", description = "Exit after this many lines.")
+    @Option(
+            names = "--count",
+            paramLabel = "N",
+            converter = Whole.Positive.class,
+            description = "Exit after this many lines.")
     long count = Long.MAX_VALUE;
 
     @Mixin
@@ -42,9 +50,6 @@ final class WatchCommand extends ClientCommand {
 
     @Override
     Consumer<RegistryClient> prepare(Terminal terminal) {
-        if (count < 1 || (after != null && after < 0)) {
-            throw Failure.usage("--count must be at least 1, and --after at least 0");
-        }
         Selector selector = address.select(segment, keys, Address.Match.AND);
         return registry -> {
             Flux<Change> changes = after == null ? registry.watch(selector) : registry.watch(selector, after);

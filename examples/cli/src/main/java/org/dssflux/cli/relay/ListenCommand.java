@@ -3,9 +3,9 @@ package org.dssflux.cli.relay;
 import java.io.IOException;
 import org.dssflux.cli.lines.SchemaOptions;
 import org.dssflux.cli.net.ServerOptions;
-import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
+import org.dssflux.cli.shell.Whole;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.oob.OobServer;
 import picocli.CommandLine.Command;
@@ -21,7 +21,11 @@ public final class ListenCommand implements Subcommand {
     @Mixin
     SchemaOptions schemaOptions = new SchemaOptions();
 
-    @Option(names = "--count", paramLabel = "N", description = "Exit after N messages in all.")
+    @Option(
+            names = "--count",
+            paramLabel = "N",
+            converter = Whole.Positive.class,
+            description = "Exit after N messages in all.")
     long count = Long.MAX_VALUE;
 
     @Mixin
@@ -29,9 +33,6 @@ public final class ListenCommand implements Subcommand {
 
     @Override
     public void run(Terminal terminal) throws IOException {
-        if (count < 1) {
-            throw Failure.usage("--count must be 1 or more, but is " + count);
-        }
         try (Printer printer = new Printer(terminal, schemaOptions.schema(), count)) {
             OobServer.Builder handlers =
                     OobServer.create().handlerScheduler(printer.scheduler()).onStream(Topic.frames(), printer::print);

@@ -6,6 +6,7 @@ import java.util.Set;
 import org.dssflux.cli.json.Json;
 import org.dssflux.cli.json.JsonInput;
 import org.dssflux.cli.lines.MessageReader;
+import org.dssflux.cli.net.OpenMpiOptions;
 import org.dssflux.cli.net.Remote;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.InputFile;
@@ -14,6 +15,8 @@ import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.FrameType;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.transport.PeerException;
+import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.Peer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -37,6 +40,9 @@ public final class SendCommand implements Subcommand {
     boolean force;
 
     @Mixin
+    OpenMpiOptions openMpi = new OpenMpiOptions();
+
+    @Mixin
     Remote remote = new Remote();
 
     @Parameters(index = "1", arity = "0..1", paramLabel = "FILE", description = "Message lines. Default: stdin.")
@@ -47,7 +53,10 @@ public final class SendCommand implements Subcommand {
 
     @Override
     public void run(Terminal terminal) throws IOException {
-        Peer peer = remote.connect();
+        Peer peer = remote.connect(OobClient.create().ompiVersion(openMpi.version()))
+                .onErrorMap(PeerException.class, e -> new Failure(openMpi.describe(e), e))
+                .blockOptional()
+                .orElseThrow();
         try {
             send(terminal, peer);
         } catch (IOException | RuntimeException e) {
@@ -91,7 +100,7 @@ public final class SendCommand implements Subcommand {
         try {
             JsonInput lines = new JsonInput(in, in.name());
             for (Json line = lines.next(); line != null; line = lines.next()) {
-                Frame frame = reader.read(line, remote.mode());
+                Frame frame = reader.read(line, openMpi.mode());
                 if (frame.header().type() == FrameType.USER) {
                     checkTag(line, frame.tag(), peer);
                     outbox.add(frame);

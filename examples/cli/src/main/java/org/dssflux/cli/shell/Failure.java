@@ -29,6 +29,11 @@ public class Failure extends DssException {
         return new Usage(message);
     }
 
+    /** Returns the failure of work that a signal has cut short. */
+    public static Failure stopped() {
+        return new Failure("stopped before the end");
+    }
+
     /** Puts any exception into words for a user. */
     public static String describe(Throwable thrown) {
         Throwable failure = Exceptions.unwrap(thrown);

@@ -17,4 +17,19 @@ public final class Seconds implements ITypeConverter<Duration> {
         }
         return Duration.ofMillis(Math.round(seconds * 1000));
     }
+
+    /** Also takes {@code forever}, for a wait that may outlast a batch queue. */
+    public static final class OrForever implements ITypeConverter<Duration> {
+        /** A century, which still fits a long of nanoseconds. */
+        private static final Duration FOREVER = Duration.ofDays(36_500);
+
+        @Override
+        public Duration convert(String text) {
+            try {
+                return text.equalsIgnoreCase("forever") ? FOREVER : new Seconds().convert(text);
+            } catch (TypeConversionException e) {
+                throw new TypeConversionException(e.getMessage() + ", or 'forever'");
+            }
+        }
+    }
 }

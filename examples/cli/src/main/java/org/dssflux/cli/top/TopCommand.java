@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import org.dssflux.cli.net.Remote;
 import org.dssflux.cli.orte.DaemonOptions;
 import org.dssflux.cli.ranks.CpuMeter;
 import org.dssflux.cli.ranks.OrderOption;
@@ -14,6 +15,7 @@ import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Seconds;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
+import org.dssflux.cli.shell.Whole;
 import org.dssflux.transport.Contact;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.orte.OrteClient;
@@ -38,18 +40,15 @@ import picocli.CommandLine.Option;
         },
         footer = {"  dss top --sort cpu", "  dss top --attach job.uri --once --json"})
 public final class TopCommand implements Subcommand {
-    private static final int MAX_PORT = 65_535;
 
-    @Option(
-            names = "--attach",
-            paramLabel = "URI",
-            description = "Ask this mpirun: a contact URI, a file that holds one, or host:port.")
+    @Option(names = "--attach", paramLabel = "URI", description = "Ask this mpirun. " + Remote.URI_HELP)
     @Nullable
     String uri;
 
     @Option(
             names = "--daemon-port",
             paramLabel = "PORT",
+            converter = Whole.Port.class,
             description = "Reach the other hosts' daemons on the port that the job was given with"
                     + " --mca oob_tcp_static_ipv4_ports.")
     @Nullable
@@ -98,9 +97,6 @@ public final class TopCommand implements Subcommand {
         }
         OrteClient client = daemons.client();
         if (daemonPort != null) {
-            if (daemonPort < 1 || daemonPort > MAX_PORT) {
-                throw Failure.usage("--daemon-port takes a port from 1 to 65535, but got " + daemonPort);
-            }
             client = client.daemonPort(daemonPort);
         }
         return new AttachedSource(

@@ -138,7 +138,8 @@ class DatatypeCommandTest {
         assertThat(dss("datatype", "size", "vector(3,2,4,innt)").fails(2))
                 .hasLineCount(2)
                 .contains("column 14", "did you mean int?");
-        assertThat(dss("datatype", "size", "int", "--count", -1).fails(2)).contains("--count must not be negative");
+        assertThat(dss("datatype", "size", "int", "--count", -1).fails(2))
+                .contains("--count", "'-1' is not a whole number from 0 to");
         assertThat(dss("datatype", "size", "int", "--count", Long.MAX_VALUE).fails(1))
                 .contains("overflows 64 bits");
         assertThat(dss("datatype", "pack", "vector(3,1,-1,int)").fails(1)).contains("--origin 8 or more");

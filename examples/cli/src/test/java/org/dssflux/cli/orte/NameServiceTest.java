@@ -156,7 +156,7 @@ class NameServiceTest {
     @Test
     void aNameFromTheCommandLineStaysUntilEveryValueIsUnpublished() throws IOException {
         serve();
-        DssRun waiting = dss("names", "lookup", uri(), "ocean", "--wait");
+        DssRun waiting = dss("names", "lookup", uri(), "ocean", "--wait", "forever");
         dss("names", "publish", uri(), "ocean", "old").succeeds();
         assertThat(waiting.succeeds().lines()).containsExactly("old");
         dss("names", "publish", uri(), "ocean", "new").succeeds();
@@ -169,7 +169,9 @@ class NameServiceTest {
         assertThat(dss("names", "lookup", uri(), "ocean", "--uid", "4242").fails(1))
                 .contains("user 4242");
         dss("names", "unpublish", uri(), "ocean").succeeds();
-        dss("names", "lookup", uri(), "ocean", "--wait-for", "0.05").fails(1);
+        dss("names", "lookup", uri(), "ocean", "--wait", "0.05").fails(1);
+        assertThat(dss("names", "lookup", uri(), "ocean", "--wait", 100).stop().fails(1))
+                .contains("stopped");
         dss("names", "unpublish", uri(), "ocean").fails(1);
         assertThat(dss("names", "publish", uri(), "pmix.euid", "0").fails(2)).contains("pmix.");
     }
