@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.value.Text;
 
@@ -52,7 +53,8 @@ final class ProcFiles {
 
     /** Adds up the lines such as {@code VmRSS: 1716 kB} that have this label, colon included. */
     static float mebibytes(String text, String label) {
-        long kibibytes = text.lines()
+        // Not String.lines(): a process may put a carriage return and a label into its own name.
+        long kibibytes = Stream.of(text.split("\n"))
                 .filter(line -> line.startsWith(label))
                 .mapToLong(line ->
                         Long.parseLong(words(line.substring(label.length())).get(0)))

@@ -10,6 +10,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Map;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.value.NodeStats;
 import org.dssflux.codec.value.ProcessStats;
@@ -20,6 +21,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SamplerTest {
     private static final Path SAVED = Resources.projectFile("transport/src/test/resources/proc");
@@ -210,5 +213,26 @@ class SamplerTest {
 
     private static List<Integer> pids(List<ProcessSample> samples) {
         return samples.stream().map(sample -> sample.stats().pid()).toList();
+    }
+
+    /** The kernel escapes a newline in a command or a mapped file's name, but not a carriage return. */
+    @ParameterizedTest
+    @ValueSource(strings = {"x", "9999"})
+    void aProcessCannotNameItselfAFigure(String figure, @TempDir Path root) throws IOException {
+        String directory = WITHOUT_ROLLUP + "/";
+        for (String file : List.of("sys/kernel/hostname", directory + "stat", directory + "environ")) {
+            Files.createDirectories(root.resolve(file).getParent());
+            Files.copy(SAVED.resolve(file), root.resolve(file));
+        }
+        Map<String, String> firstLines = Map.of(
+                directory + "status", "Name:\t\rVmRSS:",
+                directory + "smaps", "1000-2000 r--p 00000000 fe:00 7 /tmp/\rPss:");
+        for (var file : firstLines.entrySet()) {
+            String rest = Files.readString(SAVED.resolve(file.getKey()));
+            Files.writeString(root.resolve(file.getKey()), file.getValue() + figure + "\n" + rest);
+        }
+
+        assertThat(Sampler.of(root, CLOCK).process(WITHOUT_ROLLUP).orElseThrow().stats())
+                .isEqualTo(sampler.process(WITHOUT_ROLLUP).orElseThrow().stats());
     }
 }
