@@ -1,18 +1,18 @@
 package org.dssflux.codec.datatype;
 
-import org.dssflux.codec.datatype.DatatypeException.ErrorClass;
+import org.dssflux.codec.datatype.DatatypeException.Reason;
 
 /** Argument checks and 64-bit arithmetic that fail with MPI's error classes. */
 final class Checks {
     private Checks() {}
 
     static DatatypeException badArgument(String message) {
-        return new DatatypeException(ErrorClass.ARG, message);
+        return new DatatypeException(Reason.ARG, message);
     }
 
     static void count(long count) {
         if (count < 0) {
-            throw new DatatypeException(ErrorClass.COUNT, "a count must not be negative, but is " + count);
+            throw new DatatypeException(Reason.COUNT, "a count must not be negative, but is " + count);
         }
     }
 
@@ -43,14 +43,14 @@ final class Checks {
 
     static Datatype present(Datatype type) {
         if (type == null) {
-            throw new DatatypeException(ErrorClass.TYPE, "the datatype is missing");
+            throw new DatatypeException(Reason.TYPE, "the datatype is missing");
         }
         return type;
     }
 
     static void committed(Datatype type) {
         if (!present(type).isCommitted()) {
-            throw new DatatypeException(ErrorClass.TYPE, "the datatype is not committed; use the result of commit()");
+            throw new DatatypeException(Reason.TYPE, "the datatype is not committed; use the result of commit()");
         }
     }
 

@@ -7,7 +7,7 @@ public sealed class DatatypeException extends DssException permits ExpressionExc
     private static final long serialVersionUID = 1L;
 
     /** MPI's error classes, without the prefix {@code MPI_ERR_}. */
-    public enum ErrorClass {
+    public enum Reason {
         /** An argument is out of range, or a size or displacement does not fit in 64 bits. */
         ARG,
         /** A count is negative. */
@@ -23,15 +23,15 @@ public sealed class DatatypeException extends DssException permits ExpressionExc
     }
 
     /** What MPI would return. */
-    private final ErrorClass errorClass;
+    private final Reason reason;
 
-    DatatypeException(ErrorClass errorClass, String message) {
+    DatatypeException(Reason reason, String message) {
         super(message);
-        this.errorClass = errorClass;
+        this.reason = reason;
     }
 
-    /** Returns the class of error that MPI gives for this failure. */
-    public ErrorClass errorClass() {
-        return errorClass;
+    /** Returns why, as the class of error that MPI gives for this failure. */
+    public Reason reason() {
+        return reason;
     }
 }

@@ -23,15 +23,15 @@ import reactor.core.publisher.Mono;
  * from subscription to the last signal. Conversion runs on the thread that requests or delivers a chunk.
  */
 public final class DatatypeFlux {
-    private static final int DEFAULT_CHUNK_SIZE = 64 * 1024;
+    private static final int DEFAULT_CHUNK_BYTES = 64 * 1024;
 
     private final Items items;
-    private final int chunkSize;
+    private final int chunkBytes;
     private final ByteBufAllocator allocator;
 
-    private DatatypeFlux(Items items, int chunkSize, ByteBufAllocator allocator) {
+    private DatatypeFlux(Items items, int chunkBytes, ByteBufAllocator allocator) {
         this.items = items;
-        this.chunkSize = chunkSize;
+        this.chunkBytes = chunkBytes;
         this.allocator = allocator;
     }
 
@@ -41,7 +41,7 @@ public final class DatatypeFlux {
      * @throws DatatypeException {@code COUNT}, {@code TYPE}, {@code ARG} or {@code BUFFER}, as {@link External32} does
      */
     public static DatatypeFlux of(Memory memory, long count, Datatype type) {
-        return new DatatypeFlux(Items.of(memory, count, type), DEFAULT_CHUNK_SIZE, ByteBufAllocator.DEFAULT);
+        return new DatatypeFlux(Items.of(memory, count, type), DEFAULT_CHUNK_BYTES, ByteBufAllocator.DEFAULT);
     }
 
     /**
@@ -49,7 +49,7 @@ public final class DatatypeFlux {
      *
      * @throws IllegalArgumentException if it is not positive
      */
-    public DatatypeFlux withChunkSize(int bytes) {
+    public DatatypeFlux withChunkBytes(int bytes) {
         if (bytes < 1) {
             throw new IllegalArgumentException("the chunk size must be positive, but is " + bytes);
         }
@@ -58,7 +58,7 @@ public final class DatatypeFlux {
 
     /** Sets where {@link #pack()} gets its buffers. The default is Netty's. */
     public DatatypeFlux withAllocator(ByteBufAllocator allocator) {
-        return new DatatypeFlux(items, chunkSize, Objects.requireNonNull(allocator, "allocator"));
+        return new DatatypeFlux(items, chunkBytes, Objects.requireNonNull(allocator, "allocator"));
     }
 
     /** Returns the length of the stream in bytes. */
@@ -113,7 +113,7 @@ public final class DatatypeFlux {
             return Flux.empty();
         }
         return Flux.generate(() -> new Convertor(items, true), (convertor, sink) -> {
-            sink.next(nextChunk.apply(convertor, (int) Math.min(chunkSize, convertor.remaining())));
+            sink.next(nextChunk.apply(convertor, (int) Math.min(chunkBytes, convertor.remaining())));
             if (convertor.isComplete()) {
                 sink.complete();
             }

@@ -1,6 +1,6 @@
 package org.dssflux.codec.datatype;
 
-import org.dssflux.codec.datatype.DatatypeException.ErrorClass;
+import org.dssflux.codec.datatype.DatatypeException.Reason;
 import org.dssflux.codec.value.Text;
 
 /**
@@ -80,11 +80,11 @@ public final class External32 {
         long available = Math.min(size, Checks.subtract(packed.size(), packed.origin()));
         if (end > available) {
             throw new DatatypeException(
-                    ErrorClass.TRUNCATE,
+                    Reason.TRUNCATE,
                     length + " packed bytes at position " + position + " do not fit in a buffer of " + available);
         }
         if (packed.origin() + position < 0) {
-            throw new DatatypeException(ErrorClass.TRUNCATE, "position " + position + " lies before the packed buffer");
+            throw new DatatypeException(Reason.TRUNCATE, "position " + position + " lies before the packed buffer");
         }
         return length;
     }
@@ -92,7 +92,7 @@ public final class External32 {
     private static void checkDatarep(String datarep) {
         if (!DATAREP.equals(datarep)) {
             throw new DatatypeException(
-                    ErrorClass.UNSUPPORTED_DATAREP,
+                    Reason.UNSUPPORTED_DATAREP,
                     "the data representation must be " + DATAREP + ", but is "
                             + Text.printable(String.valueOf(datarep)));
         }

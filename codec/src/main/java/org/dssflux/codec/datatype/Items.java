@@ -1,6 +1,6 @@
 package org.dssflux.codec.datatype;
 
-import org.dssflux.codec.datatype.DatatypeException.ErrorClass;
+import org.dssflux.codec.datatype.DatatypeException.Reason;
 
 /** Items of a committed type that are known to lie inside a memory. */
 record Items(Storage storage, long origin, Plan plan) {
@@ -19,7 +19,7 @@ record Items(Storage storage, long origin, Plan plan) {
             String has = memory == null ? "is missing" : "has " + memory.size() + " bytes";
             String cure = low < 0 ? "; negative displacements need an origin further in" : "";
             throw new DatatypeException(
-                    ErrorClass.BUFFER,
+                    Reason.BUFFER,
                     "the data lies from offset " + low + " up to " + high + ", but the memory " + has + cure);
         }
         return new Items(memory.storage, memory.origin(), type.shape.plan().repeated(count, type.extent()));
@@ -38,7 +38,7 @@ record Items(Storage storage, long origin, Plan plan) {
 
     static void requireWritable(boolean readOnly, String what) {
         if (readOnly) {
-            throw new DatatypeException(ErrorClass.BUFFER, "the " + what + " to be written is read-only");
+            throw new DatatypeException(Reason.BUFFER, "the " + what + " to be written is read-only");
         }
     }
 }

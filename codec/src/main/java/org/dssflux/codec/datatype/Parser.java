@@ -7,7 +7,7 @@ import java.util.OptionalLong;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
-import org.dssflux.codec.datatype.DatatypeException.ErrorClass;
+import org.dssflux.codec.datatype.DatatypeException.Reason;
 import org.dssflux.codec.datatype.Distribution.Scheme;
 
 /** Reads an expression by recursive descent, calling each constructor as soon as its arguments are known. */
@@ -68,15 +68,15 @@ final class Parser {
                             List.of(PARAMETERS.keySet(), Predefined.byName().keySet()))
                     .map(known -> "did you mean " + known + "?")
                     .orElse("use an MPI name such as int or double, or a constructor such as vector");
-            throw tokens.error(ErrorClass.TYPE, "unknown type " + tokens.quoted() + "; " + hint);
+            throw tokens.error(Reason.TYPE, "unknown type " + tokens.quoted() + "; " + hint);
         } else if (depth == Datatype.MAX_DEPTH) {
-            throw tokens.error(ErrorClass.ARG, TOO_DEEP);
+            throw tokens.error(Reason.ARG, TOO_DEEP);
         }
         return new Parser(tokens, name, depth + 1).call();
     }
 
     private Datatype call() {
-        int column = tokens.column();
+        int start = tokens.offset();
         tokens.advance();
         require('(');
         try {
@@ -86,7 +86,7 @@ final class Parser {
         } catch (ExpressionException e) {
             throw e;
         } catch (DatatypeException e) {
-            throw new ExpressionException(e.errorClass(), column, "in " + constructor + ", " + e.getMessage());
+            throw tokens.errorAt(start, e.reason(), "in " + constructor + ", " + e.getMessage());
         }
     }
 
@@ -136,7 +136,7 @@ final class Parser {
             tokens.advance();
             return number;
         } catch (NumberFormatException e) {
-            throw tokens.error(ErrorClass.ARG, tokens.quoted() + " does not fit in 64 bits");
+            throw tokens.error(Reason.ARG, tokens.quoted() + " does not fit in 64 bits");
         }
     }
 
@@ -204,6 +204,6 @@ final class Parser {
 
     private ExpressionException expected(String what) {
         String usage = depth == 0 ? "" : "; write " + constructor + "(" + PARAMETERS.get(constructor) + ")";
-        return tokens.error(ErrorClass.ARG, "expected " + what + " but found " + tokens.quoted() + usage);
+        return tokens.error(Reason.ARG, "expected " + what + " but found " + tokens.quoted() + usage);
     }
 }

@@ -1,13 +1,15 @@
 package org.dssflux.codec.datatype;
 
 import java.util.Locale;
-import org.dssflux.codec.datatype.DatatypeException.ErrorClass;
+import java.util.regex.Pattern;
+import org.dssflux.codec.datatype.DatatypeException.Reason;
 import org.dssflux.codec.value.Text;
 
 /** The tokens of an expression: words, which include numbers, and single characters. */
 final class Tokens {
     private static final int LONGEST_QUOTE = 40;
     private static final char BYTE_ORDER_MARK = 0xFEFF;
+    private static final Pattern LINE_END = Pattern.compile("\\r\\n?|\\n");
 
     private final String text;
     private int start;
@@ -32,8 +34,8 @@ final class Tokens {
         return "\"" + Text.printable(text.substring(start, shown)) + (shown < end ? "...\"" : "\"");
     }
 
-    int column() {
-        return start + 1;
+    int offset() {
+        return start;
     }
 
     boolean atWord() {
@@ -62,8 +64,16 @@ final class Tokens {
         }
     }
 
-    ExpressionException error(ErrorClass errorClass, String problem) {
-        return new ExpressionException(errorClass, column(), problem);
+    ExpressionException error(Reason reason, String problem) {
+        return errorAt(start, reason, problem);
+    }
+
+    ExpressionException errorAt(int offset, Reason reason, String problem) {
+        // An editor shows neither a byte-order mark nor what a line ends with.
+        String[] lines = LINE_END.split(text.substring(0, offset).replace(String.valueOf(BYTE_ORDER_MARK), ""), -1);
+        String line = lines.length == 1 ? "" : "line " + lines.length + ", ";
+        int column = lines[lines.length - 1].length() + 1;
+        return new ExpressionException(reason, offset, line + "column " + column + ": " + problem);
     }
 
     private static boolean isWordCharacter(char character) {

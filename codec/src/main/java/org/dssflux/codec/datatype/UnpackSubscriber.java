@@ -3,7 +3,7 @@ package org.dssflux.codec.datatype;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.dssflux.codec.datatype.DatatypeException.ErrorClass;
+import org.dssflux.codec.datatype.DatatypeException.Reason;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Flux;
@@ -75,7 +75,7 @@ final class UnpackSubscriber<T> extends BaseSubscriber<T> {
 
     private DatatypeException mismatch(String problem) {
         return new DatatypeException(
-                ErrorClass.TRUNCATE,
+                Reason.TRUNCATE,
                 "the input " + problem + " the " + convertor.length() + " bytes that the count and type call for");
     }
 }

@@ -63,11 +63,6 @@ public final class CodecVerifier<T> {
         return copy;
     }
 
-    /** Adds each element as a sample. */
-    public CodecVerifier<T> withAllSamples(Iterable<? extends T> samples) {
-        return with(copy -> samples.forEach(sample -> copy.samples.add(Objects.requireNonNull(sample, "sample"))));
-    }
-
     /** Adds a sample with the payload that it must pack to and unpack from, such as one that a C program wrote. */
     public CodecVerifier<T> withGolden(T sample, Mode mode, Bytes payload) {
         return withSamples(sample).with(copy -> copy.goldens.add(new Golden<>(sample, mode, payload)));

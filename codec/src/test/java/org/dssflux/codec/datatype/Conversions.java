@@ -8,7 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Random;
-import org.dssflux.codec.datatype.DatatypeException.ErrorClass;
+import org.dssflux.codec.datatype.DatatypeException.Reason;
 
 /** Short forms of the calls that most tests make. */
 final class Conversions {
@@ -59,11 +59,11 @@ final class Conversions {
         }
     }
 
-    static DatatypeException assertFails(ErrorClass expected, Runnable call) {
+    static DatatypeException assertFails(Reason expected, Runnable call) {
         DatatypeException failure = assertThatExceptionOfType(DatatypeException.class)
                 .isThrownBy(call::run)
                 .actual();
-        assertThat(failure.errorClass()).as(failure.getMessage()).isEqualTo(expected);
+        assertThat(failure.reason()).as(failure.getMessage()).isEqualTo(expected);
         return failure;
     }
 }

@@ -6,7 +6,7 @@ import static org.dssflux.codec.datatype.Conversions.committed;
 import static org.dssflux.codec.datatype.Conversions.hex;
 
 import java.nio.ByteBuffer;
-import org.dssflux.codec.datatype.DatatypeException.ErrorClass;
+import org.dssflux.codec.datatype.DatatypeException.Reason;
 import org.junit.jupiter.api.Test;
 
 class ConvertorTest {
@@ -52,7 +52,7 @@ class ConvertorTest {
 
         assertThat(chunk.array()).isEqualTo(hex("020304 0a0b"));
         assertThat(convertor.seek(Long.MAX_VALUE)).isEqualTo(1L << 62);
-        assertFails(ErrorClass.ARG, () -> convertor.seek(-1));
+        assertFails(Reason.ARG, () -> convertor.seek(-1));
         assertThat(convertor.isComplete()).isTrue();
     }
 
@@ -69,11 +69,10 @@ class ConvertorTest {
         Memory memory = Memory.of(new int[1]);
         Convertor convertor = Convertor.packing(memory, 1, Predefined.INT);
 
-        assertFails(ErrorClass.COUNT, () -> Convertor.packing(memory, -1, Predefined.INT));
-        assertFails(ErrorClass.TYPE, () -> Convertor.packing(memory, 1, Datatypes.contiguous(1, Predefined.INT)));
-        assertFails(ErrorClass.BUFFER, () -> Convertor.unpacking(memory, 2, Predefined.INT));
-        assertFails(
-                ErrorClass.BUFFER, () -> convertor.step(ByteBuffer.allocate(4).asReadOnlyBuffer()));
+        assertFails(Reason.COUNT, () -> Convertor.packing(memory, -1, Predefined.INT));
+        assertFails(Reason.TYPE, () -> Convertor.packing(memory, 1, Datatypes.contiguous(1, Predefined.INT)));
+        assertFails(Reason.BUFFER, () -> Convertor.unpacking(memory, 2, Predefined.INT));
+        assertFails(Reason.BUFFER, () -> convertor.step(ByteBuffer.allocate(4).asReadOnlyBuffer()));
         assertThat(convertor.position()).isZero();
     }
 }

@@ -16,7 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.dssflux.codec.buffer.DssTypes;
-import org.dssflux.codec.datatype.DatatypeException.ErrorClass;
+import org.dssflux.codec.datatype.DatatypeException.Reason;
 import org.dssflux.codec.flux.DssFlux;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Framing;
@@ -61,7 +61,7 @@ class DatatypeFluxTest {
 
     @Test
     void aChunkIsPackedOnlyWhenItIsRequested() {
-        StepVerifier.create(source.withChunkSize(5).pack().map(DatatypeFluxTest::consume), 1)
+        StepVerifier.create(source.withChunkBytes(5).pack().map(DatatypeFluxTest::consume), 1)
                 .expectNext("0000000100")
                 .then(() -> values[4] = 0x0A0B0C0D)
                 .thenRequest(2)
@@ -71,7 +71,7 @@ class DatatypeFluxTest {
 
     @Test
     void eachSubscriptionStartsAgain() {
-        Flux<String> chunks = source.withChunkSize(7).pack().map(DatatypeFluxTest::consume);
+        Flux<String> chunks = source.withChunkBytes(7).pack().map(DatatypeFluxTest::consume);
         Mono<Void> unpack = target.unpackSlices(Flux.just(STREAM));
 
         assertThat(chunks.take(1).concatWith(chunks).collectList().block())
@@ -85,11 +85,11 @@ class DatatypeFluxTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 5, 7, 12, 100})
     void chunksOfAnySizeArrive(int size) {
-        target.unpack(source.withChunkSize(size).pack()).block();
+        target.unpack(source.withChunkBytes(size).pack()).block();
         assertThat(restored).containsExactly(1, 0, 3, 0, 5);
 
         values[2] = -3;
-        target.unpackSlices(source.withChunkSize(size).packSlices()).block();
+        target.unpackSlices(source.withChunkBytes(size).packSlices()).block();
         assertThat(restored).containsExactly(1, 0, -3, 0, 5);
     }
 
@@ -98,7 +98,7 @@ class DatatypeFluxTest {
         FrameOptions unframed =
                 FrameOptions.defaults().withFraming(Framing.NONE).withAllocator(allocator);
 
-        Flux<String> wire = source.withChunkSize(7)
+        Flux<String> wire = source.withChunkBytes(7)
                 .packSlices()
                 .transform(DssFlux.encode(BYTES, unframed))
                 .map(DatatypeFluxTest::consume);
@@ -114,7 +114,7 @@ class DatatypeFluxTest {
         FrameOptions small = FrameOptions.defaults().withMaxFrameBytes(2000).withAllocator(allocator);
 
         DatatypeFlux.of(Memory.of(numbers).withOrigin(4), odd.length, committed("resized(int,0,8)"))
-                .withChunkSize(1001)
+                .withChunkBytes(1001)
                 .packSlices()
                 .transform(DssFlux.encode(BYTES, small))
                 .transform(DssFlux.decode(BYTES, small))
@@ -137,7 +137,7 @@ class DatatypeFluxTest {
 
     @Test
     void inputThatEndsEarlyIsTruncatedAndKeepsWholeValues() {
-        assertThat(assertFails(ErrorClass.TRUNCATE, target.unpack(Flux.just(chunk("00000001 000003")))::block))
+        assertThat(assertFails(Reason.TRUNCATE, target.unpack(Flux.just(chunk("00000001 000003")))::block))
                 .hasMessageContaining("ends after 7 of the 12 bytes");
         assertThat(restored).containsExactly(1, 0, 0, 0, 0);
     }
@@ -146,7 +146,7 @@ class DatatypeFluxTest {
     void surplusInputIsAnErrorAndTheRestIsReleased() {
         List<ByteBuf> chunks = List.of(chunk("00000001 00000003 00000005 00"), chunk("01"), chunk("02"));
 
-        assertThat(assertFails(ErrorClass.TRUNCATE, target.unpack(Flux.fromIterable(chunks))::block))
+        assertThat(assertFails(Reason.TRUNCATE, target.unpack(Flux.fromIterable(chunks))::block))
                 .hasMessageContaining("goes on after the 12 bytes");
     }
 
@@ -183,8 +183,8 @@ class DatatypeFluxTest {
     void badArgumentsAreRefused() {
         Memory readOnly = Memory.of(ByteBuffer.allocate(20).asReadOnlyBuffer());
 
-        assertFails(ErrorClass.BUFFER, () -> DatatypeFlux.of(Memory.of(values), 2, ODD_PLACES));
-        assertFails(ErrorClass.BUFFER, DatatypeFlux.of(readOnly, 1, ODD_PLACES).unpack(source.pack())::block);
-        assertThatIllegalArgumentException().isThrownBy(() -> source.withChunkSize(0));
+        assertFails(Reason.BUFFER, () -> DatatypeFlux.of(Memory.of(values), 2, ODD_PLACES));
+        assertFails(Reason.BUFFER, DatatypeFlux.of(readOnly, 1, ODD_PLACES).unpack(source.pack())::block);
+        assertThatIllegalArgumentException().isThrownBy(() -> source.withChunkBytes(0));
     }
 }

@@ -11,7 +11,7 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import org.dssflux.codec.datatype.DatatypeException.ErrorClass;
+import org.dssflux.codec.datatype.DatatypeException.Reason;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -45,7 +45,7 @@ class DatatypeTest {
         convertor.step(end);
 
         assertThat(end.array()).isEqualTo(hex("0403 0201 06050403"));
-        assertThat(assertFails(ErrorClass.ARG, type::dump)).hasMessageContaining("more than 1000000 entries");
+        assertThat(assertFails(Reason.ARG, type::dump)).hasMessageContaining("more than 1000000 entries");
     }
 
     @ParameterizedTest(name = "{0}")
@@ -124,14 +124,14 @@ class DatatypeTest {
             resized(int,1,9223372036854775807)                      | ARG   | overflows 64 bits
             subarray([4294967296,4294967296],[1,1],[0,0],c,char)    | ARG   | overflows 64 bits
             """)
-    void constructorsRefuseBadArguments(String expression, ErrorClass expected, String reason) {
+    void constructorsRefuseBadArguments(String expression, Reason expected, String reason) {
         assertThat(assertFails(expected, () -> Datatype.parse(expression))).hasMessageContaining(reason);
     }
 
     @Test
     void aMissingMemberIsATypeError() {
-        assertFails(ErrorClass.TYPE, () -> Datatypes.vector(1, 1, 1, null));
-        assertFails(ErrorClass.TYPE, () -> Datatypes.struct(new long[2], new long[2], INT, null));
+        assertFails(Reason.TYPE, () -> Datatypes.vector(1, 1, 1, null));
+        assertFails(Reason.TYPE, () -> Datatypes.struct(new long[2], new long[2], INT, null));
     }
 
     @Test
@@ -145,9 +145,9 @@ class DatatypeTest {
         assertThat(type.dump()).contains("used 1");
         assertThat(type.drawing()).contains("[I i i i]");
         assertThat(packed(Memory.of(new int[] {7}), 1, type)).isEqualTo(hex("00000007"));
-        assertThat(assertFails(ErrorClass.ARG, () -> Datatypes.dup(type))).hasMessageContaining("at most 256 levels");
-        assertFails(ErrorClass.ARG, () -> Datatypes.subarray(ones, ones, new long[ones.length], Order.C, INT));
-        assertThat(assertFails(ErrorClass.ARG, () -> Datatype.parse("dup(".repeat(100_000))))
+        assertThat(assertFails(Reason.ARG, () -> Datatypes.dup(type))).hasMessageContaining("at most 256 levels");
+        assertFails(Reason.ARG, () -> Datatypes.subarray(ones, ones, new long[ones.length], Order.C, INT));
+        assertThat(assertFails(Reason.ARG, () -> Datatype.parse("dup(".repeat(100_000))))
                 .hasMessage("column 1025: types may nest at most 256 levels deep");
     }
 }

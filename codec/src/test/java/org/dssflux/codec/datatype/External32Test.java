@@ -10,7 +10,7 @@ import static org.dssflux.codec.datatype.Conversions.randomBytes;
 import static org.dssflux.codec.datatype.External32.DATAREP;
 
 import java.nio.ByteBuffer;
-import org.dssflux.codec.datatype.DatatypeException.ErrorClass;
+import org.dssflux.codec.datatype.DatatypeException.Reason;
 import org.junit.jupiter.api.Test;
 
 class External32Test {
@@ -22,7 +22,7 @@ class External32Test {
     private final Memory packed = Memory.of(packedBytes);
 
     private void assertBothFail(
-            ErrorClass expected,
+            Reason expected,
             String datarep,
             Memory data,
             long count,
@@ -42,37 +42,37 @@ class External32Test {
         Memory shifted = memory.withOrigin(1);
 
         // Each line mends the first fault of the line before.
-        assertBothFail(ErrorClass.ARG, "native", shifted, -1, null, null, -1, -1);
-        assertBothFail(ErrorClass.COUNT, "native", shifted, -1, null, packed, -1, -1);
-        assertBothFail(ErrorClass.ARG, "native", shifted, 4, null, packed, -1, -1);
-        assertBothFail(ErrorClass.TYPE, "native", shifted, 4, null, packed, 15, -1);
-        assertBothFail(ErrorClass.TYPE, "native", shifted, 4, open, packed, 15, -1);
-        assertBothFail(ErrorClass.UNSUPPORTED_DATAREP, "native", shifted, 4, INT, packed, 15, -1);
-        assertBothFail(ErrorClass.ARG, DATAREP, shifted, 4, INT, packed, 15, -1);
-        assertBothFail(ErrorClass.TRUNCATE, DATAREP, shifted, 4, INT, packed, 15, 0);
-        assertBothFail(ErrorClass.BUFFER, DATAREP, shifted, 4, INT, packed, 16, 0);
+        assertBothFail(Reason.ARG, "native", shifted, -1, null, null, -1, -1);
+        assertBothFail(Reason.COUNT, "native", shifted, -1, null, packed, -1, -1);
+        assertBothFail(Reason.ARG, "native", shifted, 4, null, packed, -1, -1);
+        assertBothFail(Reason.TYPE, "native", shifted, 4, null, packed, 15, -1);
+        assertBothFail(Reason.TYPE, "native", shifted, 4, open, packed, 15, -1);
+        assertBothFail(Reason.UNSUPPORTED_DATAREP, "native", shifted, 4, INT, packed, 15, -1);
+        assertBothFail(Reason.ARG, DATAREP, shifted, 4, INT, packed, 15, -1);
+        assertBothFail(Reason.TRUNCATE, DATAREP, shifted, 4, INT, packed, 15, 0);
+        assertBothFail(Reason.BUFFER, DATAREP, shifted, 4, INT, packed, 16, 0);
 
-        assertFails(ErrorClass.COUNT, () -> External32.size(null, -1, null));
-        assertFails(ErrorClass.TYPE, () -> External32.size(null, 1, null));
-        assertFails(ErrorClass.UNSUPPORTED_DATAREP, () -> External32.size(null, 1, INT));
+        assertFails(Reason.COUNT, () -> External32.size(null, -1, null));
+        assertFails(Reason.TYPE, () -> External32.size(null, 1, null));
+        assertFails(Reason.UNSUPPORTED_DATAREP, () -> External32.size(null, 1, INT));
     }
 
     @Test
     void everyEdgeOfBothRegionsIsChecked() {
-        assertBothFail(ErrorClass.TRUNCATE, DATAREP, memory, 0, INT, packed, 16, 17);
-        assertBothFail(ErrorClass.TRUNCATE, DATAREP, memory, 4, INT, packed, 1000, 1);
-        assertBothFail(ErrorClass.TRUNCATE, DATAREP, memory, 4, INT, packed.withOrigin(1), 16, 0);
-        assertBothFail(ErrorClass.TRUNCATE, DATAREP, memory, 1, INT, packed.withOrigin(-1), 16, 0);
-        assertBothFail(ErrorClass.BUFFER, DATAREP, memory, 2, Datatypes.resized(INT, 0, -4), packed, 16, 0);
-        assertBothFail(ErrorClass.BUFFER, DATAREP, memory.withOrigin(1L << 32), 1, INT, packed, 16, 0);
-        assertBothFail(ErrorClass.BUFFER, DATAREP, null, 1, INT, packed, 16, 0);
+        assertBothFail(Reason.TRUNCATE, DATAREP, memory, 0, INT, packed, 16, 17);
+        assertBothFail(Reason.TRUNCATE, DATAREP, memory, 4, INT, packed, 1000, 1);
+        assertBothFail(Reason.TRUNCATE, DATAREP, memory, 4, INT, packed.withOrigin(1), 16, 0);
+        assertBothFail(Reason.TRUNCATE, DATAREP, memory, 1, INT, packed.withOrigin(-1), 16, 0);
+        assertBothFail(Reason.BUFFER, DATAREP, memory, 2, Datatypes.resized(INT, 0, -4), packed, 16, 0);
+        assertBothFail(Reason.BUFFER, DATAREP, memory.withOrigin(1L << 32), 1, INT, packed, 16, 0);
+        assertBothFail(Reason.BUFFER, DATAREP, null, 1, INT, packed, 16, 0);
     }
 
     @Test
     void overflowIsABadArgument() {
-        assertFails(ErrorClass.ARG, () -> External32.size(DATAREP, Long.MAX_VALUE / 2, INT));
-        assertBothFail(ErrorClass.ARG, DATAREP, memory, 1, INT, packed, 16, Long.MAX_VALUE);
-        assertBothFail(ErrorClass.ARG, DATAREP, memory, 3, Datatypes.resized(INT, 0, Long.MAX_VALUE), packed, 16, 0);
+        assertFails(Reason.ARG, () -> External32.size(DATAREP, Long.MAX_VALUE / 2, INT));
+        assertBothFail(Reason.ARG, DATAREP, memory, 1, INT, packed, 16, Long.MAX_VALUE);
+        assertBothFail(Reason.ARG, DATAREP, memory, 3, Datatypes.resized(INT, 0, Long.MAX_VALUE), packed, 16, 0);
     }
 
     @Test
@@ -80,8 +80,8 @@ class External32Test {
         Memory readOnly = Memory.of(ByteBuffer.wrap(hex("01020304")).asReadOnlyBuffer());
 
         assertThat(packed(readOnly, 1, INT)).isEqualTo(hex("04030201"));
-        assertFails(ErrorClass.BUFFER, () -> External32.pack(DATAREP, memory, 1, INT, readOnly, 4, 0));
-        assertFails(ErrorClass.BUFFER, () -> External32.unpack(DATAREP, packed, 4, 0, readOnly, 1, INT));
+        assertFails(Reason.BUFFER, () -> External32.pack(DATAREP, memory, 1, INT, readOnly, 4, 0));
+        assertFails(Reason.BUFFER, () -> External32.unpack(DATAREP, packed, 4, 0, readOnly, 1, INT));
     }
 
     @Test

@@ -11,7 +11,7 @@ import static org.dssflux.codec.datatype.External32.DATAREP;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.stream.IntStream;
-import org.dssflux.codec.datatype.DatatypeException.ErrorClass;
+import org.dssflux.codec.datatype.DatatypeException.Reason;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -84,29 +84,29 @@ class KnownDefectsTest {
 
     @Test
     void aShortPackedBufferIsNotOverrun() {
-        assertFails(ErrorClass.TRUNCATE, () -> External32.pack(DATAREP, memory, 4, INT, packed, 15, 0));
-        assertFails(ErrorClass.TRUNCATE, () -> External32.unpack(DATAREP, packed, 15, 0, memory, 4, INT));
+        assertFails(Reason.TRUNCATE, () -> External32.pack(DATAREP, memory, 4, INT, packed, 15, 0));
+        assertFails(Reason.TRUNCATE, () -> External32.unpack(DATAREP, packed, 15, 0, memory, 4, INT));
     }
 
     @ParameterizedTest
     @ValueSource(strings = {"native", "internal", "EXTERNAL32", "external32 ", ""})
     void anotherRepresentationIsNotIgnored(String datarep) {
-        assertFails(ErrorClass.UNSUPPORTED_DATAREP, () -> External32.pack(datarep, memory, 1, INT, packed, 16, 0));
-        assertFails(ErrorClass.UNSUPPORTED_DATAREP, () -> External32.unpack(datarep, packed, 16, 0, memory, 1, INT));
-        assertFails(ErrorClass.UNSUPPORTED_DATAREP, () -> External32.size(datarep, 1, INT));
+        assertFails(Reason.UNSUPPORTED_DATAREP, () -> External32.pack(datarep, memory, 1, INT, packed, 16, 0));
+        assertFails(Reason.UNSUPPORTED_DATAREP, () -> External32.unpack(datarep, packed, 16, 0, memory, 1, INT));
+        assertFails(Reason.UNSUPPORTED_DATAREP, () -> External32.size(datarep, 1, INT));
     }
 
     @Test
     void aNegativePositionOrSizeIsABadArgument() {
-        assertFails(ErrorClass.ARG, () -> External32.pack(DATAREP, memory, 1, INT, packed, 16, -1));
-        assertFails(ErrorClass.ARG, () -> External32.unpack(DATAREP, packed, 16, -1, memory, 1, INT));
-        assertFails(ErrorClass.ARG, () -> External32.pack(DATAREP, memory, 1, INT, packed, -1, 0));
-        assertFails(ErrorClass.ARG, () -> External32.unpack(DATAREP, packed, -1, 0, memory, 1, INT));
+        assertFails(Reason.ARG, () -> External32.pack(DATAREP, memory, 1, INT, packed, 16, -1));
+        assertFails(Reason.ARG, () -> External32.unpack(DATAREP, packed, 16, -1, memory, 1, INT));
+        assertFails(Reason.ARG, () -> External32.pack(DATAREP, memory, 1, INT, packed, -1, 0));
+        assertFails(Reason.ARG, () -> External32.unpack(DATAREP, packed, -1, 0, memory, 1, INT));
     }
 
     @Test
     void theSizeCallRefusesANegativeCountAndTakesAnUncommittedType() {
-        assertFails(ErrorClass.COUNT, () -> External32.size(DATAREP, -1, INT));
+        assertFails(Reason.COUNT, () -> External32.size(DATAREP, -1, INT));
         assertThat(External32.size(DATAREP, 2, Datatypes.vector(3, 2, 4, INT))).isEqualTo(48);
     }
 
@@ -122,8 +122,7 @@ class KnownDefectsTest {
             darray(2,0,[8],[none],[default],[2],c,int)      | needs a psize of 1
             """)
     void aMalformedTypeIsABadArgument(String expression, String reason) {
-        assertThat(assertFails(ErrorClass.ARG, () -> Datatype.parse(expression)))
-                .hasMessageContaining(reason);
+        assertThat(assertFails(Reason.ARG, () -> Datatype.parse(expression))).hasMessageContaining(reason);
     }
 
     @ParameterizedTest(name = "the first chunk has {0} bytes")

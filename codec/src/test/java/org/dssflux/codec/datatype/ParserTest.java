@@ -4,9 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ParserTest {
     @ParameterizedTest
@@ -53,7 +55,25 @@ class ParserTest {
                 .isThrownBy(() -> Datatype.parse(typed))
                 .withMessageStartingWith("column " + column + ": ")
                 .withMessageContaining(reason)
-                .matches(failure -> failure.column() == column);
+                .matches(failure -> failure.offset() == column - 1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"\n", "\r\n", "\r", "  \r\n"})
+    void anExpressionOfSeveralLinesGivesTheSameTypeOrTheSamePlace(String lineEnd) {
+        String lines = "\nVector(3, 2, 4,\n\n  %s)".replace("\n", lineEnd);
+        for (String text : List.of(lines, lines + lineEnd, "\uFEFF" + lines)) {
+            assertThat(Datatype.parse(text.formatted("Mpi_Int"))).hasToString("vector(3,2,4,int)");
+            assertThatExceptionOfType(ExpressionException.class)
+                    .isThrownBy(() -> Datatype.parse(text.formatted("innt")))
+                    .withMessageStartingWith("line 4, column 3: ")
+                    .matches(failure -> failure.offset() == text.indexOf('%'));
+        }
+    }
+
+    @Test
+    void aByteOrderMarkTakesNoColumn() {
+        assertThatThrownBy(() -> Datatype.parse("\uFEFFdup(innt)")).hasMessageStartingWith("column 5: ");
     }
 
     @Test

@@ -10,7 +10,7 @@ import org.dssflux.benchmarks.Contender.Score;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.transport.registry.Registry;
 import org.dssflux.transport.registry.RegistryStore;
-import org.dssflux.transport.registry.model.Mode;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Selector;
 
 /** Gets or puts the same 1,000 seeded tokens in turn, among a given number of containers and of subscriptions on other tokens. */
@@ -36,7 +36,7 @@ final class RegistryPlayer {
         }
         int[] hosts = new Random(1).ints(1000, 0, HOSTS).toArray();
         List<Selector> selectors = IntStream.of(hosts)
-                .mapToObj(host -> Selector.of(SEGMENT, "host-" + host).with(Mode.OVERWRITE))
+                .mapToObj(host -> Selector.of(SEGMENT, "host-" + host).with(AddressMode.OVERWRITE))
                 .toList();
         Runnable putAll = () -> {
             for (int i = 0; i < hosts.length; i++) {

@@ -22,7 +22,7 @@ import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.oob.Peer;
-import org.dssflux.transport.orte.OrteException.Kind;
+import org.dssflux.transport.orte.OrteException.Reason;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -119,7 +119,8 @@ final class Conversation {
             Request<T> request = new Request<>(what, out.unload().bytes(), read, sink);
             OrteException refused = enqueue(request);
             if (refused != null) {
-                sink.error(new OrteException(refused.kind(), String.valueOf(refused.getMessage()), refused.getCause()));
+                sink.error(
+                        new OrteException(refused.reason(), String.valueOf(refused.getMessage()), refused.getCause()));
                 return;
             }
             sink.onCancel(() -> withdraw(request));
@@ -135,7 +136,7 @@ final class Conversation {
                 overdue = !closing && inFlight != null && inFlight.overdue ? inFlight : null;
                 closing = true;
             }
-            refuse(new OrteException(Kind.ENDED, "the connection to " + daemon() + " was closed"));
+            refuse(new OrteException(Reason.ENDED, "the connection to " + daemon() + " was closed"));
             if (overdue != null) {
                 abandonIfIgnored(overdue);
             }
@@ -158,7 +159,7 @@ final class Conversation {
 
     private synchronized @Nullable OrteException enqueue(Request<?> request) {
         if (refusal == null && waiting.size() >= MAX_WAITING) {
-            return new OrteException(Kind.REFUSED, MAX_WAITING + " requests wait for " + daemon() + " already");
+            return new OrteException(Reason.REFUSED, MAX_WAITING + " requests wait for " + daemon() + " already");
         }
         if (refusal == null) {
             waiting.add(request);
@@ -220,7 +221,7 @@ final class Conversation {
         }
         inFlight = null;
         request.timer.dispose();
-        if (refusal != null && refusal.kind() == Kind.SILENT) {
+        if (refusal != null && refusal.reason() == Reason.SILENT) {
             refusal = null;
         }
         return true;
@@ -229,7 +230,7 @@ final class Conversation {
     private void onOverdue(Request<?> request) {
         String other = (settings.mode == Mode.PLAIN ? Mode.DESCRIBED : Mode.PLAIN).name();
         OrteException silence = new OrteException(
-                Kind.SILENT,
+                Reason.SILENT,
                 daemon() + " has not answered " + request.what + " within " + settings.replyTimeout.toMillis()
                         + " ms; it may be stopped, or need " + other.toLowerCase(Locale.ROOT)
                         + " mode (debug builds are described)");
@@ -269,7 +270,7 @@ final class Conversation {
     }
 
     private synchronized List<Request<?>> startRefusing(OrteException reason) {
-        if (refusal == null || refusal.kind() == Kind.SILENT) {
+        if (refusal == null || refusal.reason() == Reason.SILENT) {
             refusal = reason;
         }
         List<Request<?>> unsent = List.copyOf(waiting);
@@ -279,7 +280,7 @@ final class Conversation {
 
     private void end(@Nullable Throwable cause) {
         OrteException reason = new OrteException(
-                Kind.ENDED,
+                Reason.ENDED,
                 "the connection to " + daemon() + " has ended"
                         + (cause == null ? ", as it does with the job" : ": " + cause.getMessage()),
                 cause);

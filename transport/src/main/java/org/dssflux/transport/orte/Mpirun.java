@@ -17,6 +17,7 @@ import org.dssflux.codec.buffer.DssCodec;
 import org.dssflux.codec.buffer.DssWriter;
 import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.ContactUri;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -55,10 +56,12 @@ public final class Mpirun {
         return conversation.daemon();
     }
 
-    /** Asks for mpirun's contact URI. */
-    public Mono<String> contactUri() {
+    /** Asks for mpirun's contact URI. A reply that is none is a {@link org.dssflux.transport.PeerException}. */
+    public Mono<ContactUri> uri() {
         return conversation.ask(
-                "the request for its address", out -> out.write(CMD, CONTACT_QUERY), in -> in.read(STRING));
+                "the request for its address",
+                out -> out.write(CMD, CONTACT_QUERY),
+                in -> ContactUri.parse(in.read(STRING)));
     }
 
     /** Lists this mpirun's jobs by id, the {@linkplain Job#isDaemons() daemons' own} first. */

@@ -11,7 +11,7 @@ import org.dssflux.codec.buffer.DssWriter;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.Text;
-import org.dssflux.transport.orte.OrteException.Kind;
+import org.dssflux.transport.orte.OrteException.Reason;
 import org.dssflux.transport.orte.wire.NameReply;
 import org.dssflux.transport.orte.wire.NameRequest;
 import reactor.core.publisher.Flux;
@@ -90,7 +90,7 @@ public final class NameService {
             }
             if (found.equals(removed)) {
                 return Mono.error(new OrteException(
-                        Kind.REFUSED,
+                        Reason.REFUSED,
                         "the name service keeps " + found.get(0) + ", which was published with another range"));
             }
             return Flux.fromIterable(found)
@@ -126,7 +126,7 @@ public final class NameService {
                     } else {
                         String cause = reply.status() == NameReply.OUT_OF_RESOURCE ? ": it is full" : "";
                         sink.error(new OrteException(
-                                Kind.REFUSED,
+                                Reason.REFUSED,
                                 "the name service refused to " + what + " with status " + reply.status() + cause));
                     }
                 });

@@ -27,7 +27,7 @@ import reactor.core.scheduler.Schedulers;
  * {@link PeerException} that names the cause. After a cancel the handshake still finishes, and
  * the connection is then closed.
  */
-public final class OrteClient implements Cloneable {
+public final class OrteClient {
     OobClient.Builder transport = OobClient.create().plain();
     Mode mode = Mode.PLAIN;
     Duration replyTimeout = Duration.ofSeconds(10);
@@ -140,18 +140,21 @@ public final class OrteClient implements Cloneable {
     private static void requireMpirun(ContactUri uri) {
         if (uri.name().vpid() != 0 || uri.name().localJob() != 0) {
             throw new OrteException(
-                    OrteException.Kind.REFUSED,
+                    OrteException.Reason.REFUSED,
                     uri.name() + " is not an mpirun, whose name ends in .0; use the address from --report-uri");
         }
     }
 
     private OrteClient with(Consumer<OrteClient> change) {
-        try {
-            OrteClient copy = (OrteClient) clone();
-            change.accept(copy);
-            return copy;
-        } catch (CloneNotSupportedException e) {
-            throw new AssertionError(e);
-        }
+        OrteClient copy = new OrteClient();
+        copy.transport = transport;
+        copy.mode = mode;
+        copy.replyTimeout = replyTimeout;
+        copy.scheduler = scheduler;
+        copy.daemonPort = daemonPort;
+        copy.wideRange = wideRange;
+        copy.userId = userId;
+        change.accept(copy);
+        return copy;
     }
 }

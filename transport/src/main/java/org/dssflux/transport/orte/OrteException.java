@@ -3,12 +3,12 @@ package org.dssflux.transport.orte;
 import org.dssflux.codec.DssException;
 import org.jspecify.annotations.Nullable;
 
-/** A request to one of Open MPI's daemons that came to nothing. A failure to connect is the transport's own. */
+/** A request to one of Open MPI's daemons that came to nothing. A failure to connect is a {@code PeerException}. */
 public final class OrteException extends DssException {
     private static final long serialVersionUID = 1L;
 
-    /** What became of the request. */
-    public enum Kind {
+    /** Why. */
+    public enum Reason {
         /** The daemon is connected but has not answered in time. */
         SILENT,
         /** The connection has ended, as it does with the job. */
@@ -17,23 +17,23 @@ public final class OrteException extends DssException {
         REFUSED
     }
 
-    private final Kind kind;
+    private final Reason reason;
 
-    OrteException(Kind kind, String message) {
-        this(kind, message, null);
+    OrteException(Reason reason, String message) {
+        this(reason, message, null);
     }
 
-    OrteException(Kind kind, String message, @Nullable Throwable cause) {
+    OrteException(Reason reason, String message, @Nullable Throwable cause) {
         super(message, cause);
-        this.kind = kind;
+        this.reason = reason;
     }
 
-    /** Returns what became of the request. */
-    public Kind kind() {
-        return kind;
+    /** Returns why. */
+    public Reason reason() {
+        return reason;
     }
 
-    static boolean is(Throwable failure, Kind kind) {
-        return failure instanceof OrteException known && known.kind == kind;
+    static boolean is(Throwable failure, Reason reason) {
+        return failure instanceof OrteException known && known.reason == reason;
     }
 }

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.dssflux.transport.Contact;
 import org.dssflux.transport.ContactUri;
-import org.dssflux.transport.orte.OrteException.Kind;
+import org.dssflux.transport.orte.OrteException.Reason;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -35,7 +35,7 @@ final class Orteds {
     Mono<Conversation> connection(long vpid) {
         if (settings.daemonPort == 0) {
             return Mono.error(new OrteException(
-                    Kind.REFUSED,
+                    Reason.REFUSED,
                     "its orted's port is unknown; start the job with --mca oob_tcp_static_ipv4_ports PORT,"
                             + " and give that as the daemon port"));
         }
@@ -98,7 +98,7 @@ final class Orteds {
     /** Another job's daemon may have the port, and would take our request for something else. */
     private Mono<ContactUri> address(long vpid) {
         return daemons.mapNotNull(all -> all.get(vpid))
-                .switchIfEmpty(Mono.error(() -> new OrteException(Kind.REFUSED, "mpirun lists no orted " + vpid)))
+                .switchIfEmpty(Mono.error(() -> new OrteException(Reason.REFUSED, "mpirun lists no orted " + vpid)))
                 .map(orted -> new ContactUri(
                         orted.name(), List.of(InetSocketAddress.createUnresolved(orted.host(), settings.daemonPort))))
                 .flatMap(uri -> settings.confirm(Contact.of(uri)));

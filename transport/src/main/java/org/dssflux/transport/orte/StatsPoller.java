@@ -55,7 +55,7 @@ final class StatsPoller {
                     return DEMAND.flatMap(wanted -> pace.nextTurn().then(poll()))
                             .repeat();
                 })
-                .onErrorComplete(failure -> OrteException.is(failure, OrteException.Kind.ENDED))
+                .onErrorComplete(failure -> OrteException.is(failure, OrteException.Reason.ENDED))
                 .takeUntilOther(mpirun.onEnd())
                 .concatWith(mpirun.verdict());
     }

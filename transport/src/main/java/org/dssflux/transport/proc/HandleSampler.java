@@ -47,16 +47,16 @@ final class HandleSampler implements Sampler {
     }
 
     @Override
-    public List<ProcessSample> processes(Selector selected) {
+    public List<ProcessSample> processes(Filter selected) {
         return ProcessHandle.allProcesses()
-                .filter(process -> selected.selects((int) process.pid(), arguments(process.info())))
+                .filter(process -> selected.matches((int) process.pid(), arguments(process.info())))
                 .sorted(Comparator.comparingLong(ProcessHandle::pid))
                 .map(this::sample)
                 .toList();
     }
 
     @Override
-    public List<ProcessSample> ranksExcept(Selector ignored) {
+    public List<ProcessSample> ranksExcept(Filter ignored) {
         throw new DssException("MPI ranks are found through Linux's /proc, which this system lacks");
     }
 

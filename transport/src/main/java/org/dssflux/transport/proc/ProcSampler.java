@@ -51,16 +51,16 @@ final class ProcSampler implements Sampler {
     }
 
     @Override
-    public List<ProcessSample> processes(Selector selected) {
+    public List<ProcessSample> processes(Filter selected) {
         String host = host();
         return tasks().stream()
-                .filter(task -> selected.selects(task.pid(), task.arguments()))
+                .filter(task -> selected.matches(task.pid(), task.arguments()))
                 .flatMap(task -> alone(task.pid(), host).stream())
                 .toList();
     }
 
     @Override
-    public List<ProcessSample> ranksExcept(Selector ignored) {
+    public List<ProcessSample> ranksExcept(Filter ignored) {
         String host = host();
         return RankFinder.find(tasks(), host, ignored).stream()
                 .flatMap(rank -> withDescendants(rank, host).stream())

@@ -25,14 +25,14 @@ final class RankFinder {
 
     private final Deque<Visit> pending = new ArrayDeque<>();
     private final Map<Integer, List<Task>> children;
-    private final Sampler.Selector ignored;
+    private final Sampler.Filter ignored;
 
-    private RankFinder(List<Task> tasks, Sampler.Selector ignored) {
+    private RankFinder(List<Task> tasks, Sampler.Filter ignored) {
         this.children = tasks.stream().collect(Collectors.groupingBy(Task::parent));
         this.ignored = ignored;
     }
 
-    static List<Rank> find(List<Task> tasks, String host, Sampler.Selector ignored) {
+    static List<Rank> find(List<Task> tasks, String host, Sampler.Filter ignored) {
         RankFinder finder = new RankFinder(tasks, ignored);
         Set<Integer> pids = tasks.stream().map(Task::pid).collect(Collectors.toSet());
         tasks.stream()
@@ -54,7 +54,7 @@ final class RankFinder {
             rank = ranks.computeIfAbsent(own, Rank::new);
         }
         if (rank != null) {
-            if (ignored.selects(task.pid(), task.arguments())) {
+            if (ignored.matches(task.pid(), task.arguments())) {
                 rank.hasMonitor = true;
                 return;
             }

@@ -57,7 +57,7 @@ public sealed interface Sampler permits ProcSampler, HandleSampler {
      *
      * @throws DssException if the processes cannot be listed
      */
-    List<ProcessSample> processes(Selector selected);
+    List<ProcessSample> processes(Filter selected);
 
     /**
      * Samples the MPI ranks on this host whose environment this user may read, in order of job and rank.
@@ -78,12 +78,12 @@ public sealed interface Sampler permits ProcSampler, HandleSampler {
      *
      * @throws DssException if the processes cannot be listed, or there is no {@code /proc}
      */
-    List<ProcessSample> ranksExcept(Selector ignored);
+    List<ProcessSample> ranksExcept(Filter ignored);
 
     /** Picks processes. */
     @FunctionalInterface
-    interface Selector {
+    interface Filter {
         /** Decides on one process. The arguments start with the program, and are empty if they cannot be read. */
-        boolean selects(int pid, List<String> arguments);
+        boolean matches(int pid, List<String> arguments);
     }
 }

@@ -12,8 +12,8 @@ final class Backlog {
     private final AtomicInteger behind = new AtomicInteger();
 
     Backlog(RegistryLimits limits) {
-        this.limitForOne = limits.queueBytes();
-        this.limitForAll = limits.storedBytes() / 4;
+        this.limitForOne = limits.maxQueuedBytes();
+        this.limitForAll = limits.maxStoredBytes() / 4;
     }
 
     /** Returns how much one queue may hold now. */

@@ -24,9 +24,9 @@ import org.dssflux.transport.registry.model.Command;
 import org.dssflux.transport.registry.model.Dump;
 import org.dssflux.transport.registry.model.Notification;
 import org.dssflux.transport.registry.model.RegistryException;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Snapshot;
-import org.dssflux.transport.registry.model.Status;
 import org.dssflux.transport.registry.model.Subscription;
 import org.reactivestreams.Subscriber;
 import reactor.core.Disposable;
@@ -106,7 +106,7 @@ final class LocalRegistry implements Registry {
                 Operators.error(
                         subscriber,
                         new RegistryException(
-                                Status.BAD_PARAM, "the session's notifications already have a subscriber"));
+                                Reason.BAD_PARAM, "the session's notifications already have a subscriber"));
                 return;
             }
             start(current.mailbox(), subscriber, () -> engine.listen(current.recipient()), () -> {

@@ -11,18 +11,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.dssflux.codec.value.KeyValue;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Arrival;
 import org.dssflux.transport.registry.model.Barrier;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Command;
 import org.dssflux.transport.registry.model.Dump;
 import org.dssflux.transport.registry.model.Entry;
-import org.dssflux.transport.registry.model.Mode;
 import org.dssflux.transport.registry.model.Notification;
 import org.dssflux.transport.registry.model.RegistryException;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Snapshot;
-import org.dssflux.transport.registry.model.Status;
 import org.dssflux.transport.registry.model.Subscription;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -35,7 +35,7 @@ import reactor.core.publisher.Mono;
  * Cancelling a change does not undo it, and may or may not prevent it.
  *
  * <p>Each change to an entry has a revision, counted from 1. Replies and notifications travel apart, and their
- * revisions put them in order. A stream whose subscriber falls too far behind ends with {@link Status#OVERFLOW};
+ * revisions put them in order. A stream whose subscriber falls too far behind ends with {@link Reason#OVERFLOW};
  * what it delivered until then has no gap.
  */
 public interface Registry extends AutoCloseable {
@@ -61,10 +61,10 @@ public interface Registry extends AutoCloseable {
      * whether it did.
      */
     default Mono<Boolean> compareAndSet(Selector selector, long revision, KeyValue entry) {
-        Command write = Command.put(selector.with(Mode.OVERWRITE), entry);
+        Command write = Command.put(selector.with(AddressMode.OVERWRITE), entry);
         return execute(Command.require(selector.withKeys(Objects.requireNonNull(entry.key())), revision), write)
                 .thenReturn(true)
-                .onErrorReturn(failure -> RegistryException.is(failure, Status.CONFLICT), false);
+                .onErrorReturn(failure -> RegistryException.is(failure, Reason.CONFLICT), false);
     }
 
     /**
@@ -96,7 +96,7 @@ public interface Registry extends AutoCloseable {
 
     /**
      * Streams every change to the selected entries after a revision: that of a snapshot, or of the last change
-     * seen that was not EXISTING. It fails with {@link Status#TOO_OLD} if they are no longer kept. Cancelling unsubscribes.
+     * seen that was not EXISTING. It fails with {@link Reason#TOO_OLD} if they are no longer kept. Cancelling unsubscribes.
      */
     default Flux<Change> watch(Selector selector, long afterRevision) {
         return subscribe(Command.subscribe(Subscription.of(selector).withAfter(afterRevision)))
@@ -112,7 +112,7 @@ public interface Registry extends AutoCloseable {
     /**
      * Streams the messages of all subscriptions and triggers registered through {@link #execute}, as one process got
      * them in Open MPI. They are queued until this has a subscriber, and a second one at a time fails with
-     * {@link Status#BAD_PARAM}. Cancelling removes them all.
+     * {@link Reason#BAD_PARAM}. Cancelling removes them all.
      */
     Flux<Notification> notifications();
 
@@ -126,7 +126,7 @@ public interface Registry extends AutoCloseable {
 
     /**
      * Waits at a barrier, streams each member's arrival from the first on, and completes when all are there. Until
-     * then it fails for all: with {@link Status#TIMEOUT} at any member's deadline, and with {@link Status#BROKEN} if
+     * then it fails for all: with {@link Reason#TIMEOUT} at any member's deadline, and with {@link Reason#BROKEN} if
      * a member cancels or its session ends.
      */
     Flux<Arrival> join(Barrier barrier);
@@ -136,7 +136,7 @@ public interface Registry extends AutoCloseable {
 
     /**
      * Lists a segment's tokens and keys in order of first use, which may include some that are no longer used. An
-     * unknown segment is {@link Status#BAD_PARAM}.
+     * unknown segment is {@link Reason#BAD_PARAM}.
      */
     Flux<String> index(String segment);
 
@@ -145,7 +145,7 @@ public interface Registry extends AutoCloseable {
 
     /**
      * Ends the session: its ephemeral entries are deleted, its barriers break, and its streams and later requests
-     * fail with {@link Status#CLOSED}.
+     * fail with {@link Reason#CLOSED}.
      */
     @Override
     void close();

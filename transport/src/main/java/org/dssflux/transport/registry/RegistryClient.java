@@ -19,9 +19,9 @@ import org.dssflux.transport.registry.model.Command;
 import org.dssflux.transport.registry.model.Dump;
 import org.dssflux.transport.registry.model.Notification;
 import org.dssflux.transport.registry.model.RegistryException;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Snapshot;
-import org.dssflux.transport.registry.model.Status;
 import org.dssflux.transport.registry.wire.Calls;
 import org.dssflux.transport.registry.wire.Parts;
 import org.dssflux.transport.registry.wire.Requests;
@@ -117,7 +117,7 @@ public final class RegistryClient implements Registry {
 
     private RegistryException noRegistry() {
         return new RegistryException(
-                Status.UNSUPPORTED, "process " + peer.name() + " has no registry; dss serve starts one");
+                Reason.UNSUPPORTED, "process " + peer.name() + " has no registry; dss serve starts one");
     }
 
     /**

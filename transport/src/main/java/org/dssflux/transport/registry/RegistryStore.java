@@ -27,7 +27,7 @@ public final class RegistryStore {
 
     /** Creates an empty registry with the default limits. */
     public static RegistryStore create() {
-        return create(RegistryLimits.DEFAULT);
+        return create(RegistryLimits.defaults());
     }
 
     /** Creates an empty registry. */

@@ -26,6 +26,7 @@ import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.codec.value.Timeval;
 import org.dssflux.fixtures.Child;
 import org.dssflux.transport.Contact;
+import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.orte.ScriptedDaemon.Request;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -107,6 +108,11 @@ class HazardsTest {
     private static ProcessStats stats(int rank) {
         return new ProcessStats(
                 "n", rank, 100 + rank, "a", 'S', Timeval.ZERO, 0, (short) 1, 1, 1, 1, 1, (short) 0, Timeval.ZERO);
+    }
+
+    /** A reply that tells which request it answers. Nothing connects to it. */
+    private static String uriAt(String host) {
+        return DAEMONS + ".0;tcp://" + host + ":1";
     }
 
     private static ProcessName rank(int vpid) {
@@ -221,22 +227,22 @@ class HazardsTest {
     @Test
     void aCancelledRequestIsReadToItsEndBeforeTheNextOrAClose() throws Exception {
         attach(OrteClient.create());
-        Disposable first = client.contactUri().subscribe();
+        Disposable first = client.uri().subscribe();
         Request cancelled = mpirun.nextRequest();
         first.dispose();
-        client.contactUri().subscribe().dispose();
-        CompletableFuture<String> third = client.contactUri().toFuture();
+        client.uri().subscribe().dispose();
+        CompletableFuture<ContactUri> third = client.uri().toFuture();
 
         Thread.sleep(A_WHILE.toMillis());
         assertThat(mpirun.count(FrameType.USER)).isOne();
-        cancelled.reply(new DssWriter().write(STRING, "first"));
+        cancelled.reply(new DssWriter().write(STRING, uriAt("first")));
         Request last = mpirun.nextRequest();
         CompletableFuture<Void> closed = client.close().toFuture();
 
         Thread.sleep(A_WHILE.toMillis());
         assertThat(mpirun.clientLeft).isNotDone();
-        last.reply(new DssWriter().write(STRING, "third"));
-        assertThat(third.join()).isEqualTo("third");
+        last.reply(new DssWriter().write(STRING, uriAt("third")));
+        assertThat(third.join()).hasToString(uriAt("third"));
         CompletableFuture.allOf(closed, mpirun.clientLeft).join();
         assertThat(mpirun.count(FrameType.USER)).isEqualTo(2);
     }
@@ -244,12 +250,12 @@ class HazardsTest {
     @Test
     void aLateReplyIsNotTakenForTheNextOne() throws Exception {
         attach(OrteClient.create().replyTimeout(A_WHILE));
-        assertThatThrownBy(client.contactUri()::block).hasMessageContaining("has not answered");
+        assertThatThrownBy(client.uri()::block).hasMessageContaining("has not answered");
 
-        mpirun.script = in -> new DssWriter().write(STRING, "fresh");
-        mpirun.nextRequest().reply(new DssWriter().write(STRING, "late"));
+        mpirun.script = in -> new DssWriter().write(STRING, uriAt("fresh"));
+        mpirun.nextRequest().reply(new DssWriter().write(STRING, uriAt("late")));
 
-        assertThat(client.contactUri().retry().block()).isEqualTo("fresh");
+        assertThat(client.uri().retry().block()).hasToString(uriAt("fresh"));
     }
 
     @Test
@@ -266,7 +272,7 @@ class HazardsTest {
         assertThatThrownBy(client.nodes()::blockLast)
                 .isInstanceOfSatisfying(
                         OrteException.class,
-                        failure -> assertThat(failure.kind()).isEqualTo(OrteException.Kind.ENDED));
+                        failure -> assertThat(failure.reason()).isEqualTo(OrteException.Reason.ENDED));
     }
 
     @Test
@@ -295,7 +301,7 @@ class HazardsTest {
         public static void main(String[] arguments) {
             OrteClient.create()
                     .attach(Contact.parse(arguments[0]))
-                    .flatMap(Mpirun::contactUri)
+                    .flatMap(Mpirun::uri)
                     .block();
         }
     }

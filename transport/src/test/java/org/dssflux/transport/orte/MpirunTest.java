@@ -74,7 +74,7 @@ class MpirunTest {
             OrteClient client = OrteClient.create().mode(mode);
             Mpirun mpirun = attach(job, client);
 
-            assertThat(mpirun.contactUri().block()).isEqualTo(job.uri());
+            assertThat(mpirun.uri().block()).isEqualTo(ContactUri.parse(job.uri()));
             assertThat(mpirun.jobs().map(Job::processCount).collectList().block())
                     .containsExactly(1L, 4L);
             assertThat(mpirun.nodes().single().block().processCount()).isEqualTo(4);

@@ -10,8 +10,8 @@ import org.dssflux.codec.value.KeyValue;
 import org.dssflux.transport.registry.model.Arrival;
 import org.dssflux.transport.registry.model.Barrier;
 import org.dssflux.transport.registry.model.RegistryException;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.dssflux.transport.registry.model.RegistryLimits;
-import org.dssflux.transport.registry.model.Status;
 import org.junit.jupiter.api.Test;
 
 class RegistryBarrierTest extends RegistryTestBase {
@@ -48,7 +48,7 @@ class RegistryBarrierTest extends RegistryTestBase {
     void oneDeadlineFailsAllAndSaysWhoHadArrived() {
         Tap<Arrival> patient = arrive(open(), member("a", 3));
         RegistryException hasty =
-                refused(open().barrier(member("b", 3).withTimeout(Duration.ofMillis(20))), Status.TIMEOUT);
+                refused(open().barrier(member("b", 3).withTimeout(Duration.ofMillis(20))), Reason.TIMEOUT);
         patient.next();
         assertThat(List.of(hasty, patient.failure()))
                 .allSatisfy(
@@ -66,7 +66,7 @@ class RegistryBarrierTest extends RegistryTestBase {
         doomed.close();
         assertThat(waiting.failure())
                 .hasMessageContaining("member \"a\"")
-                .returns(Status.BROKEN, RegistryException::status);
+                .returns(Reason.BROKEN, RegistryException::reason);
 
         Tap<Arrival> fickle = arrive(open(), member("c", 3));
         waiting = arrive(survivor, member("b", 3));
@@ -76,13 +76,13 @@ class RegistryBarrierTest extends RegistryTestBase {
 
     @Test
     void aCallerWhoDoesNotFitIsRefusedAlone() {
-        limit(RegistryLimits.DEFAULT.withWaiters(2).withStoredBytes(5000));
+        limit(RegistryLimits.defaults().withMaxWaiters(2).withMaxStoredBytes(5000));
         Registry registry = open();
         Tap<Arrival> first = arrive(registry, member("a", 2));
-        refused(registry.barrier(member("a", 2)), Status.BAD_PARAM);
-        refused(registry.barrier(member("b", 3)), Status.BAD_PARAM);
-        refused(registry.barrier(Barrier.of("larger than the quota", 3, "b")), Status.QUOTA);
-        refused(registry.barrier(member("b", 2).withData(KeyValue.of("big", "x".repeat(5000)))), Status.QUOTA);
+        refused(registry.barrier(member("a", 2)), Reason.BAD_PARAM);
+        refused(registry.barrier(member("b", 3)), Reason.BAD_PARAM);
+        refused(registry.barrier(Barrier.of("larger than the quota", 3, "b")), Reason.QUOTA);
+        refused(registry.barrier(member("b", 2).withData(KeyValue.of("big", "x".repeat(5000)))), Reason.QUOTA);
 
         assertThat(registry.barrier(member("b", 2)).block()).containsOnlyKeys("a", "b");
         first.next();

@@ -12,14 +12,14 @@ import org.dssflux.codec.value.KeyValue;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.Timeval;
 import org.dssflux.codec.value.ValueType;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Command;
 import org.dssflux.transport.registry.model.Dump;
 import org.dssflux.transport.registry.model.Entry;
-import org.dssflux.transport.registry.model.Mode;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.dssflux.transport.registry.model.RegistryLimits;
 import org.dssflux.transport.registry.model.Selector;
-import org.dssflux.transport.registry.model.Status;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -128,8 +128,8 @@ class RegistryDataTest extends RegistryTestBase {
     void ephemeralEntriesGoWithTheirOwnerUnlessOverwritten() {
         Registry owner = open();
         Registry other = open();
-        Selector lone = Selector.container("nodes", "n2").with(Mode.EPHEMERAL);
-        owner.put(NODE.with(Mode.EPHEMERAL), KeyValue.of("alive", true), KeyValue.of("taken", 1))
+        Selector lone = Selector.container("nodes", "n2").with(AddressMode.EPHEMERAL);
+        owner.put(NODE.with(AddressMode.EPHEMERAL), KeyValue.of("alive", true), KeyValue.of("taken", 1))
                 .block();
         owner.put(lone, KeyValue.of("lone", 1)).block();
         long revision = other.put(NODE, KeyValue.of("taken", 2)).block();
@@ -140,13 +140,14 @@ class RegistryDataTest extends RegistryTestBase {
         Tap<Change> changes = new Tap<>(other.watch(Selector.of("nodes"), revision));
         assertThat(describe(changes.next(2))).containsExactly("DELETED alive=true", "DELETED lone=1");
         assertThat(dump(other, Dump.Subject.SEGMENTS).block()).contains("Number of containers: 1", "Key: taken");
-        refused(owner.get(NODE), Status.CLOSED);
+        refused(owner.get(NODE), Reason.CLOSED);
     }
 
     @Test
     void aHiddenValueShowsOnlyItsSize() {
         Registry registry = open();
-        registry.put(NODE.with(Mode.HIDDEN), KeyValue.of("env", "TOKEN=secret")).block();
+        registry.put(NODE.with(AddressMode.HIDDEN), KeyValue.of("env", "TOKEN=secret"))
+                .block();
         Entry entry = registry.entry(NODE, "env").block();
         assertThat(entry.value(String.class)).isEqualTo("TOKEN=secret");
         assertThat(List.of(
@@ -168,13 +169,13 @@ class RegistryDataTest extends RegistryTestBase {
 
     @Test
     void aFullRegistryRefusesGrowthWholeButTakesOverwritesAndRecovers() {
-        limit(RegistryLimits.DEFAULT.withStoredBytes(10_000));
+        limit(RegistryLimits.defaults().withMaxStoredBytes(10_000));
         Registry registry = open();
         KeyValue large = KeyValue.of("large", "x".repeat(8000));
         registry.put(NODE, large).block();
 
         Selector elsewhere = Selector.of("other", "o");
-        assertThat(refused(registry.put(elsewhere, KeyValue.of("small", 1), large), Status.QUOTA))
+        assertThat(refused(registry.put(elsewhere, KeyValue.of("small", 1), large), Reason.QUOTA))
                 .hasMessageContaining("10000 stored bytes");
         assertThat(registry.index().collectList().block()).containsExactly("nodes");
         registry.put(NODE, large).block();
@@ -184,10 +185,10 @@ class RegistryDataTest extends RegistryTestBase {
 
     @Test
     void entriesWithNoContentStillCountAgainstTheQuota() {
-        limit(RegistryLimits.DEFAULT.withStoredBytes(10_000));
+        limit(RegistryLimits.defaults().withMaxStoredBytes(10_000));
         KeyValue[] empty =
                 Stream.generate(() -> Entry.undefined("")).limit(1000).toArray(KeyValue[]::new);
-        refused(open().put(NODE, empty), Status.QUOTA);
+        refused(open().put(NODE, empty), Reason.QUOTA);
     }
 
     @Test

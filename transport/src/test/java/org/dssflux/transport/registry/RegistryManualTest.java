@@ -9,11 +9,11 @@ import java.util.List;
 import java.util.Map;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.transport.oob.OobServer;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Barrier;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Command;
 import org.dssflux.transport.registry.model.Entry;
-import org.dssflux.transport.registry.model.Mode;
 import org.dssflux.transport.registry.model.Notification;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Snapshot;
@@ -58,7 +58,7 @@ class RegistryManualTest {
     }
 
     private static void leader(Registry registry, Registry rival) {
-        Selector seat = Selector.container("election", "scheduler").with(Mode.EPHEMERAL);
+        Selector seat = Selector.container("election", "scheduler").with(AddressMode.EPHEMERAL);
         Mono<Boolean> elected = registry.compareAndSet(seat, 0, KeyValue.of("leader", "n1"));
 
         assertThat(elected.block()).isTrue();

@@ -17,14 +17,14 @@ import org.dssflux.codec.value.KeyValue;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.OobServer;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Arrival;
 import org.dssflux.transport.registry.model.Barrier;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Command;
 import org.dssflux.transport.registry.model.Dump;
 import org.dssflux.transport.registry.model.Entry;
-import org.dssflux.transport.registry.model.Mode;
-import org.dssflux.transport.registry.model.Status;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.dssflux.transport.testkit.Direction;
 import org.dssflux.transport.testkit.PeerPair;
 import org.dssflux.transport.testkit.TestLink;
@@ -117,7 +117,8 @@ class RegistryReconnectTest {
     void aSessionSurvivesAnOutageButNotItsTimeout() {
         try (PeerPair pair = PeerPair.inMemory(serving, OobClient.create())) {
             RegistryClient client = RegistryClient.over(pair.toServer());
-            client.put(NODE.with(Mode.EPHEMERAL), KeyValue.of("alive", true)).block();
+            client.put(NODE.with(AddressMode.EPHEMERAL), KeyValue.of("alive", true))
+                    .block();
             Tap<Change> watching = new Tap<>(client.watch(NODE.withKeys("news")));
             new Tap<>(client.join(Barrier.of("start", 3, "remote")));
             Tap<Arrival> waiting = new Tap<>(inside.join(Barrier.of("start", 3, "local")));
@@ -136,7 +137,7 @@ class RegistryReconnectTest {
             pair.link().takeDown();
             pair.advance(Duration.ofSeconds(31));
             assertThat(inside.entry(NODE, "alive").block()).isNull();
-            assertThat(waiting.failure().status()).isEqualTo(Status.BROKEN);
+            assertThat(waiting.failure().reason()).isEqualTo(Reason.BROKEN);
             assertThat(RegistryTestBase.dump(inside, Dump.Subject.ALL).block()).contains("Number of subscriptions: 0");
             assertThat(client.onClose().toFuture()).isCompletedExceptionally();
         }
@@ -161,7 +162,7 @@ class RegistryReconnectTest {
         for (OobServer.Builder other :
                 List.of(OobServer.create(), OobServer.create().plain())) {
             try (PeerPair pair = PeerPair.inMemory(other, OobClient.create())) {
-                assertThat(refused(RegistryClient.over(pair.toServer()).get(NODE), Status.UNSUPPORTED))
+                assertThat(refused(RegistryClient.over(pair.toServer()).get(NODE), Reason.UNSUPPORTED))
                         .hasMessageContaining("has no registry");
             }
         }

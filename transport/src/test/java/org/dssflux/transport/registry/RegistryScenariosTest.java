@@ -55,7 +55,7 @@ class RegistryScenariosTest {
 
     private static void play(JsonNode scenario, Reach reach) {
         assertThat(scenario.path("steps")).as("the steps").isNotEmpty();
-        try (Deployment deployment = new Deployment(reach, RegistryLimits.DEFAULT)) {
+        try (Deployment deployment = new Deployment(reach, RegistryLimits.defaults())) {
             Map<String, Caller> callers = new TreeMap<>();
             int number = 0;
             for (JsonNode step : scenario.path("steps")) {
@@ -103,7 +103,7 @@ class RegistryScenariosTest {
                             .block();
             }
         } catch (RegistryException refusal) {
-            outcome.put("status", refusal.status().name());
+            outcome.put("status", refusal.reason().name());
         }
         return outcome;
     }

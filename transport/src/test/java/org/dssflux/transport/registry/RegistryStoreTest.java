@@ -13,22 +13,23 @@ import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.dssflux.codec.value.KeyValue;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Command;
 import org.dssflux.transport.registry.model.Container;
 import org.dssflux.transport.registry.model.Dump;
-import org.dssflux.transport.registry.model.Mode;
 import org.dssflux.transport.registry.model.Notification;
 import org.dssflux.transport.registry.model.RegistryException;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.dssflux.transport.registry.model.RegistryLimits;
 import org.dssflux.transport.registry.model.Selector;
-import org.dssflux.transport.registry.model.Status;
 import org.dssflux.transport.registry.model.Subscription;
 import org.dssflux.transport.registry.model.Trigger;
 import org.junit.jupiter.api.Test;
 
 /** The indexes and the bookkeeping, on seeded random requests, and what holds only in-process. */
 class RegistryStoreTest {
-    private static final List<Mode> RULES = List.of(Mode.TOKENS_AND, Mode.TOKENS_OR, Mode.TOKENS_XAND, Mode.TOKENS_XOR);
+    private static final List<AddressMode> RULES =
+            List.of(AddressMode.TOKENS_AND, AddressMode.TOKENS_OR, AddressMode.TOKENS_XAND, AddressMode.TOKENS_XOR);
 
     private final Random random = new Random(7);
 
@@ -43,20 +44,20 @@ class RegistryStoreTest {
     }
 
     private Selector anySelector() {
-        Mode rule = RULES.get(random.nextInt(4));
-        Set<Mode> modes = random.nextInt(4) == 0 ? Set.of(rule, Mode.TOKENS_NOT) : Set.of(rule);
+        AddressMode rule = RULES.get(random.nextInt(4));
+        Set<AddressMode> modes = random.nextInt(4) == 0 ? Set.of(rule, AddressMode.TOKENS_NOT) : Set.of(rule);
         return new Selector("s", some("abcde", 0), some("uvwxyz", 0), modes);
     }
 
     /** The token test by its definition. */
     private static boolean matches(Selector selector, List<String> has) {
         List<String> asked = selector.tokens();
-        Set<Mode> modes = selector.modes();
-        boolean holds = modes.contains(Mode.TOKENS_OR)
+        Set<AddressMode> modes = selector.modes();
+        boolean holds = modes.contains(AddressMode.TOKENS_OR)
                 ? !Collections.disjoint(has, asked)
-                : (modes.contains(Mode.TOKENS_XOR) || has.containsAll(asked))
-                        && (modes.contains(Mode.TOKENS_AND) || asked.containsAll(has));
-        return asked.isEmpty() || holds != modes.contains(Mode.TOKENS_NOT);
+                : (modes.contains(AddressMode.TOKENS_XOR) || has.containsAll(asked))
+                        && (modes.contains(AddressMode.TOKENS_AND) || asked.containsAll(has));
+        return asked.isEmpty() || holds != modes.contains(AddressMode.TOKENS_NOT);
     }
 
     @Test
@@ -109,7 +110,7 @@ class RegistryStoreTest {
 
     @Test
     void aRefusalChangesNothingAndEveryByteComesBack() {
-        RegistryStore store = RegistryStore.create(RegistryLimits.DEFAULT.withStoredBytes(30_000));
+        RegistryStore store = RegistryStore.create(RegistryLimits.defaults().withMaxStoredBytes(30_000));
         Registry observer = store.open();
         for (int round = 0; round < 6; round++) {
             try (Registry session = store.open()) {
@@ -121,7 +122,7 @@ class RegistryStoreTest {
                     try {
                         session.execute(command).block();
                     } catch (RegistryException refusal) {
-                        if (refusal.status() != Status.OVERFLOW) {
+                        if (refusal.reason() != Reason.OVERFLOW) {
                             assertThat(RegistryTestBase.dump(observer, Dump.Subject.ALL)
                                             .block())
                                     .as("after %s: %s", command, refusal)
@@ -132,7 +133,7 @@ class RegistryStoreTest {
             }
         }
         observer.index().concatMap(name -> observer.delete(Selector.of(name))).blockLast();
-        assertThat(refused(observer.put(NODE, KeyValue.of("k", "x".repeat(30_000))), Status.QUOTA))
+        assertThat(refused(observer.put(NODE, KeyValue.of("k", "x".repeat(30_000))), Reason.QUOTA))
                 .hasMessageContaining("it has 0,");
     }
 
@@ -141,8 +142,8 @@ class RegistryStoreTest {
         KeyValue[] entries = some("uvwxyz", 1).stream()
                 .map(key -> random.nextInt(9) == 0 ? KeyValue.of(key, "text") : KeyValue.of(key, random.nextInt(2)))
                 .toArray(KeyValue[]::new);
-        Mode writing =
-                List.of(Mode.OVERWRITE, Mode.NO_DUPLICATE, Mode.EPHEMERAL).get(random.nextInt(3));
+        AddressMode writing = List.of(AddressMode.OVERWRITE, AddressMode.NO_DUPLICATE, AddressMode.EPHEMERAL)
+                .get(random.nextInt(3));
         int id = random.nextInt(3);
         Subscription.Action action = any(Subscription.Action.values());
         return switch (random.nextInt(9)) {
@@ -177,7 +178,7 @@ class RegistryStoreTest {
 
     @Test
     void manyStalledSubscribersShareABound() {
-        RegistryStore store = RegistryStore.create(RegistryLimits.DEFAULT.withStoredBytes(400_000));
+        RegistryStore store = RegistryStore.create(RegistryLimits.defaults().withMaxStoredBytes(400_000));
         for (int i = 0; i < 50; i++) {
             store.open().execute(Command.subscribe(Subscription.of(NODE))).block();
         }

@@ -8,9 +8,9 @@ import org.dssflux.transport.registry.Deployment.Reach;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Dump;
 import org.dssflux.transport.registry.model.RegistryException;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.dssflux.transport.registry.model.RegistryLimits;
 import org.dssflux.transport.registry.model.Selector;
-import org.dssflux.transport.registry.model.Status;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -36,7 +36,7 @@ abstract class RegistryTestBase {
 
     Deployment deployment() {
         if (deployment == null) {
-            limit(RegistryLimits.DEFAULT);
+            limit(RegistryLimits.defaults());
         }
         return deployment;
     }
@@ -50,9 +50,9 @@ abstract class RegistryTestBase {
         deployment().close();
     }
 
-    static RegistryException refused(Publisher<?> request, Status status) {
+    static RegistryException refused(Publisher<?> request, Reason reason) {
         RegistryException failure = new Tap<>(Flux.from(request).then()).failure();
-        assertThat(failure.status()).as(failure.getMessage()).isEqualTo(status);
+        assertThat(failure.reason()).as(failure.getMessage()).isEqualTo(reason);
         return failure;
     }
 

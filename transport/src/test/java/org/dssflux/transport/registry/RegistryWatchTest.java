@@ -16,10 +16,10 @@ import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Command;
 import org.dssflux.transport.registry.model.Notification;
 import org.dssflux.transport.registry.model.RegistryException;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.dssflux.transport.registry.model.RegistryLimits;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Snapshot;
-import org.dssflux.transport.registry.model.Status;
 import org.dssflux.transport.registry.model.Subscription;
 import org.dssflux.transport.registry.model.Trigger;
 import org.junit.jupiter.api.Test;
@@ -77,17 +77,17 @@ class RegistryWatchTest extends RegistryTestBase {
 
     @Test
     void aWatchCannotStartWhereTheHistoryDoesNotReach() {
-        limit(RegistryLimits.DEFAULT.withHistoryBytes(1000));
+        limit(RegistryLimits.defaults().withMaxHistoryBytes(1000));
         Registry registry = open();
         long last = registry.put(NODE, KeyValue.of("n", 1)).repeat(19).blockLast();
-        refused(registry.watch(NODE, 1), Status.TOO_OLD);
-        refused(registry.watch(NODE, last + 1), Status.BAD_PARAM);
+        refused(registry.watch(NODE, 1), Reason.TOO_OLD);
+        refused(registry.watch(NODE, last + 1), Reason.BAD_PARAM);
         assertThat(registry.watch(NODE, last - 1).blockFirst().revision()).isEqualTo(last);
     }
 
     @Test
     void aStalledSubscriberOverflowsAndNobodyElseWaits() {
-        limit(RegistryLimits.DEFAULT.withQueueBytes(200_000));
+        limit(RegistryLimits.defaults().withMaxQueuedBytes(200_000));
         Registry registry = open();
         Registry stalled = open();
         Tap<Change> healthy = new Tap<>(registry.watch(NODE, 0));
@@ -104,12 +104,12 @@ class RegistryWatchTest extends RegistryTestBase {
                 })
                 .thenRequest(Long.MAX_VALUE)
                 .thenConsumeWhile(numbered -> numbered.getT2() == numbered.getT1() + 1)
-                .verifyErrorMatches(failure -> RegistryException.is(failure, Status.OVERFLOW));
+                .verifyErrorMatches(failure -> RegistryException.is(failure, Reason.OVERFLOW));
     }
 
     @Test
     void aSnapshotLargerThanTheQueueStillArrives() {
-        limit(RegistryLimits.DEFAULT.withQueueBytes(1000));
+        limit(RegistryLimits.defaults().withMaxQueuedBytes(1000));
         Registry registry = open();
         registry.execute(IntStream.range(0, 2000)
                         .mapToObj(i -> Command.put(Selector.of("nodes", "n" + i), KeyValue.of("n", i)))
@@ -141,19 +141,19 @@ class RegistryWatchTest extends RegistryTestBase {
 
     @Test
     void subscriptionsAndWaitersHaveQuotasThatAnEndedSessionFrees() {
-        limit(RegistryLimits.DEFAULT.withSubscriptions(1).withWaiters(1));
+        limit(RegistryLimits.defaults().withMaxSubscriptions(1).withMaxWaiters(1));
         Registry first = open();
         Registry second = open();
         Tap<Change> watching = new Tap<>(first.watch(NODE));
         Tap<Change> waiting = new Tap<>(first.await(NODE));
         awaitDump(second, SUBSCRIPTIONS, "Number of subscriptions: 2");
-        assertThat(refused(second.watch(NODE), Status.QUOTA)).hasMessageContaining("1 subscriptions");
-        assertThat(refused(second.await(NODE), Status.QUOTA)).hasMessageContaining("1 waiters");
+        assertThat(refused(second.watch(NODE), Reason.QUOTA)).hasMessageContaining("1 subscriptions");
+        assertThat(refused(second.await(NODE), Reason.QUOTA)).hasMessageContaining("1 waiters");
 
         first.close();
 
-        assertThat(List.of(watching.failure().status(), waiting.failure().status()))
-                .containsOnly(Status.CLOSED);
+        assertThat(List.of(watching.failure().reason(), waiting.failure().reason()))
+                .containsOnly(Reason.CLOSED);
         awaitDump(second, SUBSCRIPTIONS, "Number of subscriptions: 0");
         assertThat(second.index().collectList().block())
                 .as("segments made by watches alone")
@@ -186,7 +186,7 @@ class RegistryWatchTest extends RegistryTestBase {
         Registry registry = open();
         refused(
                 registry.subscribe(Command.subscribe(Subscription.of(NODE)), Command.increment(NODE.withKeys("n"))),
-                Status.NOT_FOUND);
+                Reason.NOT_FOUND);
         assertThat(dump(registry, SUBSCRIPTIONS).block()).contains("Number of subscriptions: 0");
     }
 
@@ -222,7 +222,7 @@ class RegistryWatchTest extends RegistryTestBase {
 
         Tap<Notification> messages = new Tap<>(registry.notifications());
         assertThat(messages.next(2)).extracting(Notification::name).containsExactly("old", "new");
-        refused(registry.notifications(), Status.BAD_PARAM);
+        refused(registry.notifications(), Reason.BAD_PARAM);
         messages.cancel();
         awaitDump(registry, TRIGGERS, "Number of triggers: 0");
     }

@@ -15,11 +15,11 @@ import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.ValueType;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Command;
 import org.dssflux.transport.registry.model.Container;
 import org.dssflux.transport.registry.model.Entry;
-import org.dssflux.transport.registry.model.Mode;
 import org.dssflux.transport.registry.model.Notification;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Subscription;
@@ -84,8 +84,8 @@ final class ScenarioJson {
                 modes(node));
     }
 
-    private static Set<Mode> modes(JsonNode node) {
-        return Set.copyOf(list(node.path("mode"), mode -> Mode.valueOf(mode.asText())));
+    private static Set<AddressMode> modes(JsonNode node) {
+        return Set.copyOf(list(node.path("mode"), mode -> AddressMode.valueOf(mode.asText())));
     }
 
     private static Subscription subscription(JsonNode node) {

@@ -46,7 +46,7 @@ final class TypeArguments {
             return Datatype.parse(expression).commit();
         } catch (ExpressionException e) {
             if (terminal.errIsScreen()) {
-                underline(e.column() - 1, terminal);
+                underline(e.offset(), terminal);
             }
             throw Failure.usage("in EXPR at " + e.getMessage());
         }

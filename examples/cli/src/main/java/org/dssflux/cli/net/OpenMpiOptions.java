@@ -36,7 +36,7 @@ public final class OpenMpiOptions {
     /** Puts a failure into words, with the option that may cure it. */
     public String describe(Throwable failure) {
         String message = Failure.describe(failure);
-        if (failure instanceof OrteException known && known.kind() == OrteException.Kind.SILENT) {
+        if (failure instanceof OrteException known && known.reason() == OrteException.Reason.SILENT) {
             return message + "; try --mode " + (mode == Mode.PLAIN ? "described" : "plain");
         }
         if (failure instanceof PeerException known && known.reason() == PeerException.Reason.WRONG_VERSION) {

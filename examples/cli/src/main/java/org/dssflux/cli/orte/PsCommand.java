@@ -60,7 +60,8 @@ public final class PsCommand implements Subcommand {
             try {
                 show(Objects.requireNonNull(client.attach(contact).block()), terminal);
             } catch (DssException failure) {
-                boolean silent = failure instanceof OrteException known && known.kind() == OrteException.Kind.SILENT;
+                boolean silent =
+                        failure instanceof OrteException known && known.reason() == OrteException.Reason.SILENT;
                 failures.add(
                         daemon.describe(failure) + (silent ? ", unless it is a name server, which has no jobs" : ""));
             }

@@ -13,7 +13,7 @@ public final class Monitors {
 
     private Monitors() {}
 
-    /** Decides as a {@link org.dssflux.transport.proc.Sampler.Selector} does. */
+    /** Decides as a {@link org.dssflux.transport.proc.Sampler.Filter} does. */
     public static boolean isMonitor(int pid, List<String> arguments) {
         return pid == SELF
                 || IntStream.range(1, arguments.size())

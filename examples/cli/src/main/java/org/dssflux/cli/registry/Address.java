@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import org.dssflux.transport.registry.model.Mode;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Selector;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -37,9 +37,10 @@ final class Address {
     boolean negated;
 
     Selector select(String segment, List<String> keys, Match otherwise) {
-        Set<Mode> modes = new HashSet<>(Set.of(Mode.valueOf("TOKENS_" + (match == null ? otherwise : match))));
+        Set<AddressMode> modes =
+                new HashSet<>(Set.of(AddressMode.valueOf("TOKENS_" + (match == null ? otherwise : match))));
         if (negated) {
-            modes.add(Mode.TOKENS_NOT);
+            modes.add(AddressMode.TOKENS_NOT);
         }
         return new Selector(segment, tokens, keys, modes);
     }

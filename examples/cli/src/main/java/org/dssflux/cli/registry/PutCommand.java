@@ -9,8 +9,8 @@ import org.dssflux.cli.shell.Terminal;
 import org.dssflux.cli.shell.Whole;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.transport.registry.RegistryClient;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Command;
-import org.dssflux.transport.registry.model.Mode;
 import org.dssflux.transport.registry.model.Selector;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
@@ -84,21 +84,21 @@ final class PutCommand extends ClientCommand {
     }
 
     private Selector selector(KeyValue[] values) {
-        List<Mode> modes = new ArrayList<>();
+        List<AddressMode> modes = new ArrayList<>();
         if (present != Present.ADD) {
-            modes.add(present == Present.REPLACE ? Mode.OVERWRITE : Mode.NO_DUPLICATE);
+            modes.add(present == Present.REPLACE ? AddressMode.OVERWRITE : AddressMode.NO_DUPLICATE);
         }
         if (ephemeral) {
-            modes.add(Mode.EPHEMERAL);
+            modes.add(AddressMode.EPHEMERAL);
         }
         if (hidden) {
-            modes.add(Mode.HIDDEN);
+            modes.add(AddressMode.HIDDEN);
         }
         if (address.tokens.isEmpty() && address.match == null) {
             throw Failure.usage("name the container with -t TOKEN, or write into all of them with --match and");
         }
         List<String> keys =
                 Stream.of(values).map(value -> String.valueOf(value.key())).toList();
-        return address.select(segment, keys, Address.Match.XAND).with(modes.toArray(Mode[]::new));
+        return address.select(segment, keys, Address.Match.XAND).with(modes.toArray(AddressMode[]::new));
     }
 }

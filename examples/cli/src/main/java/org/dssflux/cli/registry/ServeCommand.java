@@ -34,31 +34,31 @@ public final class ServeCommand implements Subcommand {
     Duration sessionTimeout = Limits.defaults().resumeTimeout();
 
     @Option(names = "--max-bytes", paramLabel = "N", description = "The quota on stored bytes. Default: half the heap.")
-    long storedBytes = RegistryLimits.DEFAULT.storedBytes();
+    long storedBytes = RegistryLimits.defaults().maxStoredBytes();
 
     @Option(
             names = "--max-subscriptions",
             paramLabel = "N",
             description = "The quota on watches, subscriptions and triggers. Default: ${DEFAULT-VALUE}.")
-    int subscriptions = RegistryLimits.DEFAULT.subscriptions();
+    int subscriptions = RegistryLimits.defaults().maxSubscriptions();
 
     @Option(
             names = "--max-waiters",
             paramLabel = "N",
             description = "How many may wait for a key or at a barrier. Default: ${DEFAULT-VALUE}.")
-    int waiters = RegistryLimits.DEFAULT.waiters();
+    int waiters = RegistryLimits.defaults().maxWaiters();
 
     @Option(
             names = "--max-queue-bytes",
             paramLabel = "N",
             description = "How far a subscriber may fall behind. Default: ${DEFAULT-VALUE}.")
-    long queueBytes = RegistryLimits.DEFAULT.queueBytes();
+    long queueBytes = RegistryLimits.defaults().maxQueuedBytes();
 
     @Option(
             names = "--history-bytes",
             paramLabel = "N",
             description = "How much of the latest changes to keep for watch --after. Default: ${DEFAULT-VALUE}.")
-    long historyBytes = RegistryLimits.DEFAULT.historyBytes();
+    long historyBytes = RegistryLimits.defaults().maxHistoryBytes();
 
     @Option(names = "--verbose", description = "Log each request to the name service on stderr.")
     boolean verbose;
@@ -76,7 +76,12 @@ public final class ServeCommand implements Subcommand {
 
     private RegistryLimits limits() {
         try {
-            return new RegistryLimits(storedBytes, subscriptions, waiters, queueBytes, historyBytes);
+            return RegistryLimits.defaults()
+                    .withMaxStoredBytes(storedBytes)
+                    .withMaxSubscriptions(subscriptions)
+                    .withMaxWaiters(waiters)
+                    .withMaxQueuedBytes(queueBytes)
+                    .withMaxHistoryBytes(historyBytes);
         } catch (IllegalArgumentException e) {
             throw Failure.usage(Failure.describe(e));
         }

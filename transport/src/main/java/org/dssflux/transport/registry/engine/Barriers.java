@@ -9,7 +9,7 @@ import java.util.stream.Collectors;
 import org.dssflux.transport.registry.model.Arrival;
 import org.dssflux.transport.registry.model.Barrier;
 import org.dssflux.transport.registry.model.RegistryException;
-import org.dssflux.transport.registry.model.Status;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 
 /** The open barriers. Each member is told of each arrival, so the last arrival also ends the exchange of data. */
 final class Barriers {
@@ -79,21 +79,21 @@ final class Barriers {
         String title = "barrier " + Names.quote(round.name);
         if (barrier.size() != round.size) {
             throw new RegistryException(
-                    Status.BAD_PARAM, title + " is waiting for " + round.size + " members, not " + barrier.size());
+                    Reason.BAD_PARAM, title + " is waiting for " + round.size + " members, not " + barrier.size());
         }
         if (round.members.containsKey(barrier.member())) {
             throw new RegistryException(
-                    Status.BAD_PARAM, title + " already has a member " + Names.quote(barrier.member()));
+                    Reason.BAD_PARAM, title + " already has a member " + Names.quote(barrier.member()));
         }
         if (round.size > waiters.limit()) {
             throw new RegistryException(
-                    Status.QUOTA,
+                    Reason.QUOTA,
                     title + " has " + round.size + " members, but the registry allows " + waiters.limit() + " waiters");
         }
     }
 
     void expire(Member member) {
-        fail(member, Status.TIMEOUT, "waited for " + member.barrier.timeout().toMillis() + " ms");
+        fail(member, Reason.TIMEOUT, "waited for " + member.barrier.timeout().toMillis() + " ms");
     }
 
     /** Lets a member go, which breaks its round if that is still open. */
@@ -102,7 +102,7 @@ final class Barriers {
         if (round == null) {
             return;
         }
-        fail(member, Status.BROKEN, how);
+        fail(member, Reason.BROKEN, how);
         member.round = null;
         member.session.memberships.remove(member);
         waiters.add(-1);
@@ -111,7 +111,7 @@ final class Barriers {
         }
     }
 
-    private void fail(Member cause, Status status, String how) {
+    private void fail(Member cause, Reason reason, String how) {
         Round round = cause.round;
         if (round == null || !open.remove(round.name, round)) {
             return;
@@ -124,6 +124,6 @@ final class Barriers {
                         ", ", "", count > MOST_NAMED ? " and " + (count - MOST_NAMED) + " more" : ""));
         String message = "barrier " + Names.quote(round.name) + " failed: member " + Names.quote(cause.barrier.member())
                 + " " + how + "; " + count + " of " + round.size + " had arrived: " + arrived;
-        round.members.values().forEach(each -> outbox.touch(each.outlet).fail(new RegistryException(status, message)));
+        round.members.values().forEach(each -> outbox.touch(each.outlet).fail(new RegistryException(reason, message)));
     }
 }

@@ -9,7 +9,7 @@ import org.dssflux.codec.value.Text;
 import org.dssflux.transport.registry.model.Dump;
 import org.dssflux.transport.registry.model.Entry;
 import org.dssflux.transport.registry.model.RegistryException;
-import org.dssflux.transport.registry.model.Status;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 
 /** One dump of the registry's state. */
 final class Dumper {
@@ -71,7 +71,7 @@ final class Dumper {
         T found = name == null ? table.slots.get(request.number()) : table.named(name);
         if (found == null) {
             throw new RegistryException(
-                    Status.NOT_FOUND,
+                    Reason.NOT_FOUND,
                     "there is no " + what + " " + (name == null ? "in slot " + request.number() : Names.quote(name)));
         }
         return found;

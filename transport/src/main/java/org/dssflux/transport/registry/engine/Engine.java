@@ -8,10 +8,10 @@ import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.registry.model.Command;
 import org.dssflux.transport.registry.model.Dump;
 import org.dssflux.transport.registry.model.RegistryException;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.dssflux.transport.registry.model.RegistryLimits;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Snapshot;
-import org.dssflux.transport.registry.model.Status;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,11 +30,11 @@ public final class Engine {
 
     /** Creates an empty registry. */
     public Engine(RegistryLimits limits) {
-        Quota bytes = new Quota("stored bytes", limits.storedBytes());
-        Quota waiters = new Quota("waiters", limits.waiters());
-        store = new Store(bytes, new Journal(limits.historyBytes()));
+        Quota bytes = new Quota("stored bytes", limits.maxStoredBytes());
+        Quota waiters = new Quota("waiters", limits.maxWaiters());
+        store = new Store(bytes, new Journal(limits.maxHistoryBytes()));
         writes = new Writes(store);
-        interests = new Interests(store, outbox, new Quota("subscriptions", limits.subscriptions()), waiters);
+        interests = new Interests(store, outbox, new Quota("subscriptions", limits.maxSubscriptions()), waiters);
         notifier = new Notifier(store, interests, outbox);
         barriers = new Barriers(bytes, waiters, outbox);
     }
@@ -170,7 +170,7 @@ public final class Engine {
 
     private static Recipient listening(Recipient caller) {
         if (caller.closed) {
-            throw new RegistryException(Status.OVERFLOW, "the session's stream of notifications has ended");
+            throw new RegistryException(Reason.OVERFLOW, "the session's stream of notifications has ended");
         }
         caller.session.recipients.add(caller);
         return caller;
@@ -220,6 +220,6 @@ public final class Engine {
     }
 
     private static RegistryException closed() {
-        return new RegistryException(Status.CLOSED, "this session of the registry is closed");
+        return new RegistryException(Reason.CLOSED, "this session of the registry is closed");
     }
 }

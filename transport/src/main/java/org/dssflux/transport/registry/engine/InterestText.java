@@ -18,16 +18,24 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import org.dssflux.transport.registry.model.Mode;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Subscription;
 
 /** Subscriptions and triggers in the words of Open MPI 1.2's dumps. */
 final class InterestText {
-    private static final List<Mode> TOKEN_MODES =
-            List.of(Mode.TOKENS_NOT, Mode.TOKENS_AND, Mode.TOKENS_OR, Mode.TOKENS_XAND, Mode.TOKENS_XOR);
-    private static final List<Mode> KEY_MODES =
-            List.of(Mode.KEYS_NOT, Mode.KEYS_AND, Mode.KEYS_OR, Mode.KEYS_XAND, Mode.KEYS_XOR);
+    private static final List<AddressMode> TOKEN_MODES = List.of(
+            AddressMode.TOKENS_NOT,
+            AddressMode.TOKENS_AND,
+            AddressMode.TOKENS_OR,
+            AddressMode.TOKENS_XAND,
+            AddressMode.TOKENS_XOR);
+    private static final List<AddressMode> KEY_MODES = List.of(
+            AddressMode.KEYS_NOT,
+            AddressMode.KEYS_AND,
+            AddressMode.KEYS_OR,
+            AddressMode.KEYS_XAND,
+            AddressMode.KEYS_XOR);
 
     private final Store store;
     private final UnaryOperator<String> escape;
@@ -55,9 +63,9 @@ final class InterestText {
         for (Selector selector : subscription.selectors) {
             out.accept("\t\tData on segment " + escape.apply(selector.segment()));
             names("Token", selector.tokens());
-            modes(selector, TOKEN_MODES, Mode.TOKENS_AND);
+            modes(selector, TOKEN_MODES, AddressMode.TOKENS_AND);
             names("Key", selector.keys());
-            modes(selector, KEY_MODES, Mode.KEYS_OR);
+            modes(selector, KEY_MODES, AddressMode.KEYS_OR);
         }
     }
 
@@ -80,8 +88,9 @@ final class InterestText {
         out.accept("\t\t" + title + " addressing mode:\n");
     }
 
-    private void modes(Selector selector, List<Mode> family, Mode otherwise) {
-        List<Mode> given = family.stream().filter(selector.modes()::contains).toList();
+    private void modes(Selector selector, List<AddressMode> family, AddressMode otherwise) {
+        List<AddressMode> given =
+                family.stream().filter(selector.modes()::contains).toList();
         (given.isEmpty() ? List.of(otherwise) : given).forEach(mode -> out.accept("\t\t\tORTE_GPR_" + mode + "\n"));
     }
 

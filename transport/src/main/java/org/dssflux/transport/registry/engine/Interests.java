@@ -6,7 +6,7 @@ import static org.dssflux.transport.registry.model.Subscription.Action.STARTS_AF
 import java.util.List;
 import java.util.Set;
 import org.dssflux.transport.registry.model.RegistryException;
-import org.dssflux.transport.registry.model.Status;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.jspecify.annotations.Nullable;
 
 /** The subscriptions and triggers, their requestors and the links between them: how they come and go. */
@@ -93,7 +93,7 @@ final class Interests {
         Set<Requestor> withId = shares.get(id);
         Requestor first = withId.stream()
                 .min((one, other) -> Slots.ORDER.compare(one.interest, other.interest))
-                .orElseThrow(() -> new RegistryException(Status.NOT_FOUND, "the caller has no " + what + " " + id));
+                .orElseThrow(() -> new RegistryException(Reason.NOT_FOUND, "the caller has no " + what + " " + id));
         leave(first, false);
     }
 

@@ -6,7 +6,7 @@ import java.util.Deque;
 import java.util.List;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.RegistryException;
-import org.dssflux.transport.registry.model.Status;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 
 /** Numbers the changes, holds them until they are announced, and remembers the latest. */
 final class Journal {
@@ -56,12 +56,12 @@ final class Journal {
     void checkKeptAfter(long after) {
         if (after > revision) {
             throw new RegistryException(
-                    Status.BAD_PARAM, "revision " + after + " is yet to come; the registry is at " + revision);
+                    Reason.BAD_PARAM, "revision " + after + " is yet to come; the registry is at " + revision);
         }
         long oldest = revision - history.size();
         if (after < oldest) {
             throw new RegistryException(
-                    Status.TOO_OLD,
+                    Reason.TOO_OLD,
                     "the changes after revision " + after + " are no longer kept, only those after " + oldest
                             + "; start again from a snapshot");
         }

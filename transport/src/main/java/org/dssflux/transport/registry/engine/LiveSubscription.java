@@ -5,9 +5,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Container;
-import org.dssflux.transport.registry.model.Mode;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Subscription;
 import org.dssflux.transport.registry.model.Subscription.Action;
@@ -52,7 +52,7 @@ final class LiveSubscription extends Interest {
      * @param told the forms in which it has been reported so far, so that a thousand watchers share one
      */
     @Nullable
-    Change report(Event event, Map<Set<Mode>, Change> told) {
+    Change report(Event event, Map<Set<AddressMode>, Change> told) {
         if (active && wants(event.kind())) {
             for (Filter filter : filters) {
                 if (filter.passes(event)) {

@@ -1,9 +1,9 @@
 package org.dssflux.transport.registry.engine;
 
-import static org.dssflux.transport.registry.model.Status.BAD_PARAM;
+import static org.dssflux.transport.registry.model.RegistryException.Reason.BAD_PARAM;
 
 import java.util.Set;
-import org.dssflux.transport.registry.model.Mode;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.RegistryException;
 import org.dssflux.transport.registry.model.Selector;
 
@@ -17,20 +17,21 @@ record NameTest(Set<String> names, Rule rule, boolean negated) {
     }
 
     static NameTest ofTokens(Selector selector) {
-        Set<Mode> modes = selector.modes();
-        Rule rule = rule(modes, Mode.TOKENS_OR, Mode.TOKENS_XAND, Mode.TOKENS_XOR, Rule.AND);
-        return new NameTest(Names.set(selector.tokens()), rule, modes.contains(Mode.TOKENS_NOT));
+        Set<AddressMode> modes = selector.modes();
+        Rule rule = rule(modes, AddressMode.TOKENS_OR, AddressMode.TOKENS_XAND, AddressMode.TOKENS_XOR, Rule.AND);
+        return new NameTest(Names.set(selector.tokens()), rule, modes.contains(AddressMode.TOKENS_NOT));
     }
 
     static NameTest ofKeys(Selector selector) {
-        Set<Mode> modes = selector.modes();
-        boolean negated = modes.contains(Mode.KEYS_NOT);
-        Rule otherwise = negated || modes.contains(Mode.KEYS_AND) ? Rule.AND : Rule.OR;
-        Rule rule = rule(modes, Mode.KEYS_OR, Mode.KEYS_XAND, Mode.KEYS_XOR, otherwise);
+        Set<AddressMode> modes = selector.modes();
+        boolean negated = modes.contains(AddressMode.KEYS_NOT);
+        Rule otherwise = negated || modes.contains(AddressMode.KEYS_AND) ? Rule.AND : Rule.OR;
+        Rule rule = rule(modes, AddressMode.KEYS_OR, AddressMode.KEYS_XAND, AddressMode.KEYS_XOR, otherwise);
         return new NameTest(Names.set(selector.keys()), rule, negated);
     }
 
-    private static Rule rule(Set<Mode> modes, Mode or, Mode xand, Mode xor, Rule otherwise) {
+    private static Rule rule(
+            Set<AddressMode> modes, AddressMode or, AddressMode xand, AddressMode xor, Rule otherwise) {
         Rule exclusive = modes.contains(xor) ? Rule.XOR : modes.contains(xand) ? Rule.XAND : null;
         if (!modes.contains(or)) {
             return exclusive == null ? otherwise : exclusive;

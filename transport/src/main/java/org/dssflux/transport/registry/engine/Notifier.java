@@ -9,10 +9,10 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Container;
 import org.dssflux.transport.registry.model.Entry;
-import org.dssflux.transport.registry.model.Mode;
 import org.dssflux.transport.registry.model.Notification.Block;
 import org.dssflux.transport.registry.model.Subscription;
 import org.dssflux.transport.registry.model.Trigger;
@@ -62,7 +62,7 @@ final class Notifier {
         for (Event event : events) {
             Set<LiveSubscription> candidates = new HashSet<>();
             interests.subscriptionIndex.collect(event, candidates);
-            Map<Set<Mode>, Change> told = new HashMap<>();
+            Map<Set<AddressMode>, Change> told = new HashMap<>();
             for (LiveSubscription subscription : candidates) {
                 Change change = subscription.report(event, told);
                 if (change != null) {

@@ -15,7 +15,7 @@ import org.dssflux.transport.registry.model.Notification;
 import org.dssflux.transport.registry.model.Notification.Block;
 import org.dssflux.transport.registry.model.Notification.Kind;
 import org.dssflux.transport.registry.model.RegistryException;
-import org.dssflux.transport.registry.model.Status;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the messages of one request, which leave when it has finished, oldest first. */
@@ -79,7 +79,7 @@ final class Outbox {
             Notification message = draft.atRevision().apply(revision);
             if (!to.closed && !touch(to.outlet).offer(new Outlet.Item<>(message, Weights.of(message)))) {
                 to.outlet.fail(new RegistryException(
-                        Status.OVERFLOW,
+                        Reason.OVERFLOW,
                         "the subscriber fell too far behind and was unsubscribed at revision " + revision));
                 close.accept(to);
             }

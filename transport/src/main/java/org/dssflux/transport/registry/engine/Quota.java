@@ -1,7 +1,7 @@
 package org.dssflux.transport.registry.engine;
 
 import org.dssflux.transport.registry.model.RegistryException;
-import org.dssflux.transport.registry.model.Status;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 
 /** A limit and its use. An operation checks all that it needs first, so that a refusal changes nothing. */
 final class Quota {
@@ -17,7 +17,7 @@ final class Quota {
     void check(long more) {
         if (more > 0 && more > limit - used) {
             throw new RegistryException(
-                    Status.QUOTA,
+                    Reason.QUOTA,
                     "the registry allows " + limit + " " + unit + "; it has " + used + ", and this needs " + more
                             + " more");
         }

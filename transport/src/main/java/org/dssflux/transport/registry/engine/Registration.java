@@ -1,7 +1,7 @@
 package org.dssflux.transport.registry.engine;
 
-import static org.dssflux.transport.registry.model.Status.BAD_PARAM;
-import static org.dssflux.transport.registry.model.Status.NOT_FOUND;
+import static org.dssflux.transport.registry.model.RegistryException.Reason.BAD_PARAM;
+import static org.dssflux.transport.registry.model.RegistryException.Reason.NOT_FOUND;
 
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -5,20 +5,29 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.UnaryOperator;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Container;
 import org.dssflux.transport.registry.model.Entry;
-import org.dssflux.transport.registry.model.Mode;
 import org.dssflux.transport.registry.model.Notification;
 import org.jspecify.annotations.Nullable;
 
 /** What reads and notifications return, in the words of Open MPI 1.2's dumps. */
 public final class ResultText {
-    private static final List<Mode> TOKEN_MODES =
-            List.of(Mode.TOKENS_AND, Mode.TOKENS_OR, Mode.TOKENS_XAND, Mode.TOKENS_XOR, Mode.TOKENS_NOT);
-    private static final List<Mode> KEY_MODES =
-            List.of(Mode.KEYS_AND, Mode.KEYS_OR, Mode.KEYS_XAND, Mode.KEYS_XOR, Mode.KEYS_NOT);
+    private static final List<AddressMode> TOKEN_MODES = List.of(
+            AddressMode.TOKENS_AND,
+            AddressMode.TOKENS_OR,
+            AddressMode.TOKENS_XAND,
+            AddressMode.TOKENS_XOR,
+            AddressMode.TOKENS_NOT);
+    private static final List<AddressMode> KEY_MODES = List.of(
+            AddressMode.KEYS_AND,
+            AddressMode.KEYS_OR,
+            AddressMode.KEYS_XAND,
+            AddressMode.KEYS_XOR,
+            AddressMode.KEYS_NOT);
     /** These share a byte with the key modes in C, where any bit of it keeps NONE from being printed. */
-    private static final List<Mode> BESIDE_KEY_MODES = List.of(Mode.STRIPPED, Mode.NO_DUPLICATE, Mode.OVERWRITE);
+    private static final List<AddressMode> BESIDE_KEY_MODES =
+            List.of(AddressMode.STRIPPED, AddressMode.NO_DUPLICATE, AddressMode.OVERWRITE);
 
     private ResultText() {}
 
@@ -67,7 +76,12 @@ public final class ResultText {
         return text.toString();
     }
 
-    private static void modes(StringJoiner text, String prefix, Set<Mode> given, List<Mode> family, List<Mode> beside) {
+    private static void modes(
+            StringJoiner text,
+            String prefix,
+            Set<AddressMode> given,
+            List<AddressMode> family,
+            List<AddressMode> beside) {
         if (family.stream().noneMatch(given::contains) && beside.stream().noneMatch(given::contains)) {
             text.add(prefix + "\t\tNONE\n");
         }

@@ -1,16 +1,16 @@
 package org.dssflux.transport.registry.engine;
 
-import static org.dssflux.transport.registry.model.Status.BAD_PARAM;
+import static org.dssflux.transport.registry.model.RegistryException.Reason.BAD_PARAM;
 
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.dssflux.codec.value.KeyValue;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Container;
 import org.dssflux.transport.registry.model.Entry;
-import org.dssflux.transport.registry.model.Mode;
 import org.dssflux.transport.registry.model.RegistryException;
 import org.dssflux.transport.registry.model.Selector;
 import org.jspecify.annotations.Nullable;
@@ -71,7 +71,7 @@ final class Store {
     }
 
     static Container view(Selector selector, List<String> tokens, List<Entry> entries) {
-        return selector.modes().contains(Mode.STRIPPED)
+        return selector.modes().contains(AddressMode.STRIPPED)
                 ? new Container(null, List.of(), entries, selector.modes())
                 : new Container(selector.segment(), tokens, entries, selector.modes());
     }

@@ -4,7 +4,7 @@ import org.dssflux.codec.value.KeyValue;
 import org.dssflux.codec.value.ValueType;
 import org.dssflux.transport.registry.model.Entry;
 import org.dssflux.transport.registry.model.RegistryException;
-import org.dssflux.transport.registry.model.Status;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 
 /** Equality and arithmetic on entries' values. */
 final class Values {
@@ -33,7 +33,7 @@ final class Values {
             case INT64, UINT64, SIZE -> Long.valueOf(sum);
             default ->
                 throw new RegistryException(
-                        Status.UNSUPPORTED,
+                        Reason.UNSUPPORTED,
                         "only integers can be counted, but key " + Names.quote(entry.key()) + " has the type "
                                 + old.type());
         };

@@ -1,7 +1,7 @@
 package org.dssflux.transport.registry.engine;
 
-import static org.dssflux.transport.registry.model.Status.CONFLICT;
-import static org.dssflux.transport.registry.model.Status.NOT_FOUND;
+import static org.dssflux.transport.registry.model.RegistryException.Reason.CONFLICT;
+import static org.dssflux.transport.registry.model.RegistryException.Reason.NOT_FOUND;
 
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -13,9 +13,9 @@ import java.util.Objects;
 import java.util.Set;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Entry;
-import org.dssflux.transport.registry.model.Mode;
 import org.dssflux.transport.registry.model.RegistryException;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Snapshot;
@@ -30,7 +30,7 @@ final class Writes {
     }
 
     void put(Session caller, Selector selector, List<KeyValue> entries) {
-        Session owner = selector.modes().contains(Mode.EPHEMERAL) ? caller : null;
+        Session owner = selector.modes().contains(AddressMode.EPHEMERAL) ? caller : null;
         List<StoredContainer> containers = store.find(selector);
         if (containers.isEmpty()) {
             if (selector.tokens().isEmpty()) {
@@ -60,14 +60,14 @@ final class Writes {
 
     void create(Selector selector, List<KeyValue> entries, @Nullable Session owner) {
         StoredContainer container = store.create(selector.segment(), selector.tokens());
-        boolean hidden = selector.modes().contains(Mode.HIDDEN);
+        boolean hidden = selector.modes().contains(AddressMode.HIDDEN);
         entries.forEach(entry -> store.add(container, entry, Change.Kind.ADDED, owner, hidden));
     }
 
     /** Counts what is replaced, so that a full registry still takes an overwrite of the same size. */
-    private static long growth(StoredContainer container, Set<Mode> modes, List<KeyValue> entries) {
-        boolean overwrite = modes.contains(Mode.OVERWRITE);
-        boolean skipPresent = !overwrite && modes.contains(Mode.NO_DUPLICATE);
+    private static long growth(StoredContainer container, Set<AddressMode> modes, List<KeyValue> entries) {
+        boolean overwrite = modes.contains(AddressMode.OVERWRITE);
+        boolean skipPresent = !overwrite && modes.contains(AddressMode.NO_DUPLICATE);
         Set<String> seen = new HashSet<>();
         long growth = 0;
         for (KeyValue entry : entries) {
@@ -85,20 +85,21 @@ final class Writes {
         return growth;
     }
 
-    private void putInto(StoredContainer container, Set<Mode> modes, List<KeyValue> entries, @Nullable Session owner) {
-        boolean overwrite = modes.contains(Mode.OVERWRITE);
+    private void putInto(
+            StoredContainer container, Set<AddressMode> modes, List<KeyValue> entries, @Nullable Session owner) {
+        boolean overwrite = modes.contains(AddressMode.OVERWRITE);
         Set<String> overwritten = new HashSet<>();
         for (KeyValue entry : entries) {
             String key = Objects.requireNonNull(entry.key());
             boolean present = container.has(key);
-            if (present && !overwrite && modes.contains(Mode.NO_DUPLICATE)) {
+            if (present && !overwrite && modes.contains(AddressMode.NO_DUPLICATE)) {
                 continue;
             }
             if (present && overwrite && overwritten.add(key)) {
                 container.entries(key).forEach(store::discard);
             }
             Change.Kind kind = present ? Change.Kind.CHANGED : Change.Kind.ADDED;
-            store.add(container, entry, kind, owner, modes.contains(Mode.HIDDEN));
+            store.add(container, entry, kind, owner, modes.contains(AddressMode.HIDDEN));
         }
     }
 

@@ -42,7 +42,7 @@ public record Entry(KeyValue keyValue, long revision, boolean ephemeral, boolean
     public <T> T value(Class<T> javaClass) {
         return keyValue.as(javaClass)
                 .orElseThrow(() -> new RegistryException(
-                        Status.UNSUPPORTED,
+                        RegistryException.Reason.UNSUPPORTED,
                         "key \"" + Text.printable(key()) + "\" holds no " + javaClass.getSimpleName() + "; its type is "
                                 + keyValue.type()));
     }

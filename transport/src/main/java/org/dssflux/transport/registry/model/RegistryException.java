@@ -6,22 +6,47 @@ import org.dssflux.codec.DssException;
 public final class RegistryException extends DssException {
     private static final long serialVersionUID = 1L;
 
+    // A reason travels as its position, so add one only at the end.
+    /** Why a registry refused a request or ended a stream. */
+    public enum Reason {
+        /** The request makes no sense, or names an unknown segment. */
+        BAD_PARAM,
+        /** What the request names is not there. */
+        NOT_FOUND,
+        /** A value has the wrong type for this. */
+        UNSUPPORTED,
+        /** An entry does not have the required revision. */
+        CONFLICT,
+        /** The request would pass one of the {@link RegistryLimits}. */
+        QUOTA,
+        /** The subscriber fell too far behind, and is unsubscribed. */
+        OVERFLOW,
+        /** The changes after that revision are no longer kept. */
+        TOO_OLD,
+        /** A member of the barrier reached its deadline. */
+        TIMEOUT,
+        /** A member of the barrier cancelled, or its session ended. */
+        BROKEN,
+        /** The caller's own session is closed. */
+        CLOSED
+    }
+
     /** Why it refused. */
-    private final Status status;
+    private final Reason reason;
 
     /** Creates a refusal. */
-    public RegistryException(Status status, String message) {
+    public RegistryException(Reason reason, String message) {
         super(message);
-        this.status = status;
+        this.reason = reason;
     }
 
     /** Returns why it refused. */
-    public Status status() {
-        return status;
+    public Reason reason() {
+        return reason;
     }
 
-    /** Tells whether a failure is a refusal with this status. */
-    public static boolean is(Throwable failure, Status status) {
-        return failure instanceof RegistryException refusal && refusal.status == status;
+    /** Tells whether a failure is a refusal for this reason. */
+    public static boolean is(Throwable failure, Reason reason) {
+        return failure instanceof RegistryException refusal && refusal.reason == reason;
     }
 }

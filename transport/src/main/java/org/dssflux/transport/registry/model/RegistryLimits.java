@@ -1,52 +1,91 @@
 package org.dssflux.transport.registry.model;
 
 /**
- * The quotas of a registry, for all sessions together. Bytes are counted as content plus 128 for each
- * container, token and entry, which stands for the objects around them.
+ * The quotas of a registry, for all sessions together. Immutable: start from {@link #defaults()}. A negative limit is
+ * an {@link IllegalArgumentException}.
  *
- * @param storedBytes for data, the definitions of subscriptions and triggers, and barrier data
- * @param subscriptions how many subscribers there may be, to subscriptions and triggers
- * @param waiters how many may wait for a key or at a barrier
- * @param queueBytes how far one subscriber may fall behind. While all queues together hold more than a quarter of
- *     {@code storedBytes}, each gets only an equal share of that.
- * @param historyBytes how much of the latest changes is kept for watches that start after a revision
+ * <p>Bytes are counted as content plus 128 for each container, token and entry, which stands for the objects around
+ * them.
  */
-public record RegistryLimits(long storedBytes, int subscriptions, int waiters, long queueBytes, long historyBytes) {
-    /** Half of the largest heap, 100,000 subscriptions, 100,000 waiters, and 16 MiB each of queue and history. */
-    public static final RegistryLimits DEFAULT =
+public final class RegistryLimits {
+    private static final RegistryLimits DEFAULTS =
             new RegistryLimits(Runtime.getRuntime().maxMemory() / 2, 100_000, 100_000, 16 << 20, 16 << 20);
 
-    /** Refuses a negative limit. */
-    public RegistryLimits {
-        Checks.atLeast("the limit on stored bytes", storedBytes, 0);
-        Checks.atLeast("the limit on subscriptions", subscriptions, 0);
-        Checks.atLeast("the limit on waiters", waiters, 0);
-        Checks.atLeast("the limit on a subscriber's queue", queueBytes, 0);
-        Checks.atLeast("the limit on history", historyBytes, 0);
+    private final long maxStoredBytes;
+    private final int maxSubscriptions;
+    private final int maxWaiters;
+    private final long maxQueuedBytes;
+    private final long maxHistoryBytes;
+
+    private RegistryLimits(
+            long maxStoredBytes, int maxSubscriptions, int maxWaiters, long maxQueuedBytes, long maxHistoryBytes) {
+        this.maxStoredBytes = maxStoredBytes;
+        this.maxSubscriptions = maxSubscriptions;
+        this.maxWaiters = maxWaiters;
+        this.maxQueuedBytes = maxQueuedBytes;
+        this.maxHistoryBytes = maxHistoryBytes;
     }
 
-    /** Returns a copy with this quota on stored bytes. */
-    public RegistryLimits withStoredBytes(long storedBytes) {
-        return new RegistryLimits(storedBytes, subscriptions, waiters, queueBytes, historyBytes);
+    /** Returns the defaults, which each setter's comment gives. */
+    public static RegistryLimits defaults() {
+        return DEFAULTS;
     }
 
-    /** Returns a copy with this quota on subscriptions. */
-    public RegistryLimits withSubscriptions(int subscriptions) {
-        return new RegistryLimits(storedBytes, subscriptions, waiters, queueBytes, historyBytes);
+    /** Sets the quota on data, barrier data and the definitions of subscriptions and triggers: half of the largest heap. */
+    public RegistryLimits withMaxStoredBytes(long bytes) {
+        Checks.atLeast("the limit on stored bytes", bytes, 0);
+        return new RegistryLimits(bytes, maxSubscriptions, maxWaiters, maxQueuedBytes, maxHistoryBytes);
     }
 
-    /** Returns a copy with this quota on waiters. */
-    public RegistryLimits withWaiters(int waiters) {
-        return new RegistryLimits(storedBytes, subscriptions, waiters, queueBytes, historyBytes);
+    /** Sets how many subscribers there may be, to subscriptions and triggers: 100,000. */
+    public RegistryLimits withMaxSubscriptions(int count) {
+        Checks.atLeast("the limit on subscriptions", count, 0);
+        return new RegistryLimits(maxStoredBytes, count, maxWaiters, maxQueuedBytes, maxHistoryBytes);
     }
 
-    /** Returns a copy with this bound on a subscriber's queue. */
-    public RegistryLimits withQueueBytes(long queueBytes) {
-        return new RegistryLimits(storedBytes, subscriptions, waiters, queueBytes, historyBytes);
+    /** Sets how many may wait for a key or at a barrier: 100,000. */
+    public RegistryLimits withMaxWaiters(int count) {
+        Checks.atLeast("the limit on waiters", count, 0);
+        return new RegistryLimits(maxStoredBytes, maxSubscriptions, count, maxQueuedBytes, maxHistoryBytes);
     }
 
-    /** Returns a copy that keeps this much history. */
-    public RegistryLimits withHistoryBytes(long historyBytes) {
-        return new RegistryLimits(storedBytes, subscriptions, waiters, queueBytes, historyBytes);
+    /**
+     * Sets how far one subscriber may fall behind: 16 MiB. While all queues together hold more than a quarter of
+     * {@link #maxStoredBytes()}, each gets only an equal share of that.
+     */
+    public RegistryLimits withMaxQueuedBytes(long bytes) {
+        Checks.atLeast("the limit on a subscriber's queue", bytes, 0);
+        return new RegistryLimits(maxStoredBytes, maxSubscriptions, maxWaiters, bytes, maxHistoryBytes);
+    }
+
+    /** Sets how much of the latest changes is kept for watches that start after a revision: 16 MiB. */
+    public RegistryLimits withMaxHistoryBytes(long bytes) {
+        Checks.atLeast("the limit on history", bytes, 0);
+        return new RegistryLimits(maxStoredBytes, maxSubscriptions, maxWaiters, maxQueuedBytes, bytes);
+    }
+
+    /** Returns the quota on stored bytes. */
+    public long maxStoredBytes() {
+        return maxStoredBytes;
+    }
+
+    /** Returns how many subscribers there may be. */
+    public int maxSubscriptions() {
+        return maxSubscriptions;
+    }
+
+    /** Returns how many may wait. */
+    public int maxWaiters() {
+        return maxWaiters;
+    }
+
+    /** Returns how far one subscriber may fall behind. */
+    public long maxQueuedBytes() {
+        return maxQueuedBytes;
+    }
+
+    /** Returns how much of the latest changes is kept. */
+    public long maxHistoryBytes() {
+        return maxHistoryBytes;
     }
 }

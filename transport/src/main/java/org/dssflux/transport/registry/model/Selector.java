@@ -13,8 +13,8 @@ import java.util.Set;
  * @param keys the keys wanted; none stand for all
  * @param modes how to match and write
  */
-public record Selector(String segment, List<String> tokens, List<String> keys, Set<Mode> modes) {
-    private static final Set<Mode> EXACT = Set.of(Mode.TOKENS_XAND, Mode.OVERWRITE);
+public record Selector(String segment, List<String> tokens, List<String> keys, Set<AddressMode> modes) {
+    private static final Set<AddressMode> EXACT = Set.of(AddressMode.TOKENS_XAND, AddressMode.OVERWRITE);
 
     /** Copies the collections, and refuses a name that is no DSS string. */
     public Selector {
@@ -45,8 +45,8 @@ public record Selector(String segment, List<String> tokens, List<String> keys, S
     }
 
     /** Returns a copy that has these modes too. */
-    public Selector with(Mode... more) {
-        Set<Mode> all = EnumSet.noneOf(Mode.class);
+    public Selector with(AddressMode... more) {
+        Set<AddressMode> all = EnumSet.noneOf(AddressMode.class);
         all.addAll(modes);
         all.addAll(List.of(more));
         return new Selector(segment, tokens, keys, all);

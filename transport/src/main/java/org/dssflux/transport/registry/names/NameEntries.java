@@ -15,10 +15,10 @@ import org.dssflux.transport.orte.wire.NameRequest;
 import org.dssflux.transport.registry.Registry;
 import org.dssflux.transport.registry.model.Container;
 import org.dssflux.transport.registry.model.Entry;
-import org.dssflux.transport.registry.model.Mode;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.RegistryException;
 import org.dssflux.transport.registry.model.Selector;
-import org.dssflux.transport.registry.model.Status;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 
 /**
  * Names and waiters as registry entries. Each name has a container of its own, whose tokens say all that a lookup
@@ -46,7 +46,7 @@ final class NameEntries {
         }
         Selector container = Selector.container(NameServer.NAMES, tokens.toArray(String[]::new));
         // A job record holds the job's environment.
-        registry.put(name.type() == ValueType.BYTE_OBJECT ? container.with(Mode.HIDDEN) : container, name)
+        registry.put(name.type() == ValueType.BYTE_OBJECT ? container.with(AddressMode.HIDDEN) : container, name)
                 .block();
     }
 
@@ -115,7 +115,7 @@ final class NameEntries {
     private void delete(Selector containers) {
         registry.delete(containers)
                 // The segment is unknown until its first entry.
-                .onErrorComplete(failure -> RegistryException.is(failure, Status.BAD_PARAM))
+                .onErrorComplete(failure -> RegistryException.is(failure, Reason.BAD_PARAM))
                 .block();
     }
 

@@ -21,16 +21,15 @@ import org.dssflux.transport.registry.model.Barrier;
 import org.dssflux.transport.registry.model.Command;
 import org.dssflux.transport.registry.model.Dump;
 import org.dssflux.transport.registry.model.RegistryException;
+import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.dssflux.transport.registry.model.Selector;
-import org.dssflux.transport.registry.model.Status;
 
 /** The registry's calls, one for each method that a session must implement, and how its refusals travel. */
 public final class Calls {
     /** "GPR" and a number. */
     private static final int TAG = 0x47505200;
 
-    /** A status travels as its position, so add them only at the end. */
-    private static final List<Status> STATUSES = List.of(Status.values());
+    private static final List<Reason> REASONS = List.of(Reason.values());
 
     private static final DssType<Part> PART = Part.type();
 
@@ -54,23 +53,22 @@ public final class Calls {
 
     /** Returns a refusal as the transport carries it. */
     public static StreamException toWire(RegistryException refusal) {
-        return StreamException.application(
-                1 + STATUSES.indexOf(refusal.status()), String.valueOf(refusal.getMessage()));
+        return StreamException.application(1 + REASONS.indexOf(refusal.reason()), String.valueOf(refusal.getMessage()));
     }
 
     /** Returns the refusal that a failure stands for, if any, and otherwise the failure. */
     public static RuntimeException fromWire(StreamException failure) {
         String message = String.valueOf(failure.getMessage());
         if (failure.reason() == StreamException.Reason.CLOSED) {
-            return new RegistryException(Status.CLOSED, message);
+            return new RegistryException(Reason.CLOSED, message);
         }
         if (failure.getCause() instanceof PeerException end
                 && end.reason() == PeerException.Reason.CLOSED
                 && end.getCause() == null) {
             return new RegistryException(
-                    Status.CLOSED, "the session is over: the registry has shut down, or this client has closed it");
+                    Reason.CLOSED, "the session is over: the registry has shut down, or this client has closed it");
         }
-        boolean known = failure.code() >= 1 && failure.code() <= STATUSES.size();
-        return known ? new RegistryException(STATUSES.get(failure.code() - 1), message) : failure;
+        boolean known = failure.code() >= 1 && failure.code() <= REASONS.size();
+        return known ? new RegistryException(REASONS.get(failure.code() - 1), message) : failure;
     }
 }

@@ -6,12 +6,12 @@ import java.util.EnumSet;
 import java.util.Optional;
 import java.util.Set;
 import org.dssflux.codec.buffer.DssCodec;
-import org.dssflux.transport.registry.model.Mode;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.jspecify.annotations.Nullable;
 
 /** Field codecs that requests and replies share. */
 final class Fields {
-    static final DssCodec<Set<Mode>> MODES = flags(Mode.class);
+    static final DssCodec<Set<AddressMode>> MODES = flags(AddressMode.class);
 
     private Fields() {}
 

@@ -14,9 +14,9 @@ import java.util.List;
 import java.util.Set;
 import org.dssflux.codec.buffer.DssType;
 import org.dssflux.codec.buffer.MessageCodec;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Entry;
-import org.dssflux.transport.registry.model.Mode;
 import org.dssflux.transport.registry.model.Notification;
 import org.jspecify.annotations.Nullable;
 
@@ -30,7 +30,7 @@ public sealed interface Part {
 
     /** The end of a change. */
     record OfChange(
-            Change.Kind kind, long revision, @Nullable String segment, List<String> tokens, Set<Mode> modes)
+            Change.Kind kind, long revision, @Nullable String segment, List<String> tokens, Set<AddressMode> modes)
             implements Part {}
 
     /** The end of a block. */

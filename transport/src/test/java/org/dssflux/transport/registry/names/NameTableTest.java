@@ -44,7 +44,7 @@ class NameTableTest {
     private static final ProcessName RANK = new ProcessName(JOB, 0);
     private static final KeyValue USER = NameRequest.user(0);
 
-    private final RegistryStore store = RegistryStore.create(RegistryLimits.DEFAULT.withStoredBytes(1 << 20));
+    private final RegistryStore store = RegistryStore.create(RegistryLimits.defaults().withMaxStoredBytes(1 << 20));
     private final List<String> log = new ArrayList<>();
     private final NameTable table = new NameTable(new NameEntries(store.open()), log::add);
     private final Client mpirun = new Client(new ProcessName(DAEMONS, 0));

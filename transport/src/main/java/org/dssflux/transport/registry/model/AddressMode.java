@@ -5,7 +5,7 @@ package org.dssflux.transport.registry.model;
  * match by AND; with no {@code KEYS_} mode, keys match by OR. Where several are given, OR and XOR beat XAND
  * and AND, and XAND beats AND; OR together with XAND or XOR is refused.
  */
-public enum Mode {
+public enum AddressMode {
     /** The container has all of the tokens. */
     TOKENS_AND,
     /** The container has at least one of the tokens. */
