@@ -13,12 +13,12 @@ import org.dssflux.codec.value.ValueType;
 import org.dssflux.transport.orte.PublishedName;
 import org.dssflux.transport.orte.wire.NameRequest;
 import org.dssflux.transport.registry.Registry;
+import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Container;
 import org.dssflux.transport.registry.model.Entry;
-import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.RegistryException;
-import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.RegistryException.Reason;
+import org.dssflux.transport.registry.model.Selector;
 
 /**
  * Names and waiters as registry entries. Each name has a container of its own, whose tokens say all that a lookup
@@ -26,6 +26,9 @@ import org.dssflux.transport.registry.model.RegistryException.Reason;
  */
 final class NameEntries {
     private static final String OWNER = "owner=";
+
+    /** The owner of a name that a registry client has written without a process name. */
+    private static final ProcessName NOBODY = new ProcessName(ProcessName.INVALID, ProcessName.INVALID);
 
     private final Registry registry;
 
@@ -51,13 +54,16 @@ final class NameEntries {
     }
 
     private record Stored(List<String> tokens, Entry entry) {
-        /** A registry client may have written the container. */
         ProcessName owner() {
-            return tokens.stream()
-                    .filter(token -> token.startsWith(OWNER))
-                    .findFirst()
-                    .map(token -> ProcessName.parse(token.substring(OWNER.length())))
-                    .orElse(new ProcessName(ProcessName.INVALID, ProcessName.INVALID));
+            try {
+                return tokens.stream()
+                        .filter(token -> token.startsWith(OWNER))
+                        .findFirst()
+                        .map(token -> ProcessName.parse(token.substring(OWNER.length())))
+                        .orElse(NOBODY);
+            } catch (IllegalArgumentException noProcessName) {
+                return NOBODY;
+            }
         }
 
         boolean isVisibleTo(long jobid) {

@@ -31,6 +31,7 @@ import org.dssflux.transport.orte.wire.NameRequest;
 import org.dssflux.transport.registry.RegistryStore;
 import org.dssflux.transport.registry.model.Dump;
 import org.dssflux.transport.registry.model.RegistryLimits;
+import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.names.NameTable.Answer;
 import org.dssflux.transport.registry.names.NameTable.Client;
 import org.junit.jupiter.api.Test;
@@ -44,7 +45,8 @@ class NameTableTest {
     private static final ProcessName RANK = new ProcessName(JOB, 0);
     private static final KeyValue USER = NameRequest.user(0);
 
-    private final RegistryStore store = RegistryStore.create(RegistryLimits.defaults().withMaxStoredBytes(1 << 20));
+    private final RegistryStore store =
+            RegistryStore.create(RegistryLimits.defaults().withMaxStoredBytes(1 << 20));
     private final List<String> log = new ArrayList<>();
     private final NameTable table = new NameTable(new NameEntries(store.open()), log::add);
     private final Client mpirun = new Client(new ProcessName(DAEMONS, 0));
@@ -290,5 +292,14 @@ class NameTableTest {
         publish(tool, RANK, INDEFINITE, KeyValue.of("a\nb", "\033[2J"));
 
         assertThat(log).containsExactly(tool.name + " publish a\\x0ab=\\x1b[2J from " + RANK);
+    }
+
+    @Test
+    void aNameThatARegistryClientWroteWithAnOddOwnerIsFound() {
+        store.open()
+                .put(Selector.container(NameServer.NAMES, "name=k", "user=0", "owner=me"), KeyValue.of("k", "v"))
+                .block();
+
+        assertThat(valuesOf("k")).containsExactly("v");
     }
 }
