@@ -5,7 +5,7 @@ import java.util.function.Consumer;
 import org.dssflux.codec.frame.FrameOptions;
 
 /** The limits and deadlines of a server or a client. Immutable: start from {@link #defaults()}. */
-public final class Limits implements Cloneable {
+public final class Limits {
     /** The credit that every stream starts with. */
     public static final int INITIAL_WINDOW_BYTES = 32 * 1024;
 
@@ -16,10 +16,10 @@ public final class Limits implements Cloneable {
     private Duration silenceTimeout = Duration.ofSeconds(15);
     private Duration resumeTimeout = Duration.ofSeconds(30);
     private Duration closeTimeout = Duration.ofSeconds(10);
-    private int maxConnections = 4096;
+    private int maxSessions = 4096;
     private int maxStreams = 1024;
     private int maxWindowBytes = 1024 * 1024;
-    private long memoryBytes = 64L * 1024 * 1024;
+    private long maxMemoryBytes = 64L * 1024 * 1024;
     private int maxQueuedBytes = 16 * 1024 * 1024;
     private int maxFrameBytes = FrameOptions.defaults().maxFrameBytes();
 
@@ -51,8 +51,8 @@ public final class Limits implements Cloneable {
     }
 
     /** Sets how many peers a server takes, and how many handshakes it runs at once: 4,096. */
-    public Limits withMaxConnections(int count) {
-        return with(copy -> copy.maxConnections = (int) atLeast(1, count));
+    public Limits withMaxSessions(int count) {
+        return with(copy -> copy.maxSessions = (int) atLeast(1, count));
     }
 
     /** Sets how many streams each end may have open on one connection; further ones wait: 1,024. */
@@ -66,8 +66,8 @@ public final class Limits implements Cloneable {
     }
 
     /** Sets the budget for all windows and half-received messages: 64 MiB. Each incoming stream takes 32 KiB of it. */
-    public Limits withMemoryBytes(long bytes) {
-        return with(copy -> copy.memoryBytes = atLeast(INITIAL_WINDOW_BYTES, bytes));
+    public Limits withMaxMemoryBytes(long bytes) {
+        return with(copy -> copy.maxMemoryBytes = atLeast(INITIAL_WINDOW_BYTES, bytes));
     }
 
     /** Sets how many bytes of one-way messages may wait for one peer: 16 MiB. */
@@ -102,8 +102,8 @@ public final class Limits implements Cloneable {
     }
 
     /** Returns how many peers a server takes. */
-    public int maxConnections() {
-        return maxConnections;
+    public int maxSessions() {
+        return maxSessions;
     }
 
     /** Returns how many streams each end may have open on one connection. */
@@ -117,8 +117,8 @@ public final class Limits implements Cloneable {
     }
 
     /** Returns the budget for all windows and half-received messages. */
-    public long memoryBytes() {
-        return memoryBytes;
+    public long maxMemoryBytes() {
+        return maxMemoryBytes;
     }
 
     /** Returns how many bytes of one-way messages may wait for one peer. */
@@ -146,12 +146,18 @@ public final class Limits implements Cloneable {
     }
 
     private Limits with(Consumer<Limits> change) {
-        try {
-            Limits copy = (Limits) clone();
-            change.accept(copy);
-            return copy;
-        } catch (CloneNotSupportedException e) {
-            throw new AssertionError(e);
-        }
+        Limits copy = new Limits();
+        copy.handshakeTimeout = handshakeTimeout;
+        copy.silenceTimeout = silenceTimeout;
+        copy.resumeTimeout = resumeTimeout;
+        copy.closeTimeout = closeTimeout;
+        copy.maxSessions = maxSessions;
+        copy.maxStreams = maxStreams;
+        copy.maxWindowBytes = maxWindowBytes;
+        copy.maxMemoryBytes = maxMemoryBytes;
+        copy.maxQueuedBytes = maxQueuedBytes;
+        copy.maxFrameBytes = maxFrameBytes;
+        change.accept(copy);
+        return copy;
     }
 }

@@ -8,14 +8,14 @@ import org.dssflux.codec.value.ProcessName;
 /**
  * A snapshot of one peer's counters, since its session began.
  *
- * @param peer its name
+ * @param name the peer's name
  * @param reconnects connections after the first
  * @param unhandled a plain peer's frames, or a dssflux peer's streams, on tags that have no handler
  * @param bytesHeld bytes in this side's stream windows now, both directions
  * @param topics counters by tag; tags after the first 1,024 are summed under {@link Topic#RESERVED_TAG}
  */
 public record PeerMetrics(
-        ProcessName peer, long reconnects, long unhandled, long bytesHeld, Map<Integer, TopicMetrics> topics) {
+        ProcessName name, long reconnects, long unhandled, long bytesHeld, Map<Integer, TopicMetrics> topics) {
     /** Copies the map. */
     public PeerMetrics {
         topics = Map.copyOf(topics);

@@ -2,7 +2,7 @@ package org.dssflux.codec.buffer;
 
 import java.lang.reflect.Array;
 import java.util.function.IntFunction;
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -59,7 +59,7 @@ public final class ArrayType<A> extends DssCodec<A> {
         int count = backedCount(in);
         if (count > Array.getLength(array)) {
             throw in.fault(
-                    Kind.LIMIT,
+                    Reason.LIMIT,
                     in.position - start,
                     "at most " + Array.getLength(array) + " values",
                     "an item of " + count);

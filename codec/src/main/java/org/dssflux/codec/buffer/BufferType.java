@@ -1,6 +1,6 @@
 package org.dssflux.codec.buffer;
 
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.jspecify.annotations.Nullable;
 
 /** BUFFER: a width tag, a length and the bytes. The bytes carry no mode, so they get the outer one. */
@@ -45,7 +45,8 @@ final class BufferType extends SimpleType<DssBuffer> {
         int wireType = in.widthTag();
         long length = in.integer(wireType);
         if (length >>> 31 != 0) {
-            throw in.fault(Kind.INVALID, TypeIds.width(wireType), "a buffer length below 2 GiB", Long.toString(length));
+            throw in.fault(
+                    Reason.INVALID, TypeIds.width(wireType), "a buffer length below 2 GiB", Long.toString(length));
         }
         return (int) length;
     }

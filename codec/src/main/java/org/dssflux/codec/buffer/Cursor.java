@@ -1,6 +1,6 @@
 package org.dssflux.codec.buffer;
 
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.jspecify.annotations.Nullable;
 
 /** A reader's place in a payload, moved in steps. A step that starves leaves the cursor as it was. */
@@ -20,7 +20,7 @@ abstract class Cursor<T extends @Nullable Object> {
     static <T extends @Nullable Object> @Nullable T emittable(Input in, int start, @Nullable T value) {
         if (value == null && !in.starved) {
             throw in.fault(
-                    Kind.INVALID,
+                    Reason.INVALID,
                     in.position - start,
                     "a value",
                     "null, which a stream cannot carry; map it to an Optional");

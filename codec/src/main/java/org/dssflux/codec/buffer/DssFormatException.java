@@ -8,7 +8,7 @@ public final class DssFormatException extends DssException {
     private static final long serialVersionUID = 1L;
 
     /** What is wrong with the bytes. */
-    public enum Kind {
+    public enum Reason {
         /** They end inside a value or a frame. */
         TRUNCATED,
         /** They hold another type, tag or mode. */
@@ -19,25 +19,25 @@ public final class DssFormatException extends DssException {
         LIMIT
     }
 
-    private final Kind kind;
+    private final Reason reason;
     private final long offset;
     private final String detail;
 
     /** Creates a failure; {@code detail} says what was expected and what was found. */
-    public DssFormatException(Kind kind, long offset, String detail) {
-        this(kind, offset, detail, null);
+    public DssFormatException(Reason reason, long offset, String detail) {
+        this(reason, offset, detail, null);
     }
 
-    DssFormatException(Kind kind, long offset, String detail, @Nullable Throwable cause) {
+    DssFormatException(Reason reason, long offset, String detail, @Nullable Throwable cause) {
         super("at offset " + offset + ": " + detail, cause);
-        this.kind = kind;
+        this.reason = reason;
         this.offset = offset;
         this.detail = detail;
     }
 
     /** Returns what is wrong. */
-    public Kind kind() {
-        return kind;
+    public Reason reason() {
+        return reason;
     }
 
     /** Returns the place of the fault, in bytes from the start of the stream or buffer. */
@@ -50,6 +50,6 @@ public final class DssFormatException extends DssException {
         if (place.equals("*") || detail.endsWith(" " + place)) {
             return this;
         }
-        return new DssFormatException(kind, offset, detail + ", in " + place, getCause());
+        return new DssFormatException(reason, offset, detail + ", in " + place, getCause());
     }
 }

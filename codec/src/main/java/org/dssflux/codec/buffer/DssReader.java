@@ -3,7 +3,7 @@ package org.dssflux.codec.buffer;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.dssflux.codec.value.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -93,7 +93,7 @@ public final class DssReader {
             return Optional.empty();
         }
         if (!in.described) {
-            throw in.fault(Kind.MISMATCH, 0, "a described buffer", "a plain one, which does not name its types");
+            throw in.fault(Reason.MISMATCH, 0, "a described buffer", "a plain one, which does not name its types");
         }
         int position = in.position;
         try {

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.regex.Pattern;
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.dssflux.codec.value.Text;
 import org.jspecify.annotations.Nullable;
 
@@ -169,7 +169,7 @@ public abstract class DssType<T extends @Nullable Object> extends DssCodec<T> {
         int start = in.position;
         int count = in.itemStart(id);
         if (count != 1 && !in.starved) {
-            throw in.fault(Kind.MISMATCH, in.position - start, "one " + name, "an item of " + count);
+            throw in.fault(Reason.MISMATCH, in.position - start, "one " + name, "an item of " + count);
         }
     }
 

@@ -1,6 +1,6 @@
 package org.dssflux.codec.buffer;
 
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.Text;
 import org.dssflux.codec.value.Timeval;
@@ -69,11 +69,11 @@ final class Input {
             if (count > end - position) {
                 throw endIsLimit
                         ? fault(
-                                Kind.LIMIT,
+                                Reason.LIMIT,
                                 0,
                                 "a value within the size limit",
                                 "one that needs " + count + " more bytes")
-                        : fault(Kind.TRUNCATED, 0, count + " more bytes", "only " + (end - position) + " left");
+                        : fault(Reason.TRUNCATED, 0, count + " more bytes", "only " + (end - position) + " left");
             }
             starved = true;
             wanted = position + count;
@@ -93,14 +93,14 @@ final class Input {
             return false;
         }
         if (endIsLimit) {
-            throw fault(Kind.LIMIT, 0, "a message within the size limit", "one that reaches it");
+            throw fault(Reason.LIMIT, 0, "a message within the size limit", "one that reaches it");
         }
         return true;
     }
 
     /** Describes a fault that starts {@code back} bytes before the position. */
-    DssFormatException fault(Kind kind, int back, String expected, String found) {
-        return new DssFormatException(kind, base + position - back, "expected " + expected + ", found " + found);
+    DssFormatException fault(Reason reason, int back, String expected, String found) {
+        return new DssFormatException(reason, base + position - back, "expected " + expected + ", found " + found);
     }
 
     /** Describes a failure of a user's own function on the value that starts at index {@code start}. */
@@ -109,12 +109,12 @@ final class Input {
             return known;
         }
         String detail = "expected a valid " + what + ", found one refused with " + Text.printable(cause.toString());
-        return new DssFormatException(Kind.INVALID, base + start, detail, cause);
+        return new DssFormatException(Reason.INVALID, base + start, detail, cause);
     }
 
     void enter() {
         if (++depth > maxDepth) {
-            throw fault(Kind.LIMIT, 0, "values nested at most " + maxDepth + " deep", "deeper ones");
+            throw fault(Reason.LIMIT, 0, "values nested at most " + maxDepth + " deep", "deeper ones");
         }
     }
 
@@ -167,7 +167,7 @@ final class Input {
         if (starved) {
             return TypeIds.UINT8;
         }
-        throw fault(Kind.MISMATCH, 1, "the tag of a fixed-width integer", TypeIds.describe(id));
+        throw fault(Reason.MISMATCH, 1, "the tag of a fixed-width integer", TypeIds.describe(id));
     }
 
     /** Checks a tag that only described mode has. */
@@ -175,7 +175,7 @@ final class Input {
         if (described) {
             int found = uint8();
             if (found != expected && !starved) {
-                throw fault(Kind.MISMATCH, 1, TypeIds.describe(expected), TypeIds.describe(found));
+                throw fault(Reason.MISMATCH, 1, TypeIds.describe(expected), TypeIds.describe(found));
             }
         }
     }
@@ -186,12 +186,12 @@ final class Input {
             int first = uint8();
             if (first != TypeIds.INT32 && !starved) {
                 String hint = first == 0 ? "; the peer probably uses plain mode" : "";
-                throw fault(Kind.MISMATCH, 1, "the byte 09 that starts an item", "%02x".formatted(first) + hint);
+                throw fault(Reason.MISMATCH, 1, "the byte 09 that starts an item", "%02x".formatted(first) + hint);
             }
         }
         int count = length("count");
         if (count >>> 24 == TypeIds.INT32 && !described && count > end - position) {
-            throw fault(Kind.MISMATCH, 4, "a count that fits", count + "; the peer probably uses described mode");
+            throw fault(Reason.MISMATCH, 4, "a count that fits", count + "; the peer probably uses described mode");
         }
         return count;
     }
@@ -205,7 +205,7 @@ final class Input {
     int length(String what) {
         int length = int32();
         if (length < 0) {
-            throw fault(Kind.INVALID, 4, "a " + what + " of 0 or more", Integer.toString(length));
+            throw fault(Reason.INVALID, 4, "a " + what + " of 0 or more", Integer.toString(length));
         }
         return length;
     }
@@ -221,7 +221,7 @@ final class Input {
         }
         position += length;
         if (bytes[position - 1] != 0) {
-            throw fault(Kind.INVALID, 1, "the zero byte that ends a string", "%02x".formatted(bytes[position - 1]));
+            throw fault(Reason.INVALID, 1, "the zero byte that ends a string", "%02x".formatted(bytes[position - 1]));
         }
         return true;
     }
@@ -249,7 +249,7 @@ final class Input {
     String string() {
         String text = nullableString();
         if (text == null && !starved) {
-            throw fault(Kind.INVALID, 4, "a string", "null, which only NULLABLE_STRING accepts");
+            throw fault(Reason.INVALID, 4, "a string", "null, which only NULLABLE_STRING accepts");
         }
         return text == null ? "" : text;
     }

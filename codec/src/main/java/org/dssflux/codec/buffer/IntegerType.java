@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 
 /**
  * The integer types and BOOL. A C system type ({@code int}, {@code size_t} and the like) starts with a tag
@@ -131,7 +131,7 @@ final class IntegerType<T> extends DssType<T> {
         long narrowed = TypeIds.isSigned(range) ? (int) number : number & 0xFFFF_FFFFL;
         if (TypeIds.width(wireType) == 8 && (narrowed != number || (number < 0 && wireType == TypeIds.UINT64))) {
             String found = wireType == TypeIds.UINT64 ? Long.toUnsignedString(number) : Long.toString(number);
-            throw in.fault(Kind.INVALID, 8, "a number that fits a 32-bit " + name(), found);
+            throw in.fault(Reason.INVALID, 8, "a number that fits a 32-bit " + name(), found);
         }
         return narrowed;
     }

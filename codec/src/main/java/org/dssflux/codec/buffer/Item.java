@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.BiFunction;
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +26,7 @@ public record Item<T extends @Nullable Object>(DssType<T> type, List<T> values) 
         return payload((in, index) -> {
             int id = new DssReader(in).peek().orElseThrow().typeId();
             return types.byId(id)
-                    .orElseThrow(() -> in.fault(Kind.MISMATCH, 0, "an item of a registered type", "type " + id));
+                    .orElseThrow(() -> in.fault(Reason.MISMATCH, 0, "an item of a registered type", "type " + id));
         });
     }
 

@@ -1,7 +1,7 @@
 package org.dssflux.codec.buffer;
 
 import java.util.Objects;
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.codec.value.Nothing;
 import org.dssflux.codec.value.ValueType;
@@ -90,7 +90,7 @@ final class KeyValueType extends SimpleType<KeyValue> {
             return Input.unread();
         }
         if (payload == null) {
-            throw in.fault(Kind.MISMATCH, 1, "a type that a VALUE can hold", TypeIds.describe(id));
+            throw in.fault(Reason.MISMATCH, 1, "a type that a VALUE can hold", TypeIds.describe(id));
         }
         if (in.described && payload.tagged()) {
             in.tag(payload.wire().id());

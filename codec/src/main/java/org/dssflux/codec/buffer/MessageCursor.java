@@ -1,6 +1,6 @@
 package org.dssflux.codec.buffer;
 
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one message from a frame, or one after another from a bare buffer. */
@@ -32,7 +32,7 @@ final class MessageCursor<T extends @Nullable Object> extends Cursor<T> {
         }
         if (framed ? in.position < in.end : in.position == start) {
             String found = framed ? (in.end - in.position) + " more bytes" : "more bytes";
-            throw in.fault(Kind.MISMATCH, 0, "the end of the message " + codec.schema(), found);
+            throw in.fault(Reason.MISMATCH, 0, "the end of the message " + codec.schema(), found);
         }
         due = false;
         return emittable(in, start, message);

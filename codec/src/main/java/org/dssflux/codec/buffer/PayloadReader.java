@@ -1,7 +1,7 @@
 package org.dssflux.codec.buffer;
 
 import io.netty.buffer.ByteBuf;
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,7 +56,7 @@ public final class PayloadReader<T> {
     /** Copies the next piece of the payload out of {@code source}, which it borrows. Call it when {@link #next} gave null. */
     public void feed(ByteBuf source) {
         if (in.endIsLimit && in.limit == in.end) {
-            throw in.fault(Kind.LIMIT, 0, "a value of at most " + maxValueBytes + " bytes", "a larger one");
+            throw in.fault(Reason.LIMIT, 0, "a value of at most " + maxValueBytes + " bytes", "a larger one");
         }
         int count = (int) Math.min(Math.min(source.readableBytes(), PIECE_BYTES), in.end - in.limit);
         if (count > in.bytes.length - in.limit) {

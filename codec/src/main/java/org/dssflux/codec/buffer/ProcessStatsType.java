@@ -4,7 +4,7 @@ import static org.dssflux.codec.buffer.Layout.SIZED;
 import static org.dssflux.codec.buffer.Layout.TAG;
 import static org.dssflux.codec.buffer.Layout.fixed;
 
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.codec.value.Timeval;
 
@@ -128,7 +128,7 @@ final class ProcessStatsType extends SimpleType<ProcessStats> {
         int taken = in.position - start;
         if (taken > MAX_TEXT_ON_WIRE && !in.starved) {
             throw in.fault(
-                    Kind.INVALID,
+                    Reason.INVALID,
                     taken,
                     "a PSTAT " + field + " of at most " + ProcessStats.MAX_TEXT_BYTES + " bytes",
                     "one of " + (taken - 5));

@@ -3,7 +3,7 @@ package org.dssflux.codec.buffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import java.util.regex.Pattern;
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.dssflux.codec.value.Text;
 
 /** Reads the text of a real: directly if it has the form of {@code %f}, and through the JDK otherwise. */
@@ -69,7 +69,7 @@ final class RealReader {
             return 0;
         }
         if (length == 0) {
-            throw in.fault(Kind.INVALID, 4, "a number", "a null string");
+            throw in.fault(Reason.INVALID, 4, "a number", "a null string");
         }
         String text = new String(in.bytes, start, length - 1, StandardCharsets.ISO_8859_1);
         boolean negative = text.startsWith("-");
@@ -86,7 +86,7 @@ final class RealReader {
             magnitude = single ? Float.parseFloat(pointed) : Double.parseDouble(pointed);
         } else {
             String shown = Text.printable(text.substring(0, Math.min(text.length(), SHOWN)));
-            throw in.fault(Kind.INVALID, length, "a decimal number", '"' + shown + '"');
+            throw in.fault(Reason.INVALID, length, "a decimal number", '"' + shown + '"');
         }
         return Math.copySign(magnitude, negative ? -1.0 : 1.0);
     }

@@ -3,7 +3,7 @@ package org.dssflux.codec.buffer;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.jspecify.annotations.Nullable;
 
 /** The work behind a {@link MessageCodec}: a record's fields in order, bare or wrapped in a BUFFER. */
@@ -78,7 +78,7 @@ abstract class RecordCodec<T> extends DssCodec<T> {
             return field.codec.read(in);
         }
         if (field.fallback == null) {
-            throw in.fault(Kind.MISMATCH, 0, "a field that has no default", "the end of the message");
+            throw in.fault(Reason.MISMATCH, 0, "a field that has no default", "the end of the message");
         }
         return field.fallback.get();
     }

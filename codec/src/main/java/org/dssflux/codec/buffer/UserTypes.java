@@ -2,7 +2,7 @@ package org.dssflux.codec.buffer;
 
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 
 /** Types whose values a user's code or codec writes. */
 final class UserTypes {
@@ -38,7 +38,7 @@ final class UserTypes {
         }
         in.depth--;
         if (in.position == start) {
-            throw in.fault(Kind.INVALID, 0, "the reader of " + name + " to take a byte", "that it took none");
+            throw in.fault(Reason.INVALID, 0, "the reader of " + name + " to take a byte", "that it took none");
         }
         return value;
     }

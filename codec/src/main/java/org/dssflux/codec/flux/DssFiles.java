@@ -54,7 +54,7 @@ public final class DssFiles {
     }
 
     /** Returns {@link #write(Path, Topic, Publisher, FrameOptions)} with the default options. */
-    public static <T> Mono<Void> write(Path file, Topic<T> topic, Publisher<T> values) {
+    public static <T> Mono<Void> write(Path file, Topic<T> topic, Publisher<? extends T> values) {
         return write(file, topic, values, FrameOptions.defaults());
     }
 
@@ -62,13 +62,13 @@ public final class DssFiles {
      * Creates or replaces a file, and completes once all values are written and it is closed. If the source fails,
      * the file keeps the values before the error. Cancelling closes it wherever it is.
      */
-    public static <T> Mono<Void> write(Path file, Topic<T> topic, Publisher<T> values, FrameOptions options) {
+    public static <T> Mono<Void> write(Path file, Topic<T> topic, Publisher<? extends T> values, FrameOptions options) {
         // Heap chunks that nothing pools can be dropped from the queue between the threads.
         FrameOptions unpooled = options.withAllocator(new UnpooledByteBufAllocator(false));
         return Mono.using(
                         () -> Files.newOutputStream(file),
                         out -> DssFlux.encode(topic, unpooled)
-                                .apply(values)
+                                .apply(Flux.from(values))
                                 .publishOn(Schedulers.boundedElastic(), true, 1)
                                 .<Void>handle((chunk, sink) -> {
                                     try {

@@ -76,7 +76,7 @@ public record FrameHeader(
         FrameType type = FrameType.of(header.get(TYPE_AT));
         if (type == null) {
             throw new DssFormatException(
-                    DssFormatException.Kind.INVALID,
+                    DssFormatException.Reason.INVALID,
                     offset + TYPE_AT,
                     "expected a frame type of 1 to 4, found " + (header.get(TYPE_AT) & 0xFF)
                             + "; these are probably not frames with Open MPI's header");
@@ -87,7 +87,7 @@ public record FrameHeader(
     static int lengthOf(int field, int limit, long offset) {
         if (field < 0 || field > limit) {
             throw new DssFormatException(
-                    DssFormatException.Kind.LIMIT,
+                    DssFormatException.Reason.LIMIT,
                     offset,
                     "expected a frame of at most " + limit + " bytes, found one of " + Integer.toUnsignedString(field));
         }

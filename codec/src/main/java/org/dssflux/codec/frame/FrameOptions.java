@@ -8,7 +8,7 @@ import org.dssflux.codec.buffer.DssReader;
 import org.dssflux.codec.value.ProcessName;
 
 /** How values are framed and which limits apply. Immutable: start from {@link #defaults()}. */
-public final class FrameOptions implements Cloneable {
+public final class FrameOptions {
     private static final FrameOptions DEFAULTS = new FrameOptions();
     private static final int MAX_FRAME_LIMIT = 1 << 30;
 
@@ -89,12 +89,17 @@ public final class FrameOptions implements Cloneable {
     }
 
     private FrameOptions with(Consumer<FrameOptions> change) {
-        try {
-            FrameOptions copy = (FrameOptions) clone();
-            change.accept(copy);
-            return copy;
-        } catch (CloneNotSupportedException e) {
-            throw new AssertionError(e);
-        }
+        FrameOptions copy = new FrameOptions();
+        copy.framing = framing;
+        copy.nameOrder = nameOrder;
+        copy.origin = origin;
+        copy.destination = destination;
+        copy.maxFrameBytes = maxFrameBytes;
+        copy.maxDepth = maxDepth;
+        copy.skipsOtherFrames = skipsOtherFrames;
+        copy.splitsFrames = splitsFrames;
+        copy.allocator = allocator;
+        change.accept(copy);
+        return copy;
     }
 }

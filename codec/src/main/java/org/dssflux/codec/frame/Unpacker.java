@@ -4,7 +4,7 @@ import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import org.dssflux.codec.buffer.DssCodec;
 import org.dssflux.codec.buffer.DssFormatException;
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.dssflux.codec.buffer.DssTypes;
 import org.dssflux.codec.buffer.PayloadReader;
 import org.dssflux.codec.value.Bytes;
@@ -105,7 +105,7 @@ public final class Unpacker<T> {
                     ? "a header of " + header.capacity()
                     : "a frame of " + (frameEnd - frameStart);
             throw new DssFormatException(
-                    Kind.TRUNCATED,
+                    Reason.TRUNCATED,
                     offset,
                     "expected " + expected + " bytes, found the end of the input after " + (offset - frameStart));
         }
@@ -149,7 +149,7 @@ public final class Unpacker<T> {
             return false;
         }
         throw new DssFormatException(
-                Kind.MISMATCH,
+                Reason.MISMATCH,
                 frameStart,
                 "expected " + topic + ", found a frame of type " + type + " on tag " + Integer.toUnsignedString(tag)
                         + "; withOtherFramesSkipped() passes over such frames");

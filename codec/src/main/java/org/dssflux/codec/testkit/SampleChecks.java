@@ -107,7 +107,7 @@ record SampleChecks<T>(DssCodec<T> codec, Mode mode, Reals reals, BiPredicate<? 
             Checks.at(() -> "frame of " + bytes.length + " bytes truncated to " + (last + 1), () -> {
                 StepVerifier.create(decode(List.of(Bytes.copyOf(bytes, 0, last + 1)), FRAMED, allocator))
                         .expectErrorMatches(error -> error instanceof DssFormatException fault
-                                && fault.kind() == DssFormatException.Kind.TRUNCATED)
+                                && fault.reason() == DssFormatException.Reason.TRUNCATED)
                         .verify(Checks.TIMEOUT);
                 allocator.assertNoLeaks();
             });

@@ -18,7 +18,7 @@ import java.util.zip.Deflater;
 import org.dssflux.codec.Notation;
 import org.dssflux.codec.Samples;
 import org.dssflux.codec.Streams;
-import org.dssflux.codec.buffer.DssFormatException.Kind;
+import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.dssflux.codec.frame.Topic;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,24 +45,24 @@ class BadInputTest {
             DESCRIBED | int32       | 09 00000001 0e 00000005        | MISMATCH  | 5 | expected int32 (9), found uint32 (14)
             """)
     void saysWhereAndWhatFromABufferAndFromAStream(
-            Mode mode, String typeName, String digits, Kind kind, int offset, String message) {
+            Mode mode, String typeName, String digits, Reason reason, int offset, String message) {
         DssType<Object> type = Notation.type(typeName);
         byte[] payload = hex(digits);
         Topic<Object> topic = Topic.of(TAG, type).withMode(mode);
 
-        assertFault(() -> new DssReader(payload, mode).read(type), kind, offset, message);
+        assertFault(() -> new DssReader(payload, mode).read(type), reason, offset, message);
         for (int size : new int[] {1, 1000}) {
-            assertFault(() -> decode(frame(payload), size, topic, OOB).blockLast(), kind, 64 + offset, message);
-            assertFault(() -> decode(payload, size, topic, BARE).blockLast(), kind, offset, message);
+            assertFault(() -> decode(frame(payload), size, topic, OOB).blockLast(), reason, 64 + offset, message);
+            assertFault(() -> decode(payload, size, topic, BARE).blockLast(), reason, offset, message);
         }
     }
 
-    private static void assertFault(Runnable read, Kind kind, long offset, String message) {
+    private static void assertFault(Runnable read, Reason reason, long offset, String message) {
         DssFormatException fault = catchThrowableOfType(DssFormatException.class, read::run);
         assertThat(fault)
                 .hasMessageStartingWith("at offset " + offset + ": expected ")
                 .hasMessageContaining(message);
-        assertThat(fault.kind()).isEqualTo(kind);
+        assertThat(fault.reason()).isEqualTo(reason);
         assertThat(fault.offset()).isEqualTo(offset);
     }
 
@@ -71,7 +71,7 @@ class BadInputTest {
         DssReader reader =
                 new DssWriter().write(DssTypes.STRING, "n".repeat(32)).unload().reader();
 
-        assertFault(() -> reader.read(DssTypes.PSTAT), Kind.INVALID, 4, "at most 31 bytes, found one of 32");
+        assertFault(() -> reader.read(DssTypes.PSTAT), Reason.INVALID, 4, "at most 31 bytes, found one of 32");
     }
 
     @Test

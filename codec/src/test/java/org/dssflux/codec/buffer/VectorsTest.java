@@ -31,7 +31,7 @@ class VectorsTest {
             assertThatThrownBy(() -> reader(vector).read(vector.codec()))
                     .isInstanceOfSatisfying(
                             DssFormatException.class,
-                            fault -> assertThat(fault.kind()).isEqualTo(DssFormatException.Kind.INVALID));
+                            fault -> assertThat(fault.reason()).isEqualTo(DssFormatException.Reason.INVALID));
         } else {
             assertThat(reader(vector).read(vector.codec())).isEqualTo(vector.unpacked());
         }

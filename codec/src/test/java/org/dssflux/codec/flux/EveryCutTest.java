@@ -108,7 +108,7 @@ class EveryCutTest {
             StepVerifier.create(Streams.decode(Arrays.copyOf(frame, length), length, topic, OOB))
                     .thenConsumeWhile(known::contains)
                     .expectErrorMatches(error -> error instanceof DssFormatException fault
-                            && fault.kind() == DssFormatException.Kind.TRUNCATED)
+                            && fault.reason() == DssFormatException.Reason.TRUNCATED)
                     .verify(PATIENCE);
         }
         OperatorVerifier.ofDecoder(DssFlux.decode(topic), Bytes.copyOf(frame)).verify();

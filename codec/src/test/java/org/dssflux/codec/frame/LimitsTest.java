@@ -45,7 +45,7 @@ class LimitsTest {
         StepVerifier.create(values.then())
                 .expectErrorSatisfies(error -> assertThat(error)
                         .hasMessageContaining(message)
-                        .hasFieldOrPropertyWithValue("kind", DssFormatException.Kind.LIMIT))
+                        .hasFieldOrPropertyWithValue("reason", DssFormatException.Reason.LIMIT))
                 .verify(Duration.ofSeconds(30));
     }
 

@@ -37,7 +37,7 @@ record Outcome(List<Object> values, String fault) {
             }
             return new Outcome(values, "");
         } catch (DssFormatException fault) {
-            return new Outcome(values, fault.kind() + " " + fault.getMessage());
+            return new Outcome(values, fault.reason() + " " + fault.getMessage());
         }
     }
 

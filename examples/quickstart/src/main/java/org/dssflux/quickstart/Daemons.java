@@ -59,8 +59,8 @@ public final class Daemons {
 
             controller
                     .broadcast(peer -> peer.request(ASK, "memory", DEADLINE), DEADLINE)
-                    .sort(Comparator.comparing(Outcome::peer))
-                    .map(outcome -> outcome.peer() + (outcome.isSuccess() ? " answered" : " did not answer"))
+                    .sort(Comparator.comparing(Outcome::name))
+                    .map(outcome -> outcome.name() + (outcome.isSuccess() ? " answered" : " did not answer"))
                     .doOnNext(System.out::println)
                     .blockLast();
         } finally {

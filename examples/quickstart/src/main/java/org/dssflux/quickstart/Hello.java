@@ -19,7 +19,7 @@ public final class Hello {
                 .bindNow();
         Flux<String> source = Flux.just("typed", "framed", "backpressured");
         OobClient.connect(server.uri())
-                .flatMap(peer -> peer.send(words, source).then(peer.close()))
+                .flatMap(peer -> peer.send(words, source).then(peer.shutdown()))
                 .block(); // returns once the handler has had every value
         server.close();
     }

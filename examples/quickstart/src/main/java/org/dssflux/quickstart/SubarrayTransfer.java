@@ -84,7 +84,7 @@ public final class SubarrayTransfer {
             DatatypeFlux middle = DatatypeFlux.of(array, 1, MIDDLE);
             // Touching a mapped file may wait for the disk, which an event loop must not do.
             Flux<byte[]> slices = middle.packSlices().subscribeOn(Schedulers.boundedElastic());
-            Mono.usingWhen(OobClient.connect(uri), peer -> peer.send(BOX, slices), Peer::close)
+            Mono.usingWhen(OobClient.connect(uri), peer -> peer.send(BOX, slices), Peer::shutdown)
                     .block();
             System.out.println("sent " + middle.length() + " bytes");
         }

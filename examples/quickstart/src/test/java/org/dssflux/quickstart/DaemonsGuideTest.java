@@ -72,7 +72,7 @@ class DaemonsGuideTest {
                             .count())
                     .isEqualTo(2);
             assertThat(registry.get("dss.reconnects").functionCounter().count()).isEqualTo(1);
-            peer.close().block(DEADLINE);
+            peer.shutdown().block(DEADLINE);
             assertThat(registry.getMeters()).isEmpty();
         }
     }

@@ -35,7 +35,7 @@ class OpenMpiGuideTest {
             Flux<List<RankStats>> polls = Flux.usingWhen(
                     OrteClient.create().attach(Contact.of(uriFile)),
                     mpirun -> mpirun.stats(Duration.ofSeconds(1)),
-                    Mpirun::close);
+                    Mpirun::shutdown);
             Flux<Double> residentMib = polls.map(ranks -> ranks.stream()
                     .flatMap(rank -> rank.stats().stream())
                     .mapToDouble(stats -> stats.rss())
@@ -59,7 +59,7 @@ class OpenMpiGuideTest {
                 names -> names.publish("ocean", "10.0.0.7:5000")
                         .then(names.await("ocean"))
                         .map(PublishedName::text),
-                NameService::close);
+                NameService::shutdown);
 
         try (server) {
             assertThat(port.block()).isEqualTo("10.0.0.7:5000");

@@ -68,7 +68,7 @@ final class Acceptor {
     private synchronized @Nullable Link register(Link link) {
         long now = endpoint.environment.clock().now(TimeUnit.MILLISECONDS);
         Link surplus = null;
-        if (inHandshake.size() >= endpoint.settings.limits.maxConnections()) {
+        if (inHandshake.size() >= endpoint.settings.limits.maxSessions()) {
             Map.Entry<Link, Long> oldest = inHandshake.entrySet().iterator().next();
             if (now - oldest.getValue() < PROTECTED_MILLIS) {
                 return link;

@@ -40,7 +40,7 @@ final class Endpoint {
         this.listens = listens;
         this.environment = new Environment(
                 settings.limits,
-                new Budget(settings.limits.memoryBytes()),
+                new Budget(settings.limits.maxMemoryBytes()),
                 settings.allocator,
                 settings.timerScheduler,
                 settings.handlerScheduler);

@@ -12,7 +12,7 @@ import reactor.core.publisher.Mono;
  * its own, which the subscriber must close. It fails with a {@link PeerException} that says what is wrong.
  *
  * <pre>{@code
- * OobClient.connect(uri).flatMap(peer -> peer.send(STATS, samples).then(peer.close())).block();
+ * OobClient.connect(uri).flatMap(peer -> peer.send(STATS, samples).then(peer.shutdown())).block();
  * }</pre>
  */
 public final class OobClient {
@@ -31,11 +31,6 @@ public final class OobClient {
     /** Connects with the default settings. */
     public static Mono<Peer> connect(Contact contact) {
         return create().connect(contact);
-    }
-
-    /** Asks with the default settings who is there; see {@link Builder#probe}. */
-    public static Mono<ProcessName> probe(Contact contact) {
-        return create().probe(contact);
     }
 
     /** A client's handlers and settings. Immutable. */

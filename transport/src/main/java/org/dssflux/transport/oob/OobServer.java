@@ -79,7 +79,7 @@ public final class OobServer implements Disposable, AutoCloseable {
     /** Remembers a file or {@code host:port} at which a process is to be found, now and after it restarts. */
     public void learn(ProcessName name, Contact contact) {
         if (name.equals(ContactUri.ANY_NAME)) {
-            throw new IllegalArgumentException("learning needs a process name; OobClient.probe finds one");
+            throw new IllegalArgumentException("learning needs a process name; OobClient.create().probe finds one");
         }
         peers.learn(name, contact);
     }
@@ -140,6 +140,11 @@ public final class OobServer implements Disposable, AutoCloseable {
                 .onErrorResume(error -> Mono.just(new Outcome<>(name, Optional.empty(), Optional.of(error))));
     }
 
+    /** Returns {@link #shutdown(Duration)} with the deadline of {@link Limits#closeTimeout}. */
+    public Mono<Void> shutdown() {
+        return shutdown(endpoint.settings.limits.closeTimeout());
+    }
+
     /**
      * Takes no new peers or streams, lets those in flight finish for at most {@code grace}, and then stops listening.
      * Cancelling does not stop it.
@@ -168,7 +173,7 @@ public final class OobServer implements Disposable, AutoCloseable {
     /** Shuts down with the deadline of {@link Limits#closeTimeout}, and blocks until that is done. */
     @Override
     public void close() {
-        shutdown(endpoint.settings.limits.closeTimeout()).block();
+        shutdown().block();
     }
 
     /** Begins to shut down without waiting for anything in flight. */

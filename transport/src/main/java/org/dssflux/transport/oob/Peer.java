@@ -127,10 +127,7 @@ public final class Peer implements Disposable {
 
     /** As {@link #requestStream(CallTopic, Object)}, with a deadline for the last reply. */
     public <Q, R> Flux<R> requestStream(CallTopic<Q, R> topic, Q request, Duration deadline) {
-        if (deadline.isNegative() || deadline.isZero()) {
-            return Flux.error(() -> Faults.notSent(StreamException.Reason.DEADLINE, "the deadline had passed already"));
-        }
-        return Call.exchange(session, topic, Mono.just(request), deadline);
+        return exchange(topic, Mono.just(request), deadline);
     }
 
     /**
@@ -139,6 +136,15 @@ public final class Peer implements Disposable {
      */
     public <Q, R> Flux<R> exchange(CallTopic<Q, R> topic, Publisher<? extends Q> requests) {
         return Call.exchange(session, topic, Objects.requireNonNull(requests, "requests"), null);
+    }
+
+    /** As {@link #exchange(CallTopic, Publisher)}, with a deadline for the last reply. */
+    public <Q, R> Flux<R> exchange(CallTopic<Q, R> topic, Publisher<? extends Q> requests, Duration deadline) {
+        Objects.requireNonNull(requests, "requests");
+        if (deadline.isNegative() || deadline.isZero()) {
+            return Flux.error(() -> Faults.notSent(StreamException.Reason.DEADLINE, "the deadline had passed already"));
+        }
+        return Call.exchange(session, topic, requests, deadline);
     }
 
     private static void requireTag(Topic<?> topic) {
@@ -152,9 +158,9 @@ public final class Peer implements Disposable {
         return session.metrics();
     }
 
-    /** Returns {@link #close(Duration)} with the deadline of {@link Limits#closeTimeout}. */
-    public Mono<Void> close() {
-        return close(limits.closeTimeout());
+    /** Returns {@link #shutdown(Duration)} with the deadline of {@link Limits#closeTimeout}. */
+    public Mono<Void> shutdown() {
+        return shutdown(limits.closeTimeout());
     }
 
     /**
@@ -162,7 +168,7 @@ public final class Peer implements Disposable {
      * peer it ends the output and reads to the end, so that nothing written is destroyed. It completes when the
      * session is over, and fails with a {@link PeerException} if the peer is lost meanwhile. Cancelling does not stop it.
      */
-    public Mono<Void> close(Duration grace) {
+    public Mono<Void> shutdown(Duration grace) {
         return Mono.defer(() -> {
             boolean wasOver = session.isEnded();
             beginClose(grace);
@@ -180,7 +186,7 @@ public final class Peer implements Disposable {
         return session.onClose();
     }
 
-    /** Ends the session at once, failing what is in flight. A real daemon can die of that: prefer {@link #close()}. */
+    /** Ends the session at once, failing what is in flight. A real daemon can die of that: prefer {@link #shutdown()}. */
     @Override
     public void dispose() {
         closing = true;

@@ -187,7 +187,7 @@ final class PeerTable {
     }
 
     private int limit() {
-        return endpoint.settings.limits.maxConnections();
+        return endpoint.settings.limits.maxSessions();
     }
 
     private static void resume(Peer owner, Applicant applicant, Signal.Hello hello) {

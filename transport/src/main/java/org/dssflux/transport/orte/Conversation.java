@@ -183,7 +183,7 @@ final class Conversation {
             inFlight = next;
         }
         if (next == null) {
-            peer.close().onErrorComplete().subscribe();
+            peer.shutdown().onErrorComplete().subscribe();
         } else {
             send(next);
         }

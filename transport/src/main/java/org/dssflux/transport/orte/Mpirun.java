@@ -118,7 +118,7 @@ public final class Mpirun {
      * sent fail, and {@link #stats} completes. If a daemon is stopped with a request unanswered, this waits until it
      * runs again. It never fails, and cancelling only stops the waiting.
      */
-    public Mono<Void> close() {
+    public Mono<Void> shutdown() {
         return Mono.when(conversation.close(), orteds.close());
     }
 

@@ -77,8 +77,8 @@ public final class NameService {
         return removeOwners(checked(key), List.of());
     }
 
-    /** Closes the connection as {@link Mpirun#close} does. */
-    public Mono<Void> close() {
+    /** Closes the connection as {@link Mpirun#shutdown} does. */
+    public Mono<Void> shutdown() {
         return conversation.close();
     }
 

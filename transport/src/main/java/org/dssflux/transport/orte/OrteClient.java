@@ -20,7 +20,7 @@ import reactor.core.scheduler.Schedulers;
  * Connects to the daemons of Open MPI 3.0 to 4.1. Immutable: each setter returns a new client.
  *
  * <pre>{@code
- * Flux.usingWhen(OrteClient.create().attach(contact), mpirun -> mpirun.stats(Duration.ofSeconds(1)), Mpirun::close)
+ * Flux.usingWhen(OrteClient.create().attach(contact), mpirun -> mpirun.stats(Duration.ofSeconds(1)), Mpirun::shutdown)
  * }</pre>
  *
  * <p>Each subscription to a connect makes a connection of its own, which the subscriber must close. It fails with a

@@ -131,7 +131,7 @@ public final class RegistryClient implements Registry {
     /** {@inheritDoc} It waits until the server has been told, except on a thread that must not block. */
     @Override
     public void close() {
-        Mono<Void> goodbye = peer.close(Duration.ZERO).onErrorComplete();
+        Mono<Void> goodbye = peer.shutdown(Duration.ZERO).onErrorComplete();
         if (Schedulers.isInNonBlockingThread()) {
             goodbye.subscribe();
         } else {

@@ -39,7 +39,7 @@ public final class Budget {
     }
 
     String describeExhausted() {
-        return "the memory budget of " + total + " bytes has no room for another stream; see Limits.withMemoryBytes";
+        return "the memory budget of " + total + " bytes has no room for another stream; see Limits.withMaxMemoryBytes";
     }
 
     /** Returns the message that is being gathered beyond the budget. */

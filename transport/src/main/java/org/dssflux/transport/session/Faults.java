@@ -107,7 +107,7 @@ public final class Faults {
     /** Describes an error without its message, which may quote a payload. */
     public static String forLog(Throwable error) {
         if (error instanceof DssFormatException fault) {
-            return fault.kind() + " bytes at offset " + fault.offset();
+            return fault.reason() + " bytes at offset " + fault.offset();
         }
         StackTraceElement[] stack = error.getStackTrace();
         return error.getClass().getName() + (stack.length == 0 ? "" : " at " + stack[0]);

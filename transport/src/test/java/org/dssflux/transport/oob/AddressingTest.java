@@ -61,7 +61,7 @@ class AddressingTest extends DaemonTestBase {
         OobServer server = start(echoing(MIDDLE));
         Contact contact = Contact.parse("localhost:" + server.address().getPort());
 
-        assertThat(OobClient.probe(contact).block(PATIENCE)).isEqualTo(MIDDLE);
+        assertThat(OobClient.create().probe(contact).block(PATIENCE)).isEqualTo(MIDDLE);
         Peer peer = connect(OobClient.create(), contact);
         assertThat(peer.name()).isEqualTo(MIDDLE);
         assertEchoes(peer);

@@ -40,16 +40,16 @@ class BroadcastTest extends DaemonTestBase {
                         .buffer(199))
                 .assertNext(answered -> assertThat(answered)
                         .allMatch(outcome -> outcome.reply()
-                                .equals(Optional.of(1000 + (int) outcome.peer().vpid())))
+                                .equals(Optional.of(1000 + (int) outcome.name().vpid())))
                         .doesNotHaveDuplicates()
                         .hasSize(199))
                 .then(() -> clock.advanceTimeBy(DEADLINE))
                 .assertNext(late -> assertThat(late).singleElement().satisfies(outcome -> {
-                    assertThat(outcome.peer()).isEqualTo(new ProcessName(1, 0));
+                    assertThat(outcome.name()).isEqualTo(new ProcessName(1, 0));
                     assertFails(
                             StreamException.Reason.DEADLINE,
                             true,
-                            Mono.error(outcome.error().orElseThrow()));
+                            Mono.error(outcome.failure().orElseThrow()));
                 }))
                 .expectComplete()
                 .verify(PATIENCE);
@@ -73,18 +73,18 @@ class BroadcastTest extends DaemonTestBase {
                     }
                     return outcome;
                 })
-                .collectMap(Outcome::peer)
+                .collectMap(Outcome::name)
                 .block(PATIENCE);
 
         assertThat(outcomes).containsOnlyKeys(LOW, HIGH, frozen);
         assertThat(outcomes.get(LOW).reply()).contains("hi");
         assertFails(
                 PeerException.Reason.NOT_LISTENING,
-                Mono.error(outcomes.get(HIGH).error().orElseThrow()));
+                Mono.error(outcomes.get(HIGH).failure().orElseThrow()));
         assertFails(
                 StreamException.Reason.DEADLINE,
                 false,
-                Mono.error(outcomes.get(frozen).error().orElseThrow()));
+                Mono.error(outcomes.get(frozen).failure().orElseThrow()));
     }
 
     @Test
@@ -102,7 +102,7 @@ class BroadcastTest extends DaemonTestBase {
         connect(link.attach(OobClient.create().name(HIGH)), server.uri());
         link.cut();
         link.clock().advanceTimeBy(Duration.ofSeconds(1));
-        early.close().block(PATIENCE);
+        early.shutdown().block(PATIENCE);
         link.takeDown();
         link.clock().advanceTimeBy(Limits.defaults().resumeTimeout());
         server.close();

@@ -68,7 +68,7 @@ class KnownTroubleTest extends DaemonTestBase {
         void cannotUseUpTheRoomForHandshakes() {
             TestLink link = closing(TestLink.inMemory());
             OobServer.Builder builder =
-                    link.attach(echoing(MIDDLE).limits(Limits.defaults().withMaxConnections(3)));
+                    link.attach(echoing(MIDDLE).limits(Limits.defaults().withMaxSessions(3)));
             OobServer server = start(builder);
             Network network = builder.settings.network.apply(null);
             upTo(3).forEach(n -> network.dial(server.address()).block(PATIENCE));

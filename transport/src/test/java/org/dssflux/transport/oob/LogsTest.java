@@ -84,7 +84,7 @@ class LogsTest extends DaemonTestBase {
         link.cut();
         errorOf(StreamException.class, peer.request(ECHO, SECRET, PATIENCE));
         errorOf(StreamException.class, peer.tell(unknown, SECRET));
-        peer.close().block(PATIENCE);
+        peer.shutdown().block(PATIENCE);
 
         Peer plain = connect(OobClient.create().plain(), server.uri());
         plain.tell(Topic.of(352, DssTypes.STRING), SECRET)

@@ -122,7 +122,7 @@ class MessagesTest extends DaemonTestBase {
                 OobClient.create().plain().onMessage(COUNT, into(received))));
         pair.link().stall();
         pair.toServer().send(COUNT, Flux.range(0, 100)).subscribe();
-        Mono<Void> closed = begin(pair.toServer().close());
+        Mono<Void> closed = begin(pair.toServer().shutdown());
         pair.link().restore();
 
         closed.block(PATIENCE);
@@ -157,7 +157,7 @@ class MessagesTest extends DaemonTestBase {
         upTo(10).forEach(n -> pair.toServer().tell(COUNT, n).subscribe());
 
         assertFails(StreamException.Reason.BUSY, false, pair.toServer().tell(COUNT, 10));
-        Mono<Void> closed = begin(pair.toServer().close());
+        Mono<Void> closed = begin(pair.toServer().shutdown());
         assertFails(StreamException.Reason.CLOSED, false, pair.toServer().tell(COUNT, 11));
         pair.link().restore();
 
@@ -231,7 +231,7 @@ class MessagesTest extends DaemonTestBase {
 
         PeerMetrics sender = peer.metrics();
         PeerMetrics receiver = pair.toClient().metrics();
-        assertThat(sender.peer()).isEqualTo(MIDDLE);
+        assertThat(sender.name()).isEqualTo(MIDDLE);
         assertThat(sender.topic(302)).isEqualTo(new PeerMetrics.TopicMetrics(3, 0, 3 * 72, 0, Duration.ZERO, 0));
         assertThat(receiver.topic(302)).isEqualTo(new PeerMetrics.TopicMetrics(0, 3, 0, 3 * 72, Duration.ZERO, 0));
         assertThat(sender.topic(300)).isEqualTo(new PeerMetrics.TopicMetrics(1, 1, 78, 78, Duration.ZERO, 0));

@@ -118,7 +118,7 @@ class NamesTest extends DaemonTestBase {
         Peer dialled = server.peer(HIGH).block(PATIENCE);
         assertThat(server.peer(HIGH).block(PATIENCE)).isSameAs(dialled);
         server.forget(HIGH);
-        dialled.close().block(PATIENCE);
+        dialled.shutdown().block(PATIENCE);
         assertFails(PeerException.Reason.UNKNOWN_PEER, server.peer(HIGH));
     }
 
@@ -194,11 +194,11 @@ class NamesTest extends DaemonTestBase {
     void aFullServerSaysSo() {
         TestLink link = closing(TestLink.inMemory());
         OobServer server =
-                start(link.attach(echoing(MIDDLE).limits(Limits.defaults().withMaxConnections(1))));
+                start(link.attach(echoing(MIDDLE).limits(Limits.defaults().withMaxSessions(1))));
         Peer first = connect(link.attach(OobClient.create()), server.uri());
 
         assertFails(PeerException.Reason.BUSY, link.attach(OobClient.create()).connect(server.uri()));
-        first.close().block(PATIENCE);
+        first.shutdown().block(PATIENCE);
         assertEchoes(connect(link.attach(OobClient.create()), server.uri()));
     }
 }

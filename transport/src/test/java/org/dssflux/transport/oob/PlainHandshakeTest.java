@@ -58,7 +58,7 @@ class PlainHandshakeTest extends DaemonTestBase {
         assertThat(peer.name()).isEqualTo(uri.name());
         assertThat(peer.isPlain()).isTrue();
         assertFails(StreamException.Reason.UNKNOWN_TOPIC, false, peer.request(ECHO, "hello", PATIENCE));
-        peer.close().block(PATIENCE);
+        peer.shutdown().block(PATIENCE);
     }
 
     private static void checkProbe(ContactUri uri) throws IOException {
@@ -92,7 +92,7 @@ class PlainHandshakeTest extends DaemonTestBase {
         OobServer server = start(echoing(MIDDLE));
         for (int i = 0; i < 20; i++) {
             Peer peer = connect(OobClient.create().name(LOW).plain(), server.uri());
-            peer.close().block(PATIENCE);
+            peer.shutdown().block(PATIENCE);
             assertThat(peer.isDisposed()).isTrue();
         }
     }

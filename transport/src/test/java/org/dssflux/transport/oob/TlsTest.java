@@ -91,7 +91,7 @@ class TlsTest extends DaemonTestBase {
         assertThat(pair.toServer().metrics().reconnects()).isOne();
         assertThat(pair.toServer().request(who, "am I", PATIENCE).block()).isEqualTo("CN=" + LOW);
         assertThat(subject(pair.toServer().identity())).isEqualTo("CN=" + MIDDLE);
-        pair.toServer().close().block(PATIENCE);
+        pair.toServer().shutdown().block(PATIENCE);
     }
 
     @Test
@@ -105,7 +105,7 @@ class TlsTest extends DaemonTestBase {
                                 .then()));
         Peer peer = connect(client(LOW).plain(), server.uri());
 
-        peer.send(COUNT, Flux.range(0, 20_000)).then(peer.close()).block(PATIENCE);
+        peer.send(COUNT, Flux.range(0, 20_000)).then(peer.shutdown()).block(PATIENCE);
 
         assertThat(received).succeedsWithin(PATIENCE).isEqualTo(upTo(20_000));
     }

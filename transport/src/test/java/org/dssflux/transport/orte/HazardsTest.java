@@ -142,7 +142,7 @@ class HazardsTest {
                             && header.routing().isEmpty()
                             && header.destination().equals(daemon.name));
         }
-        client.close().block();
+        client.shutdown().block();
         orted.clientLeft.join();
     }
 
@@ -209,7 +209,7 @@ class HazardsTest {
                 .expectNextCount(2)
                 .expectNoEvent(A_WHILE)
                 .then(() -> assertThat(mpirun.count(FrameType.USER)).isEqualTo(6))
-                .then(() -> client.close().subscribe())
+                .then(() -> client.shutdown().subscribe())
                 .verifyComplete();
     }
 
@@ -237,7 +237,7 @@ class HazardsTest {
         assertThat(mpirun.count(FrameType.USER)).isOne();
         cancelled.reply(new DssWriter().write(STRING, uriAt("first")));
         Request last = mpirun.nextRequest();
-        CompletableFuture<Void> closed = client.close().toFuture();
+        CompletableFuture<Void> closed = client.shutdown().toFuture();
 
         Thread.sleep(A_WHILE.toMillis());
         assertThat(mpirun.clientLeft).isNotDone();

@@ -99,7 +99,7 @@ class MpirunTest {
             cancelAtSeededMoments(job, client, mpirun, cancelCount);
             assertThat(pidsWithFigures(mpirun.stats(Duration.ZERO).blockFirst()))
                     .isEqualTo(job.pids());
-            mpirun.close().block();
+            mpirun.shutdown().block();
             assertThat(job.finish()).isEmpty();
         }
     }
@@ -115,7 +115,7 @@ class MpirunTest {
                 LockSupport.parkNanos(random.nextInt(2_000_000));
                 polls.dispose();
             }
-            own.close().block();
+            own.shutdown().block();
         }
     }
 
@@ -180,7 +180,7 @@ class MpirunTest {
                         .hasMessageContaining("described mode");
             }
 
-            mpirun.close().block();
+            mpirun.shutdown().block();
             assertThat(job.finish())
                     .filteredOn(line -> line.contains("orted_comm"))
                     .hasSize(1);
@@ -194,7 +194,8 @@ class MpirunTest {
             signal(job, "STOP");
 
             assertThatThrownBy(mpirun.jobs()::blockLast).isInstanceOf(OrteException.class);
-            CompletableFuture<Boolean> closed = mpirun.close().thenReturn(true).toFuture();
+            CompletableFuture<Boolean> closed =
+                    mpirun.shutdown().thenReturn(true).toFuture();
             assertThat(Mono.fromFuture(closed, true)
                             .take(Duration.ofMillis(700))
                             .block())

@@ -170,7 +170,7 @@ class BadPeerTest extends StreamTestBase {
     void sendersThatStopInsideLargeMessagesDoNotHoldUpOthersForEver(int stoppers, int seconds) {
         List<Bytes> received = new ArrayList<>();
         RawNetwork network = closing(new RawNetwork(server().limits(
-                        Limits.defaults().withMemoryBytes(MIB))
+                        Limits.defaults().withMaxMemoryBytes(MIB))
                 .onStream(BLOBS, (peer, blobs) -> blobs.doOnNext(received::add).then())));
         byte[] huge = RAW.frame(202, Raw.items((Object) new byte[MIB]));
         MockPeer stopper = MockPeer.dial(network, RAW).greet();

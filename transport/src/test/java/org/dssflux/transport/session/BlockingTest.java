@@ -93,7 +93,7 @@ class BlockingTest {
                 peer.tell(BLOBS, Bytes.copyOf(new byte[200_000])).block();
                 // This is logged at the server.
                 peer.tell(Topic.of(999, INT64), 1L).onErrorComplete().block();
-                peer.close().block();
+                peer.shutdown().block();
             }
         }
     }

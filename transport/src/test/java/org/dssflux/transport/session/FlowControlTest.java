@@ -66,7 +66,7 @@ class FlowControlTest extends StreamTestBase {
     })
     void aWindowGrowsToItsLimitAndOnlyOutOfTheBudget(long budget, int maxWindow, int reached) {
         Receiver<Bytes> receiver = Receiver.stalled();
-        Limits limits = Limits.defaults().withMemoryBytes(budget).withMaxWindowBytes(maxWindow);
+        Limits limits = Limits.defaults().withMaxMemoryBytes(budget).withMaxWindowBytes(maxWindow);
         PeerPair pair = inMemory(server().limits(limits).onStream(BLOBS, receiver));
 
         pair.toServer().send(BLOBS, Flux.just(blob(10_000)).repeat()).toFuture();
@@ -84,7 +84,7 @@ class FlowControlTest extends StreamTestBase {
     void messagesLargerThanTheWindowAndTheBudgetGetThrough() {
         List<Bytes> received = new ArrayList<>();
         Bytes large = blob(2 * MIB);
-        PeerPair pair = inMemory(server().limits(Limits.defaults().withMemoryBytes(512 * KIB))
+        PeerPair pair = inMemory(server().limits(Limits.defaults().withMaxMemoryBytes(512 * KIB))
                 .onStream(BLOBS, (peer, blobs) -> blobs.doOnNext(received::add).then()));
         pair.link().stall();
 
@@ -151,7 +151,7 @@ class FlowControlTest extends StreamTestBase {
 
     @Test
     void aFullBudgetRefusesAStreamAndEveryEndingGivesItsShareBack() {
-        Limits oneStream = Limits.defaults().withMemoryBytes(Limits.INITIAL_WINDOW_BYTES);
+        Limits oneStream = Limits.defaults().withMaxMemoryBytes(Limits.INITIAL_WINDOW_BYTES);
         PeerPair pair = inMemory(server().limits(oneStream)
                 .onStream(NUMBERS, (peer, values) -> values.then())
                 .onStream(WORDS, (peer, words) -> Mono.error(new IllegalStateException())));
@@ -160,7 +160,7 @@ class FlowControlTest extends StreamTestBase {
 
         StreamException refused = failureOf(peer.send(NUMBERS, numbers(1)).toFuture());
         assertThat(refused.reason()).isEqualTo(Reason.BUSY);
-        assertThat(refused).hasMessageContaining("withMemoryBytes");
+        assertThat(refused).hasMessageContaining("withMaxMemoryBytes");
 
         holder.dispose();
         assertThat(failureOf(peer.send(WORDS, Flux.never()).toFuture()).reason())
@@ -172,7 +172,7 @@ class FlowControlTest extends StreamTestBase {
     @Test
     void aLostSessionCountsAgainstTheConnectionLimitUntilItEnds() {
         PeerPair pair = inMemory(
-                server().limits(Limits.defaults().withMaxConnections(1)),
+                server().limits(Limits.defaults().withMaxSessions(1)),
                 client().limits(Limits.defaults().withResumeTimeout(Duration.ofMillis(1))));
         Mono<Peer> second =
                 pair.link().attach(OobClient.create()).connect(pair.server().uri());

@@ -105,7 +105,7 @@ class KnownLossesTest extends StreamTestBase {
                     .name(new ProcessName(CLIENT.jobid(), round))
                     .connect(server.uri())
                     .block(PATIENCE);
-            Mono.when(peer.send(NUMBERS, numbers(5000)), peer.close()).block(PATIENCE);
+            Mono.when(peer.send(NUMBERS, numbers(5000)), peer.shutdown()).block(PATIENCE);
         }
 
         assertThat(counts.asFlux().take(30).collectList().block(PATIENCE)).containsOnly(5000L);
@@ -181,7 +181,7 @@ class KnownLossesTest extends StreamTestBase {
             RaceTestUtils.race(() -> source.tryEmitNext(1L), sending::dispose);
         }
 
-        pair.toServer().close().block(PATIENCE);
+        pair.toServer().shutdown().block(PATIENCE);
         allocator.assertNoLeaks(PATIENCE);
         assertThat(pair.toServer().metrics().bytesHeld()).isZero();
     }

@@ -167,7 +167,7 @@ class LifecycleTest extends StreamTestBase {
         var sent = pair.toServer().send(NUMBERS, endless()).toFuture();
         Duration grace = Duration.ofSeconds(10);
 
-        var closed = (byServer ? pair.server().shutdown(grace) : pair.toServer().close(grace)).toFuture();
+        var closed = (byServer ? pair.server().shutdown(grace) : pair.toServer().shutdown(grace)).toFuture();
         pair.advance(grace.minusMillis(1));
         assertThat(closed).isNotDone();
         pair.advance(Duration.ofMillis(1));

@@ -43,7 +43,7 @@ class PlainPeerTest extends StreamTestBase {
                         pair.toServer().send(WORDS, numbers(20_000).map(String::valueOf)),
                         pair.toClient().send(NUMBERS, numbers(30_000)),
                         pair.toClient().send(BLOBS, Flux.just(blob(MIB), blob(1))))
-                .then(pair.toServer().close())
+                .then(pair.toServer().shutdown())
                 .block(PATIENCE);
 
         await(CompletableFuture.allOf(numbers.ended, words.ended, numbersBack.ended, blobsBack.ended));
@@ -97,7 +97,7 @@ class PlainPeerTest extends StreamTestBase {
         await(stopped.started);
         stopped.requestUnbounded();
         await(sent);
-        pair.toServer().close().block(PATIENCE);
+        pair.toServer().shutdown().block(PATIENCE);
         await(stopped.ended);
         assertThat(stopped.values).isEqualTo(upTo(300_000));
     }

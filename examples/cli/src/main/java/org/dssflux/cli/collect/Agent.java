@@ -74,7 +74,7 @@ final class Agent {
     /** An mpirun would keep every report in its memory for good. */
     private Peer requireCollector(Peer peer) {
         if (peer.isPlain()) {
-            peer.close().onErrorComplete().block();
+            peer.shutdown().onErrorComplete().block();
             throw notACollector(peer);
         }
         notes.accept("reporting to " + peer.name());
@@ -101,7 +101,7 @@ final class Agent {
             }
             return false;
         } finally {
-            collector.close(Duration.ZERO).take(GOODBYE).onErrorComplete().block();
+            collector.shutdown(Duration.ZERO).take(GOODBYE).onErrorComplete().block();
             collector.dispose();
         }
     }

@@ -17,9 +17,9 @@ final class Collector {
 
     /** The budget counts windows, of which an agent with one small report under way uses little. */
     private static final Limits LIMITS = Limits.defaults()
-            .withMaxConnections(MAX_AGENTS)
+            .withMaxSessions(MAX_AGENTS)
             .withMaxWindowBytes(Limits.INITIAL_WINDOW_BYTES)
-            .withMemoryBytes((long) MAX_AGENTS * Limits.INITIAL_WINDOW_BYTES);
+            .withMaxMemoryBytes((long) MAX_AGENTS * Limits.INITIAL_WINDOW_BYTES);
 
     private final Cluster cluster;
     private final Archive archive;

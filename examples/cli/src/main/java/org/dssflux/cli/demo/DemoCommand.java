@@ -64,7 +64,7 @@ public final class DemoCommand implements Subcommand {
             terminal.println("\n" + Reading.TITLES);
             try {
                 stream(terminal, peer, receiver.pid());
-                peer.close().block();
+                peer.shutdown().block();
             } finally {
                 terminal.status("");
                 peer.dispose();

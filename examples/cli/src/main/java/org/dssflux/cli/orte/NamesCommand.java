@@ -56,7 +56,7 @@ public final class NamesCommand {
                 try {
                     run(names, terminal);
                 } finally {
-                    Closing.await(names.close(), terminal);
+                    Closing.await(names.shutdown(), terminal);
                 }
             } catch (IllegalArgumentException e) {
                 throw Failure.usage(Failure.describe(e));

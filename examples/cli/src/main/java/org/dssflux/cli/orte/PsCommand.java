@@ -82,7 +82,7 @@ public final class PsCommand implements Subcommand {
                 printTables(mpirun, ranks, terminal);
             }
         } finally {
-            Closing.await(mpirun.close(), terminal);
+            Closing.await(mpirun.shutdown(), terminal);
         }
     }
 

@@ -60,11 +60,11 @@ public final class SendCommand implements Subcommand {
         try {
             send(terminal, peer);
         } catch (IOException | RuntimeException e) {
-            peer.close().onErrorComplete().block();
+            peer.shutdown().onErrorComplete().block();
             throw e;
         }
         // A dssflux peer has answered for each stream. From a plain one, a reset is the only sign of loss.
-        peer.close().onErrorComplete(error -> !peer.isPlain()).block();
+        peer.shutdown().onErrorComplete(error -> !peer.isPlain()).block();
         if (skipped > 0) {
             terminal.note("dss send: lines skipped because their type is not user: " + skipped);
         }

@@ -58,6 +58,6 @@ final class AttachedSource implements Source {
 
     @Override
     public void close() {
-        Closing.await(mpirun.close(), terminal);
+        Closing.await(mpirun.shutdown(), terminal);
     }
 }

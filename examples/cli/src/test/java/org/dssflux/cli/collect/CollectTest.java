@@ -72,7 +72,7 @@ class CollectTest {
         try (DssRun collector = collect("--quiet", "--prometheus", 0)) {
             Peer agent = send(report("n1", "solver", 90), report("n1", "solver", 89));
             Scrape scrape = Scrape.of(collector);
-            agent.close().block();
+            agent.shutdown().block();
 
             assertThat(scrape.text()).contains("# TYPE " + CPU + " counter");
             assertThat(scrape.value(CPU)).as("never goes back").isEqualTo(90.5);
@@ -97,7 +97,7 @@ class CollectTest {
             Peer agent = send(report(host, command, Long.MAX_VALUE), report(host, command, Long.MIN_VALUE));
             table.awaitOut("total");
             Scrape scrape = Scrape.of(table);
-            agent.close().block();
+            agent.shutdown().block();
 
             assertThat(table.out()).contains("\\x1b]0;title\\x07\\xff");
             assertThat(List.of(table.out(), table.err(), scrape.text())).allSatisfy(CollectTest::isInert);
@@ -105,7 +105,7 @@ class CollectTest {
             scrape.passesPromtool();
         }
         try (DssRun lines = collect("--json")) {
-            send(report(host, command, 1)).close().block();
+            send(report(host, command, 1)).shutdown().block();
 
             isInert(lines.out());
             assertThat(lines.jsonLines().get(0).at("/items/0/values/0").asText())
@@ -118,7 +118,7 @@ class CollectTest {
         try (DssRun collector = collect("--quiet", "--prometheus", 0)) {
             List<Peer> agents = List.of(send(report("n1", "solver", 1)), send(report("n1", "solver", 2)));
             Scrape scrape = Scrape.of(collector);
-            agents.forEach(agent -> agent.close().block());
+            agents.forEach(agent -> agent.shutdown().block());
 
             assertThat(scrape.value("dss_agents")).isEqualTo(2);
             assertThat(scrape.value(CPU)).isEqualTo(2.5);

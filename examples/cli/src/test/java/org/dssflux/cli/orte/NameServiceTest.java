@@ -204,7 +204,7 @@ class NameServiceTest {
                         .awaitSuccess())
                 .containsExactly("ocean=deep");
         assertThat(waiting.join().text()).isEqualTo("thin");
-        client.close().block();
+        client.shutdown().block();
 
         assertThat(inOwnProcess("names", "unpublish", uri().toString(), "ocean"))
                 .isZero();

@@ -133,7 +133,7 @@ class SendListenTest {
                     .filter(progress -> progress.confirmed() == 3)
                     .blockFirst(PATIENCE);
             assertThat(listener.lines()).hasSize(3);
-            peer.close().block(PATIENCE);
+            peer.shutdown().block(PATIENCE);
         }
     }
 
@@ -142,7 +142,7 @@ class SendListenTest {
         try (DssRun listener = listen("--count", 1)) {
             Peer peer = OobClient.create().plain().connect(Contact.of(uri())).block(PATIENCE);
             peer.tell(Topic.frames(200), Frame.of(200, Bytes.fromHex("0000000100000005")))
-                    .then(peer.close())
+                    .then(peer.shutdown())
                     .block(PATIENCE);
             assertThat(numbers(listener)).containsExactly(5);
         }

@@ -133,7 +133,7 @@ public sealed interface NameRequest {
             case 4 -> new Purge(in.read(NAME));
             default ->
                 throw new DssFormatException(
-                        DssFormatException.Kind.INVALID, offset, "expected a command of 1 to 4, found " + command);
+                        DssFormatException.Reason.INVALID, offset, "expected a command of 1 to 4, found " + command);
         };
     }
 
