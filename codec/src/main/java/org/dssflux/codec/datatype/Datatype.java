@@ -6,6 +6,7 @@ package org.dssflux.codec.datatype;
  *
  * <p>A datatype is immutable and safe to share between threads. Its cost in time and memory follows
  * the arguments it was built from, never their counts. All figures are in bytes and describe one item.
+ * Like MPI's handles, two datatypes are equal only if they are the same object.
  */
 public final class Datatype {
     /** How deep constructors may nest. Each dimension of an array counts as one level. */

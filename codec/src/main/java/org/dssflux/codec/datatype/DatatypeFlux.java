@@ -85,7 +85,8 @@ public final class DatatypeFlux {
 
     /**
      * Unpacks chunks that are cut anywhere, each before the next is taken, and completes when they do. Every
-     * buffer is released, also after a failure or cancel. Values that arrived whole until then stay stored.
+     * buffer is released, also after a failure or cancel; so give it {@code receive().retain()} in Reactor Netty.
+     * Cancelling cancels the source. Values that arrived whole until then stay stored.
      *
      * <p>It fails with the source's error, or with a {@link DatatypeException}: {@code TRUNCATE} if the
      * chunks end early or go on beyond the stream's length, {@code BUFFER} if the memory is read-only.

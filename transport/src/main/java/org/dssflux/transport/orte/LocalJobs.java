@@ -16,7 +16,7 @@ import org.dssflux.transport.ContactUri;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
 
-/** Finds this user's mpiruns on this host, by the contact files in their session directories. */
+/** Finds this user's mpiruns on this host, by the contact files in their session directories. What cannot be read is no error. */
 public final class LocalJobs {
     /** ompi-server writes the same file, but stops answering a tool after one command. */
     private static final Pattern LAUNCHER = Pattern.compile("(orterun|mpirun|mpiexec|oshrun|shmemrun|orte-dvm)\\b.*");

@@ -122,7 +122,7 @@ public final class Mpirun {
         return Mono.when(conversation.close(), orteds.close());
     }
 
-    /** Completes when the connection to mpirun has ended, for whatever reason. */
+    /** Completes when the connection to mpirun has ended, for whatever reason. It never fails. */
     public Mono<Void> onClose() {
         return conversation.onEnd();
     }

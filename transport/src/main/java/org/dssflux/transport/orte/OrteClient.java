@@ -108,7 +108,7 @@ public final class OrteClient {
         });
     }
 
-    /** Connects to the name service of an ompi-server or an mpirun. */
+    /** Connects to the name service of an ompi-server or an mpirun. An orted's address is an {@link OrteException}. */
     public Mono<NameService> names(Contact contact) {
         long user = userId != null ? userId : Users.current();
         return connect(

@@ -49,7 +49,11 @@ public sealed interface Sampler permits ProcSampler, HandleSampler {
      */
     NodeStats node();
 
-    /** Samples one process, without its descendants. Empty if there is no such process. */
+    /**
+     * Samples one process, without its descendants. Empty if there is no such process.
+     *
+     * @throws DssException if the host's name cannot be read, or the process's figures are not in Linux's format
+     */
     Optional<ProcessSample> process(int pid);
 
     /**

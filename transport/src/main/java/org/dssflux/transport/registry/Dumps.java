@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The dumps that need no registry: of what reads and notifications return. Each is a heading and a text, with
- * names and values as they are.
+ * names and values as they are. Null gives what Open MPI prints for a null pointer.
  */
 public final class Dumps {
     private Dumps() {}

@@ -31,7 +31,8 @@ import reactor.core.publisher.Mono;
  * One session with a registry, the same in-process and over TCP. It is safe to share between threads.
  *
  * <p>Nothing happens until the result is subscribed to, and each subscription is a request of its own. Requests run
- * one at a time, each exactly once; to order two, wait for the first. A refusal is a {@link RegistryException}.
+ * one at a time, each exactly once; to order two, wait for the first. A refusal is a {@link RegistryException},
+ * and over TCP a lost server is a {@link org.dssflux.transport.StreamException}.
  * Cancelling a change does not undo it, and may or may not prevent it.
  *
  * <p>Each change to an entry has a revision, counted from 1. Replies and notifications travel apart, and their
@@ -80,7 +81,7 @@ public interface Registry extends AutoCloseable {
 
     /**
      * Gives the newest selected entry, waiting for one if there is none. Cancelling ends the wait, so
-     * {@code timeout} sets a deadline.
+     * {@code timeout} sets a deadline. It completes empty if {@link Command#cleanupProcess} ends the wait.
      */
     Mono<Change> await(Selector selector);
 

@@ -291,7 +291,7 @@ class HazardsTest {
 
             Thread.sleep(1000);
             assertThat(mpirun.clientLeft).isNotDone();
-            pending.reply(new DssWriter().write(STRING, "uri"));
+            pending.reply(new DssWriter().write(STRING, uriAt("last")));
             tool.awaitExit();
             mpirun.clientLeft.join();
         }
