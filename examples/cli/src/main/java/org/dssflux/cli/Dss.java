@@ -14,6 +14,7 @@ import org.dssflux.cli.registry.ServeCommand;
 import org.dssflux.cli.relay.ListenCommand;
 import org.dssflux.cli.relay.SendCommand;
 import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.Program;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.cli.top.TopCommand;
@@ -77,13 +78,18 @@ public final class Dss {
 
     /** Runs the command on the process's own streams, and exits with its status. */
     public static void main(String[] arguments) {
-        Terminal terminal = Terminal.system();
-        Logging.sendTo(terminal);
-        Signals.runAndExit(terminal, () -> run(terminal, arguments));
+        Program.runAndExit(terminal -> run(terminal, arguments));
     }
 
     /** Runs the command and returns its exit status: 0 done, 1 failed, 2 wrong usage. */
     public static int run(Terminal terminal, String... arguments) {
+        for (String argument : arguments) {
+            // The JVM reads arguments in the locale's encoding, and silently replaces what does not fit.
+            if (argument.contains("\uFFFD")) {
+                terminal.note("dss: '" + argument + "' is not text in this locale; use UTF-8 and LC_ALL=C.UTF-8");
+                return ExitCode.USAGE;
+            }
+        }
         return commandLine(terminal).execute(arguments);
     }
 
@@ -119,6 +125,7 @@ public final class Dss {
             String names = String.join(", ", chosen.getSubcommands().keySet());
             throw new ParameterException(chosen, "name a command: " + names);
         }
+
         try {
             runAndFlush(subcommand);
             return ExitCode.OK;

@@ -27,9 +27,9 @@ public final class DssRun implements AutoCloseable {
     private final CompletableFuture<Integer> status;
     private final Terminal terminal;
 
-    private DssRun(InputStream stdin, OutputStream stdout, Object... arguments) {
+    private DssRun(InputStream stdin, OutputStream stdout, boolean errIsScreen, Object... arguments) {
         String[] words = Arrays.stream(arguments).map(String::valueOf).toArray(String[]::new);
-        terminal = new Terminal(stdin, stdout == null ? out : stdout, err, false, false);
+        terminal = new Terminal(stdin, stdout == null ? out : stdout, err, false, errIsScreen);
         status = CompletableFuture.supplyAsync(() -> Dss.run(terminal, words), task -> {
             Thread thread = new Thread(task, "dss-run");
             thread.setDaemon(true);
@@ -51,12 +51,17 @@ public final class DssRun implements AutoCloseable {
     }
 
     public static DssRun dssReading(InputStream stdin, Object... arguments) {
-        return new DssRun(stdin, null, arguments);
+        return new DssRun(stdin, null, false, arguments);
     }
 
     /** For output that is too large to keep. */
     public static DssRun dssWriting(OutputStream stdout, Object... arguments) {
-        return new DssRun(InputStream.nullInputStream(), stdout, arguments);
+        return new DssRun(InputStream.nullInputStream(), stdout, false, arguments);
+    }
+
+    /** With a screen for stderr. */
+    public static DssRun dssWatched(InputStream stdin, Object... arguments) {
+        return new DssRun(stdin, null, true, arguments);
     }
 
     /** Waits for the end and returns the exit status. */

@@ -10,9 +10,13 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.dssflux.cli.shell.Terminal;
+import org.dssflux.fixtures.Child;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import picocli.CommandLine;
@@ -92,5 +96,40 @@ class DssTest {
             """)
     void allCommandsRefuseAValueInTheSameWords(String command, String words) {
         assertThat(dss((Object[]) command.split(" ")).fails(2)).hasLineCount(2).contains(words);
+    }
+
+    @Test
+    void bashCompletesCommandsOptionsAndTheirWords(@TempDir Path directory) throws IOException {
+        Path script = Files.write(
+                directory.resolve("dss.bash"), dss("completion").succeeds().bytes());
+        String tab = """
+                source "$0"
+                for COMP_LINE; do
+                    COMP_WORDS=($COMP_LINE) COMP_POINT=${#COMP_LINE}
+                    COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+                    _complete_dss
+                    echo "${COMPREPLY[*]}"
+                done
+                """;
+
+        try (Child bash = Child.start(
+                "bash", "-c", tab, script.toString(), "dss reg", "dss registry put --eph", "dss decode --framing l")) {
+            assertThat(bash.awaitSuccess()).containsExactly("registry", "--ephemeral", "length");
+        }
+    }
+
+    @Test
+    void anArgumentThatTheLocaleHasGarbledIsRefused() {
+        assertThat(dss("registry", "put", "uri", "s", "-t", "t", "k=gr\uFFFD\uFFFDn")
+                        .fails(2))
+                .contains("LC_ALL=C.UTF-8");
+    }
+
+    @Test
+    void aStackTraceCannotActOnATerminal() {
+        DssRun run = dss("decode", "--stack-trace", "absent\033[2J");
+
+        assertThat(run.status()).isEqualTo(1);
+        assertThat(run.err()).contains("at org.dssflux.cli").doesNotContain("\033");
     }
 }

@@ -86,7 +86,7 @@ public final class DatatypeCommand {
 
         @Override
         public void run(Terminal terminal) throws IOException {
-            new FileConversion(arguments.layout(terminal), file, terminal).pack();
+            new FileConversion(arguments.placement(terminal), file, terminal).pack();
         }
     }
 
@@ -104,7 +104,7 @@ public final class DatatypeCommand {
 
         @Override
         public void run(Terminal terminal) throws IOException {
-            new FileConversion(arguments.layout(terminal), file, terminal).unpack();
+            new FileConversion(arguments.placement(terminal), file, terminal).unpack();
         }
     }
 }

@@ -2,12 +2,14 @@ package org.dssflux.cli.datatype;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicLong;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.datatype.Convertor;
@@ -24,33 +26,36 @@ final class FileConversion {
     private static final int BATCH_BYTES = 1 << 20;
     private static final int CHUNK_BYTES = 1 << 16;
 
-    private final Layout layout;
+    private final Placement placement;
     private final @Nullable Path file;
     private final Terminal terminal;
+    private final OutputStream out;
     private final byte[] chunk = new byte[CHUNK_BYTES];
     private long bytesRead;
+    private final AtomicLong bytesWritten = new AtomicLong();
 
-    FileConversion(Layout layout, @Nullable Path file, Terminal terminal) {
-        if (terminal.outIsScreen()) {
-            throw Failure.usage("the output is binary; redirect it to a file or a pipe");
-        }
-        this.layout = layout;
+    FileConversion(Placement placement, @Nullable Path file, Terminal terminal) {
+        this.out = terminal.binaryOut();
+        this.placement = placement;
         this.file = file;
         this.terminal = terminal;
     }
 
+    @SuppressWarnings("try") // The progress line only needs closing.
     void pack() throws IOException {
-        long size = checkedFileSize(layout.end());
-        long extent = layout.count() > 0 ? layout.type().extent() : 0;
+        long size = checkedFileSize(placement.end());
+        long extent = placement.count() > 0 ? placement.type().extent() : 0;
         boolean holdsMore;
         if (file != null && size > 0) {
-            try (FileChannel channel = FileChannel.open(file)) {
-                Memory data = Memory.map(channel, FileChannel.MapMode.READ_ONLY, layout.start(), layout.span());
-                write(Convertor.packing(layout.within(data), layout.count(), layout.type()));
+            try (FileChannel channel = FileChannel.open(file);
+                    Terminal.Progress progress = progress(placement.packedLength())) {
+                Memory data = Memory.map(channel, FileChannel.MapMode.READ_ONLY, placement.start(), placement.span());
+                write(Convertor.packing(placement.within(data), placement.count(), placement.type()));
             }
-            holdsMore = extent > 0 && size - layout.end() >= extent;
+            holdsMore = extent > 0 && size - placement.end() >= extent;
         } else {
-            try (InputStream in = terminal.open(file)) {
+            try (InputStream in = terminal.open(file);
+                    Terminal.Progress progress = progress(placement.packedLength())) {
                 packBatches(in);
                 holdsMore = extent > 0 && skip(in, extent);
             }
@@ -60,31 +65,33 @@ final class FileConversion {
 
     private void packBatches(InputStream in) throws IOException {
         Memory scratch = scratch();
-        for (long done = 0; done < layout.count(); ) {
-            Layout batch = layout.batch(done, BATCH_BYTES);
+        for (long done = 0; done < placement.count(); ) {
+            Placement batch = placement.batch(done, BATCH_BYTES);
             if (!skip(in, batch.start() - bytesRead)
                     || !read(in, Convertor.unpacking(scratch, batch.span(), Predefined.BYTE))) {
-                throw tooShort(bytesRead, layout.end());
+                throw tooShort(bytesRead, placement.end());
             }
             write(Convertor.packing(batch.within(scratch), batch.count(), batch.type()));
             done += batch.count();
         }
     }
 
+    @SuppressWarnings("try") // The progress line only needs closing.
     void unpack() throws IOException {
-        checkedFileSize(layout.packedLength());
-        try (InputStream in = terminal.open(file)) {
+        checkedFileSize(placement.packedLength());
+        try (InputStream in = terminal.open(file);
+                Terminal.Progress progress = progress(placement.end())) {
             // Every batch has its entries in the same places, so the gaps stay zero.
             Memory scratch = scratch();
-            long written = 0;
-            for (long done = 0; done < layout.count(); ) {
-                Layout batch = layout.batch(done, BATCH_BYTES);
+
+            for (long done = 0; done < placement.count(); ) {
+                Placement batch = placement.batch(done, BATCH_BYTES);
                 if (!read(in, Convertor.unpacking(batch.within(scratch), batch.count(), batch.type()))) {
-                    throw tooShort(bytesRead, layout.packedLength());
+                    throw tooShort(bytesRead, placement.packedLength());
                 }
-                writeZeros(batch.start() - written);
+                writeZeros(batch.start() - bytesWritten.get());
                 write(Convertor.packing(scratch, batch.span(), Predefined.BYTE));
-                written = batch.end();
+
                 done += batch.count();
             }
             noteSurplus(skip(in, 1));
@@ -102,7 +109,7 @@ final class FileConversion {
 
     /** Returns zeroed room for one batch. */
     private Memory scratch() throws IOException {
-        long size = layout.batch(0, BATCH_BYTES).span();
+        long size = placement.batch(0, BATCH_BYTES).span();
         if (size <= BATCH_BYTES) {
             return Memory.of(new byte[(int) size]);
         }
@@ -150,21 +157,30 @@ final class FileConversion {
 
     private void write(Convertor convertor) throws IOException {
         while (!convertor.isComplete()) {
-            terminal.out().write(chunk, 0, convertor.step(ByteBuffer.wrap(chunk)));
+            writeChunk(convertor.step(ByteBuffer.wrap(chunk)));
         }
-        terminal.out().flush();
+        out.flush();
     }
 
     private void writeZeros(long bytes) throws IOException {
         Arrays.fill(chunk, (byte) 0);
         for (long left = bytes; left > 0; left -= chunk.length) {
-            terminal.out().write(chunk, 0, (int) Math.min(left, chunk.length));
+            writeChunk((int) Math.min(left, chunk.length));
         }
+    }
+
+    private void writeChunk(int length) throws IOException {
+        out.write(chunk, 0, length);
+        bytesWritten.addAndGet(length);
+    }
+
+    private Terminal.Progress progress(long outputBytes) {
+        return terminal.progress(() -> Terminal.Progress.ofBytes(bytesWritten.get(), "written", outputBytes));
     }
 
     private void noteSurplus(boolean surplus) {
         if (surplus) {
-            terminal.note("note: the input holds more than was converted; --count sets the number of items");
+            terminal.note("dss datatype: the input holds more than was converted; --count sets the number of items");
         }
     }
 

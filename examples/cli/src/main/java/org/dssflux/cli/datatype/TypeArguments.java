@@ -52,8 +52,8 @@ final class TypeArguments {
         }
     }
 
-    Layout layout(Terminal terminal) {
-        return Layout.of(type(terminal), count, origin);
+    Placement placement(Terminal terminal) {
+        return Placement.of(type(terminal), count, origin);
     }
 
     private void underline(int index, Terminal terminal) {

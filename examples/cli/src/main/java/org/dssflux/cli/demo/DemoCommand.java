@@ -37,19 +37,12 @@ public final class DemoCommand implements Subcommand {
             description = "How long each of the three phases lasts. Default: 3.")
     Duration phase = Duration.ofSeconds(3);
 
-    @Option(names = Receiver.OPTION, hidden = true)
-    boolean isReceiver;
-
     private final Sampler sampler = Sampler.local();
     private final Samples samples = new Samples(sampler);
 
     @Override
     public void run(Terminal terminal) throws IOException {
-        if (isReceiver) {
-            Receiver.serve(terminal);
-            return;
-        }
-        try (Receiver receiver = Receiver.start()) {
+        try (ReceiverProcess receiver = ReceiverProcess.start()) {
             terminal.println("Streaming PSTATs, Open MPI's process statistics, from this JVM to a second one.");
             terminal.println(
                     "This machine's " + samples.refresh() + " processes are sampled once a second, and the latest");

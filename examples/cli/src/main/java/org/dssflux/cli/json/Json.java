@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.function.Supplier;
 import org.dssflux.cli.shell.Failure;
+import org.dssflux.codec.DssException;
 import org.dssflux.codec.value.Text;
 import org.jspecify.annotations.Nullable;
 
@@ -155,11 +156,13 @@ public final class Json {
         return found;
     }
 
-    /** Runs a conversion of this value, and reports an {@link IllegalArgumentException} as a mistake here. */
+    /** Runs a conversion of this value, and reports a library's refusal as a mistake here. */
     public <T> T checked(Supplier<T> conversion) {
         try {
             return conversion.get();
-        } catch (IllegalArgumentException e) {
+        } catch (Failure placed) {
+            throw placed;
+        } catch (IllegalArgumentException | DssException e) {
             throw mistake(Failure.describe(e));
         }
     }

@@ -31,22 +31,29 @@ public final class JsonOutput {
     }
 
     /** Returns one object, without a line end. */
-    public static String object(Fields fields) {
-        StringWriter text = new StringWriter();
-        try (JsonGenerator out = FACTORY.createGenerator(text)) {
+    public static String object(Content fields) {
+        return value(out -> {
             out.writeStartObject();
             fields.write(out);
             out.writeEndObject();
+        });
+    }
+
+    /** Returns the one value that {@code content} writes. */
+    public static String value(Content content) {
+        StringWriter text = new StringWriter();
+        try (JsonGenerator out = FACTORY.createGenerator(text)) {
+            content.write(out);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         return text.toString();
     }
 
-    /** The inside of an object. */
+    /** A value, or the fields of an object. */
     @FunctionalInterface
-    public interface Fields {
-        /** Writes each field's name and value. */
+    public interface Content {
+        /** Writes it. */
         void write(JsonGenerator out) throws IOException;
     }
 

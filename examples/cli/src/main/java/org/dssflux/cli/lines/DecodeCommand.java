@@ -8,7 +8,6 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.function.Function;
 import org.dssflux.cli.json.JsonOutput;
-import org.dssflux.cli.orte.ReplyToOption;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.InputFile;
 import org.dssflux.cli.shell.Subcommand;

@@ -39,14 +39,15 @@ public final class EncodeCommand implements Subcommand {
     @Override
     @SuppressWarnings("try") // The progress line only needs closing.
     public void run(Terminal terminal) throws IOException {
+        OutputStream out = terminal.binaryOut();
         Packer<Frame> packer =
                 new Packer<>(Topic.frames(), framing.options().withAllocator(new UnpooledByteBufAllocator(false)));
-        try (InputFile in = new InputFile(terminal, file, terminal.out());
+        try (InputFile in = new InputFile(terminal, file, out);
                 Terminal.Progress progress = terminal.progress(in::progress)) {
             JsonInput lines = new JsonInput(in, in.name());
             for (Json line = lines.next(); line != null; line = lines.next()) {
                 packer.add(reader.read(line, Mode.PLAIN));
-                write(packer.take(), terminal.out());
+                write(packer.take(), out);
             }
         }
     }

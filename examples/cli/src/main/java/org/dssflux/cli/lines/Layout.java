@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The types of the items in one kind of plain payload, which may depend on the values read so far. */
 @FunctionalInterface
-public interface Layout {
+interface Layout {
     /** Reads the items of a payload that is not empty. Bad bytes throw; so does leaving some unread. */
     List<Item<?>> read(DssReader payload);
 

@@ -30,11 +30,6 @@ public record Message(
         this(frame, items, null);
     }
 
-    /** Returns the message that these items make under a header, whose length is replaced. */
-    public static Message of(FrameHeader header, Mode mode, List<Item<?>> items) {
-        return new Message(MessageReader.frame(header, Payloads.pack(items, mode, Reals.SIX_DECIMALS)), items);
-    }
-
     /** Writes the message line, with its line end. */
     public void writeLine(JsonGenerator out) throws IOException {
         FrameHeader header = frame.header();

@@ -4,7 +4,6 @@ import java.util.List;
 import org.dssflux.cli.json.Json;
 import org.dssflux.cli.json.Records;
 import org.dssflux.cli.json.Scalars;
-import org.dssflux.cli.orte.Inflation;
 import org.dssflux.codec.buffer.DssBuffer;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.buffer.Reals;
@@ -57,7 +56,8 @@ public final class MessageReader {
         }
         Json hex = shown.object(List.of("items", "payload")).find("payload");
         Json items = shown.find("items");
-        Bytes plain = Inflation.of(tag, Types.ITEM.list().read(line.get("items")))
+        Json outer = line.get("items");
+        Bytes plain = outer.checked(() -> Inflation.of(tag, Types.ITEM.list().read(outer)))
                 .orElseThrow(() -> shown.mistake("the items end in no compressed data; remove this field"))
                 .payload();
         DssBuffer buffer = new DssBuffer(Mode.of(plain), plain);

@@ -4,7 +4,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.dssflux.cli.orte.Inflation;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.buffer.DssBuffer;
 import org.dssflux.codec.buffer.DssCodec;
@@ -28,7 +27,7 @@ public final class Schema {
     }
 
     /** Returns this schema with another layout on one tag. */
-    public Schema with(int tag, Layout layout) {
+    Schema with(int tag, Layout layout) {
         Map<Integer, Layout> layouts = new HashMap<>(byTag);
         layouts.put(tag, layout);
         return new Schema(layouts, otherTags);
@@ -70,7 +69,7 @@ public final class Schema {
                             .read(MessageReader.frame(frame.header(), inner.payload()), misfit))
                     .orElse(null);
         } catch (DssException e) {
-            misfit.accept("the compressed data on tag " + frame.tag() + " is not inflated: " + e.getMessage());
+            misfit.accept("the payload on tag " + frame.tag() + " is not inflated: " + e.getMessage());
             return null;
         }
     }

@@ -10,7 +10,6 @@ import java.util.List;
 import java.util.Map;
 import org.dssflux.cli.json.Json;
 import org.dssflux.cli.json.JsonInput;
-import org.dssflux.cli.orte.OrteTags;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.codec.buffer.DssType;
 import org.jspecify.annotations.Nullable;

@@ -11,7 +11,6 @@ import org.dssflux.cli.json.Json;
 import org.dssflux.cli.json.Notation;
 import org.dssflux.cli.json.Records;
 import org.dssflux.cli.json.Scalars;
-import org.dssflux.cli.orte.OrteNotations;
 import org.dssflux.codec.buffer.DssBuffer;
 import org.dssflux.codec.buffer.DssType;
 import org.dssflux.codec.buffer.DssTypes;
@@ -26,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The types that message lines and schemas can name, each with the notation of its values. */
 public final class Types {
     /** One pack call: <code>{"type", "values"}</code>. */
-    public static final Notation<Item<?>> ITEM = Notation.of(Types::writeItem, Types::readItem);
+    static final Notation<Item<?>> ITEM = Notation.of(Types::writeItem, Types::readItem);
 
     /** A VALUE: <code>{"key", "type", "value"}</code>. */
     public static final Notation<KeyValue> VALUE = Notation.of(Types::writeKeyValue, Types::readKeyValue);
@@ -93,7 +92,7 @@ public final class Types {
 
     /** Returns the notation of a type's values. */
     @SuppressWarnings("unchecked") // add pairs only types and notations that agree.
-    public static <T extends @Nullable Object> Notation<T> notation(DssType<T> type) {
+    static <T extends @Nullable Object> Notation<T> notation(DssType<T> type) {
         return (Notation<T>) Objects.requireNonNull(NOTATIONS.get(type.id()), type.name());
     }
 
@@ -115,7 +114,7 @@ public final class Types {
     }
 
     private static <T extends @Nullable Object> Item<T> readValues(DssType<T> type, Json values) {
-        return new Item<>(type, notation(type).list().read(values));
+        return values.checked(() -> new Item<>(type, notation(type).list().read(values)));
     }
 
     @SuppressWarnings("NullAway") // It does not see that these notations take null.

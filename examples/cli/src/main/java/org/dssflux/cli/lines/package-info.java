@@ -1,4 +1,4 @@
-/** Message lines and schemas, and the subcommands that turn frames into lines and back. */
+/** Message lines, schemas and the types on Open MPI's own tags, and the subcommands that turn frames into lines and back. */
 @NullMarked
 package org.dssflux.cli.lines;
 

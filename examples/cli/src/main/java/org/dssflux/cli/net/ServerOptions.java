@@ -64,7 +64,7 @@ public final class ServerOptions {
      * it throws. Open streams then get five seconds to end. The options override the builder's settings.
      */
     public void serve(Terminal terminal, OobServer.Builder handlers, Mono<?> done) {
-        Mono<Boolean> stop = terminal.stopRequested();
+        Mono<Boolean> stop = terminal.stopRequested(GRACE);
         OobServer server = configure(handlers).bindNow();
         try {
             announce(terminal, server);

@@ -1,4 +1,4 @@
-/** Open MPI's own traffic as message lines, and the subcommands that talk to its daemons: ps and names. */
+/** The subcommands that talk to Open MPI's daemons: ps and names. */
 @NullMarked
 package org.dssflux.cli.orte;
 

@@ -34,24 +34,26 @@ final class Assignments {
         }
         String key = argument.substring(0, equals);
         String text = argument.substring(equals + 1);
+        String source = "'" + text + "' as the " + Json.wordOf(type) + " of the key " + key;
         try {
             return switch (type) {
                 case STRING -> KeyValue.of(key, text);
                 case BYTE_OBJECT -> KeyValue.of(key, Bytes.fromHex(text));
-                default -> new KeyValue(key, type, Types.notation(type).read(json(key, text)));
+                default -> new KeyValue(key, type, Types.notation(type).read(json(source, text)));
             };
-        } catch (IOException | IllegalArgumentException | Failure e) {
-            throw Failure.usage(
-                    "'" + text + "' is not a value of the type " + Json.wordOf(type) + ", for the key " + key);
+        } catch (Failure mistake) {
+            throw Failure.usage(Failure.describe(mistake));
+        } catch (IOException | IllegalArgumentException e) {
+            throw Failure.usage(source + ": " + Failure.describe(e));
         }
     }
 
     /** Other values are written as in a message line. */
-    private static Json json(String key, String text) throws IOException {
-        JsonInput input = new JsonInput(new ByteArrayInputStream(text.getBytes(UTF_8)), key);
+    private static Json json(String source, String text) throws IOException {
+        JsonInput input = new JsonInput(new ByteArrayInputStream(text.getBytes(UTF_8)), source);
         Json value = input.next();
         if (value == null || input.next() != null) {
-            throw new IllegalArgumentException("not one value");
+            throw new IllegalArgumentException("expected one value");
         }
         return value;
     }

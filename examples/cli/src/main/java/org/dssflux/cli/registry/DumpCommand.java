@@ -68,27 +68,12 @@ final class DumpCommand extends ClientCommand {
         return print(terminal, new Dump(subject, name, number, true));
     }
 
-    private static Consumer<RegistryClient> print(Terminal terminal, Dump dump) {
+    static Consumer<RegistryClient> print(Terminal terminal, Dump dump) {
         return registry -> runToEnd(terminal, registry.dump(dump), string -> {
             // The server has escaped its clients' text, but is itself a stranger.
             String safe =
                     TEXT.matcher(string).replaceAll(text -> Matcher.quoteReplacement(Text.printable(text.group())));
             terminal.println(safe.endsWith("\n") ? safe.substring(0, safe.length() - 1) : safe);
         });
-    }
-
-    @Command(
-            name = "size",
-            description = "Print how many bytes of names and values are stored.",
-            footer = "  dss registry size reg.uri nodes")
-    static final class Size extends ClientCommand {
-        @Parameters(index = "1", arity = "0..1", paramLabel = "SEGMENT", description = "The segment. Default: all.")
-        @Nullable
-        String segment;
-
-        @Override
-        Consumer<RegistryClient> prepare(Terminal terminal) {
-            return print(terminal, new Dump(Subject.SIZE, segment, 0, true));
-        }
     }
 }

@@ -72,13 +72,12 @@ final class Listing {
         if (entry.value() instanceof Bytes bytes) {
             return bytes.toHex();
         }
-        String object = JsonOutput.object(out -> writeValue(out, entry));
-        return object.substring(object.indexOf(':') + 1, object.length() - 1);
+        return JsonOutput.value(out -> writeValue(out, entry));
     }
 
     @SuppressWarnings("NullAway") // It does not see that a string's notation takes null.
     private static void writeValue(JsonGenerator out, KeyValue entry) throws IOException {
-        Types.notation(entry.type()).writeField(out, "value", entry.value());
+        Types.notation(entry.type()).write(out, entry.value());
     }
 
     private static void fields(JsonGenerator out, Container container, Entry entry, long revision) throws IOException {
@@ -95,6 +94,7 @@ final class Listing {
         if (entry.hidden()) {
             out.writeNumberField("size", entry.valueSize());
         } else {
+            out.writeFieldName("value");
             writeValue(out, value);
         }
         out.writeBooleanField("ephemeral", entry.ephemeral());

@@ -14,7 +14,7 @@ import picocli.CommandLine.Command;
             WatchCommand.class,
             BarrierCommand.class,
             DumpCommand.class,
-            DumpCommand.Size.class
+            SizeCommand.class
         })
 public final class RegistryCommand {
     RegistryCommand() {}

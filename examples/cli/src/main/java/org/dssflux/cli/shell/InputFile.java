@@ -11,7 +11,6 @@ import org.jspecify.annotations.Nullable;
  * wait: so bulk input is written in large pieces, and a typed line is answered at once.
  */
 public final class InputFile extends FilterInputStream {
-    private static final int MEBIBYTE = 1 << 20;
 
     private final String name;
     private final long size;
@@ -31,12 +30,9 @@ public final class InputFile extends FilterInputStream {
         return name;
     }
 
-    /** Says how much has been read, for a progress line. Says nothing of as little as a person types. */
+    /** Says how much has been read, for a progress line. */
     public String progress() {
-        if (position < MEBIBYTE) {
-            return "";
-        }
-        return position / MEBIBYTE + " MiB read" + (size > 0 ? " (" + 100 * position / size + "%)" : "");
+        return Terminal.Progress.ofBytes(position, "read", size);
     }
 
     @Override

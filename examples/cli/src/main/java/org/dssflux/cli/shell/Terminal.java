@@ -9,7 +9,6 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -17,13 +16,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import org.dssflux.codec.value.Text;
 import org.jspecify.annotations.Nullable;
-import reactor.core.Disposable;
-import reactor.core.Disposables;
-import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
 
 /**
  * A subcommand's surroundings: data goes to stdout and all else to stderr, as UTF-8 under any locale.
@@ -31,32 +25,28 @@ import reactor.core.scheduler.Schedulers;
  */
 public final class Terminal {
     private static final int BUFFER_BYTES = 64 * 1024;
-    private static final Duration PROGRESS_DELAY = Duration.ofSeconds(1);
-    private static final Duration PROGRESS_PERIOD = Duration.ofMillis(250);
-    private static final String ERASE_LINE = "\r\033[K";
 
     private final InputStream in;
     private final Stdout stdout;
     private final OutputStream out;
-    private final PrintStream err;
+    private final Stderr err;
     private final boolean outIsScreen;
-    private final boolean errIsScreen;
+
     private final CompletableFuture<Boolean> stop = new CompletableFuture<>();
     private volatile boolean stopsGracefully;
-    private boolean statusShown;
+    private volatile Duration grace = Duration.ZERO;
 
     /** Creates a terminal on the given streams, of which {@code out} must not buffer. */
     public Terminal(InputStream in, OutputStream out, OutputStream err, boolean outIsScreen, boolean errIsScreen) {
         this.in = in;
         this.stdout = new Stdout(out);
         this.out = new BufferedOutputStream(stdout, BUFFER_BYTES);
-        this.err = new PrintStream(err, true, UTF_8);
+        this.err = new Stderr(err, errIsScreen);
         this.outIsScreen = outIsScreen;
-        this.errIsScreen = errIsScreen;
     }
 
     /** Returns a terminal on the process's own streams. */
-    public static Terminal system() {
+    static Terminal system() {
         return new Terminal(
                 new FileInputStream(FileDescriptor.in),
                 new FileOutputStream(FileDescriptor.out),
@@ -93,6 +83,14 @@ public final class Terminal {
         return out;
     }
 
+    /** As {@link #out}, for bytes that could act on a screen. It is wrong usage if stdout is one. */
+    public OutputStream binaryOut() {
+        if (outIsScreen) {
+            throw Failure.usage("the output is binary; redirect it to a file or a pipe");
+        }
+        return out;
+    }
+
     /** Writes one line of data to stdout at once, as it is. Fails as {@link #out} does, but unchecked. */
     public void println(String line) {
         try {
@@ -120,26 +118,22 @@ public final class Terminal {
 
     /** Tells whether stderr is a screen that understands cursor movement. */
     public boolean errIsScreen() {
-        return errIsScreen;
+        return err.isScreen();
     }
 
     /** Writes one line to stderr, with control characters made visible. */
-    public synchronized void note(String line) {
-        status("");
-        err.print(Text.printable(line) + "\n");
+    public void note(String line) {
+        err.note(line);
     }
 
     /** Writes a stack trace to stderr. */
     public void noteStackTrace(Throwable failure) {
-        failure.printStackTrace(err);
+        err.noteStackTrace(failure);
     }
 
     /** Replaces the status line on stderr, if that is a screen. An empty text removes it. */
-    public synchronized void status(String text) {
-        if (errIsScreen && (statusShown || !text.isEmpty())) {
-            err.print(ERASE_LINE + Text.printable(text));
-            statusShown = !text.isEmpty();
-        }
+    public void status(String text) {
+        err.status(text);
     }
 
     /**
@@ -147,36 +141,35 @@ public final class Terminal {
      * nothing while data goes to the screen too.
      */
     public Progress progress(Supplier<String> text) {
-        if (!errIsScreen || outIsScreen) {
-            return () -> {};
-        }
-        return progressOnScreen(text);
+        return outIsScreen ? () -> {} : err.progress(text);
     }
 
     /** Like {@link #progress}, for a subcommand that writes nothing to stdout meanwhile. */
     public Progress progressOnScreen(Supplier<String> text) {
-        Disposable.Swap ticks = Disposables.swap();
-        ticks.update(Flux.interval(PROGRESS_DELAY, PROGRESS_PERIOD, Schedulers.boundedElastic())
-                .subscribe(tick -> redraw(ticks, text.get())));
-        return () -> {
-            ticks.dispose();
-            status("");
-        };
-    }
-
-    private synchronized void redraw(Disposable ticks, String text) {
-        if (!ticks.isDisposed()) {
-            status(text);
-        }
+        return err.progress(text);
     }
 
     /**
      * Returns a {@code Mono} that emits on SIGINT or SIGTERM. Once a subcommand has called this, such
-     * a signal leaves it 15 seconds to return; otherwise it ends the process at once.
+     * a signal leaves it 15 seconds to return, or one if nothing reads stdout; otherwise it ends the process at once.
      */
     public Mono<Boolean> stopRequested() {
         stopsGracefully = true;
         return Mono.fromFuture(stop, true);
+    }
+
+    /** As {@link #stopRequested()}, for a subcommand that needs {@code grace} even if nothing reads stdout. */
+    public Mono<Boolean> stopRequested(Duration grace) {
+        this.grace = grace;
+        return stopRequested();
+    }
+
+    Duration grace() {
+        return grace;
+    }
+
+    boolean outputStalledFor(Duration duration) {
+        return stdout.stalledFor(duration);
     }
 
     /** Acts as a signal does, and tells whether the subcommand listens for one. */
@@ -187,6 +180,14 @@ public final class Terminal {
 
     /** A progress line, which closing removes. */
     public interface Progress extends AutoCloseable {
+        /** Returns a text such as "3 MiB read (10%)", or none for as little as a person types. An unknown total is 0. */
+        static String ofBytes(long done, String participle, long total) {
+            long mebibytes = done >> 20;
+            return mebibytes == 0
+                    ? ""
+                    : mebibytes + " MiB " + participle + (total > 0 ? " (" + 100 * done / total + "%)" : "");
+        }
+
         @Override
         void close();
     }

@@ -165,4 +165,14 @@ class EncodeDecodeTest {
             run.awaitOut(answer);
         }
     }
+
+    @Test
+    void brokenCompressedDataNamesItsLine() {
+        String broadcast = """
+                {"tag": 15, "inflated": {}, "items": [{"type": "int8", "values": [1]}, {"type": "size", "values": [1]},
+                 {"type": "size", "values": [1]}, {"type": "uint8", "values": [0]}]}
+                """;
+
+        assertThat(dssReading(FIVE + broadcast, "encode").fails(1)).contains("stdin, line 2, items", "zlib");
+    }
 }

@@ -1,4 +1,4 @@
-package org.dssflux.cli.orte;
+package org.dssflux.cli.lines;
 
 import static org.dssflux.codec.buffer.DssTypes.INT8;
 import static org.dssflux.codec.buffer.DssTypes.SIZE;
@@ -10,7 +10,6 @@ import java.io.InputStream;
 import java.util.List;
 import java.util.Optional;
 import java.util.zip.InflaterInputStream;
-import org.dssflux.cli.lines.Layout;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.buffer.Item;
 import org.dssflux.codec.frame.FrameOptions;
@@ -22,14 +21,14 @@ import org.dssflux.codec.value.Bytes;
  * @param payload the plain bytes
  * @param layout their types
  */
-public record Inflation(Bytes payload, Layout layout) {
+record Inflation(Bytes payload, Layout layout) {
     private static final int MAX_BYTES = FrameOptions.defaults().maxFrameBytes();
 
     /** A flag, the compressed length, the plain length and zlib's data. */
     private static final List<Integer> TRAILER = List.of(INT8.id(), SIZE.id(), SIZE.id(), UINT8.id());
 
     /** Inflates what these items end in, if anything. Bad data, or more than a frame's worth, is a DssException. */
-    public static Optional<Inflation> of(int tag, List<Item<?>> items) {
+    static Optional<Inflation> of(int tag, List<Item<?>> items) {
         if (tag != OrteTags.BROADCAST && tag != OrteTags.CALLBACK) {
             return Optional.empty();
         }
@@ -45,8 +44,8 @@ public record Inflation(Bytes payload, Layout layout) {
 
     private static Bytes inflate(List<?> octets, long announced) {
         if (Long.compareUnsigned(announced, MAX_BYTES) > 0) {
-            throw new DssException(
-                    "it announces " + Long.toUnsignedString(announced) + " bytes, and the limit is " + MAX_BYTES);
+            throw new DssException("the compressed data announces " + Long.toUnsignedString(announced)
+                    + " bytes, and the limit is " + MAX_BYTES);
         }
         byte[] compressed = new byte[octets.size()];
         for (int i = 0; i < compressed.length; i++) {
@@ -55,12 +54,12 @@ public record Inflation(Bytes payload, Layout layout) {
         try (InputStream in = new InflaterInputStream(new ByteArrayInputStream(compressed))) {
             byte[] plain = in.readNBytes((int) announced + 1);
             if (plain.length != announced) {
-                throw new DssException("it announces " + announced + " bytes, but holds "
+                throw new DssException("the compressed data announces " + announced + " bytes, but holds "
                         + (plain.length > announced ? "more" : plain.length));
             }
             return Bytes.copyOf(plain);
         } catch (IOException e) {
-            throw new DssException("it is not whole zlib data: " + e.getMessage(), e);
+            throw new DssException("the compressed data is not whole zlib data: " + e.getMessage(), e);
         }
     }
 }

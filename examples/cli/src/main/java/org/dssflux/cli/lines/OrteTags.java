@@ -1,4 +1,4 @@
-package org.dssflux.cli.orte;
+package org.dssflux.cli.lines;
 
 import static org.dssflux.codec.buffer.DssTypes.BUFFER;
 import static org.dssflux.codec.buffer.DssTypes.BYTE;
@@ -26,12 +26,11 @@ import static org.dssflux.transport.orte.OrteTypes.TAG;
 
 import java.util.Map;
 import java.util.function.Consumer;
-import org.dssflux.cli.lines.Layout;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.value.ProcessName;
 
 /** The plain payloads on Open MPI's own tags, from 3.0 to 4.1. */
-public final class OrteTags {
+final class OrteTags {
     static final int COMMAND = 1;
     static final int CALLBACK = 10;
     static final int BROADCAST = 15;
@@ -45,7 +44,7 @@ public final class OrteTags {
     private OrteTags() {}
 
     /** Returns the layout of each tag. A daemon's reply has none until its request is known. */
-    public static Map<Integer, Layout> layouts() {
+    static Map<Integer, Layout> layouts() {
         return Map.of(
                 COMMAND,
                 Items.layout(OrteTags::command),

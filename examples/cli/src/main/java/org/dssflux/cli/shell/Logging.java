@@ -1,4 +1,4 @@
-package org.dssflux.cli;
+package org.dssflux.cli.shell;
 
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -6,8 +6,6 @@ import java.util.logging.LogManager;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
-import org.dssflux.cli.shell.Failure;
-import org.dssflux.cli.shell.Terminal;
 import org.dssflux.transport.oob.OobServer;
 import reactor.util.Loggers;
 

@@ -1,4 +1,4 @@
-package org.dssflux.cli.orte;
+package org.dssflux.cli.lines;
 
 import static org.dssflux.codec.buffer.DssTypes.INT32;
 import static org.dssflux.codec.buffer.DssTypes.NAME;
@@ -15,8 +15,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.dssflux.cli.json.Json;
-import org.dssflux.cli.lines.Layout;
-import org.dssflux.cli.lines.Schema;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.codec.buffer.DssBuffer;
 import org.dssflux.codec.buffer.DssFormatException;
@@ -30,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Says which requests a daemon's replies answer, since a reply does not. */
-public final class ReplyToOption {
+final class ReplyToOption {
     private enum Request {
         CONTACT_QUERY(1),
         JOB_INFO(14),
@@ -74,7 +72,7 @@ public final class ReplyToOption {
     String option;
 
     /** Returns the schema for each frame of a capture. It counts the replies, so it must see each frame once. */
-    public Function<Frame, Schema> schemas(Schema base) throws IOException {
+    Function<Frame, Schema> schemas(Schema base) throws IOException {
         if (option == null) {
             return frame -> base;
         }

@@ -1,9 +1,8 @@
-package org.dssflux.cli.orte;
+package org.dssflux.cli.lines;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import org.dssflux.cli.lines.Layout;
 import org.dssflux.codec.buffer.DssReader;
 import org.dssflux.codec.buffer.DssType;
 import org.dssflux.codec.buffer.Item;

@@ -1,4 +1,4 @@
-package org.dssflux.cli.orte;
+package org.dssflux.cli.lines;
 
 import static org.dssflux.cli.json.Scalars.BOOL;
 import static org.dssflux.cli.json.Scalars.HEX;
@@ -19,7 +19,6 @@ import org.dssflux.cli.json.Json;
 import org.dssflux.cli.json.Notation;
 import org.dssflux.cli.json.RecordNotation;
 import org.dssflux.cli.json.Records;
-import org.dssflux.cli.lines.Types;
 import org.dssflux.codec.buffer.DssType;
 import org.dssflux.codec.buffer.DssTypes;
 import org.dssflux.codec.value.KeyValue;
@@ -34,7 +33,7 @@ import org.dssflux.transport.orte.Proc;
 import org.jspecify.annotations.Nullable;
 
 /** ORTE's types in message lines. Unlike the records' {@code toString}, these show a job's environment. */
-public final class OrteNotations {
+final class OrteNotations {
     private static final Notation<String> TEXT = Notation.of(STRING::write, json -> {
         String text = STRING.read(json);
         if (text == null) {
@@ -46,12 +45,12 @@ public final class OrteNotations {
     private OrteNotations() {}
 
     /** Takes a type with its notation. */
-    public interface Table {
+    interface Table {
         <T> void add(Notation<T> notation, DssType<T> type);
     }
 
     /** Adds every type of ORTE's to a table in which a VALUE has the given notation. */
-    public static void addTo(Table table, Notation<KeyValue> value) {
+    static void addTo(Table table, Notation<KeyValue> value) {
         List.of(OrteTypes.COUNTER, OrteTypes.JOB_STATE, OrteTypes.EXIT_CODE).forEach(type -> table.add(INT32, type));
         table.add(INT8, OrteTypes.NODE_STATE);
         table.add(UINT32, OrteTypes.PROC_STATE);

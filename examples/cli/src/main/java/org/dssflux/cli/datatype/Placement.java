@@ -7,10 +7,10 @@ import org.dssflux.codec.datatype.External32;
 import org.dssflux.codec.datatype.Memory;
 
 /** Items in a file of native memory, whose data lies from offset {@code start} up to {@code end}. */
-record Layout(Datatype type, long count, long origin, long start, long end) {
-    static Layout of(Datatype type, long count, long origin) {
+record Placement(Datatype type, long count, long origin, long start, long end) {
+    static Placement of(Datatype type, long count, long origin) {
         if (count == 0 || type.size() == 0) {
-            return new Layout(type, 0, 0, 0, 0);
+            return new Placement(type, 0, 0, 0, 0);
         }
         Datatype placed = Datatypes.hindexedBlock(count, new long[] {origin}, type);
         long start = placed.trueLowerBound();
@@ -18,7 +18,7 @@ record Layout(Datatype type, long count, long origin, long start, long end) {
             throw new Failure("the data starts at offset " + start + ", before the memory; give --origin "
                     + (origin - start) + " or more");
         }
-        return new Layout(type, count, origin, start, start + placed.trueExtent());
+        return new Placement(type, count, origin, start, start + placed.trueExtent());
     }
 
     long packedLength() {
@@ -30,7 +30,7 @@ record Layout(Datatype type, long count, long origin, long start, long end) {
     }
 
     /** Returns as many items as fit in {@code bytes}, but at least one; or all, if they interleave or descend. */
-    Layout batch(long first, long bytes) {
+    Placement batch(long first, long bytes) {
         long items = type.extent() < type.trueExtent() ? count : Math.max(1, bytes / Math.max(1, type.extent()));
         return of(type, Math.min(items, count - first), origin + first * type.extent());
     }

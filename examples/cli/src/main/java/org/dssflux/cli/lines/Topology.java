@@ -1,4 +1,4 @@
-package org.dssflux.cli.orte;
+package org.dssflux.cli.lines;
 
 import static org.dssflux.codec.buffer.DssTypes.BYTE_ARRAY;
 import static org.dssflux.codec.buffer.DssTypes.STRING;
@@ -20,7 +20,7 @@ import org.dssflux.codec.value.Bytes;
 public record Topology(String xml, Bytes discovery, Bytes cpubind, Bytes membind) {
     private static final DssCodec<Bytes> FLAGS = BYTE_ARRAY.map(Bytes::copyOf, Bytes::toArray);
 
-    public static final DssType<Topology> TYPE = MessageCodec.of(
+    static final DssType<Topology> TYPE = MessageCodec.of(
                     Topology::new,
                     item(STRING, Topology::xml),
                     item(FLAGS, Topology::discovery),
