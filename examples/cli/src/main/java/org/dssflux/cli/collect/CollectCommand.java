@@ -13,6 +13,7 @@ import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.cli.shell.Whole;
+import org.dssflux.transport.ContactUri;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -59,10 +60,13 @@ public final class CollectCommand implements Subcommand {
         try (HTTPServer metrics = serveMetrics(terminal);
                 Archive archive = new Archive(recording, json ? terminal.out() : null)) {
             Collector collector = new Collector(cluster, archive, terminal::note);
-            listening.serve(terminal, collector.server(), Mono.fromCallable(() -> {
-                watch(collector, terminal);
-                return true;
-            }));
+            listening.serve(
+                    terminal,
+                    collector.server(),
+                    uri -> Mono.fromCallable(() -> {
+                        watch(collector, uri, terminal);
+                        return true;
+                    }));
             collector.check();
         }
     }
@@ -87,9 +91,13 @@ public final class CollectCommand implements Subcommand {
         }
     }
 
-    private void watch(Collector collector, Terminal terminal) throws IOException {
+    private void watch(Collector collector, ContactUri uri, Terminal terminal) throws IOException {
         boolean showsTable = !json && !quiet;
         try (View view = showsTable ? View.open(terminal, sorting.order()) : View.plain(terminal, sorting.order())) {
+            if (showsTable && terminal.outIsScreen()) {
+                // The table covers the line that announced it.
+                view.note("listening at " + uri);
+            }
             collector.noteTo(view::note);
             do {
                 collector.check();

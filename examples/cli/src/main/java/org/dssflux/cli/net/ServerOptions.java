@@ -7,10 +7,12 @@ import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.UUID;
+import java.util.function.Function;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.cli.shell.Whole;
 import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.oob.OobServer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
@@ -56,19 +58,19 @@ public final class ServerOptions {
 
     /** Serves until SIGINT or SIGTERM. */
     public void serve(Terminal terminal, OobServer.Builder handlers) {
-        serve(terminal, handlers, Mono.never());
+        serve(terminal, handlers, uri -> Mono.never());
     }
 
     /**
-     * Binds, announces the URI, and serves until SIGINT, SIGTERM or the end of {@code done}, whose error
+     * Binds, announces the URI, and serves until SIGINT, SIGTERM or the end of {@code work}, whose error
      * it throws. Open streams then get five seconds to end. The options override the builder's settings.
      */
-    public void serve(Terminal terminal, OobServer.Builder handlers, Mono<?> done) {
+    public void serve(Terminal terminal, OobServer.Builder handlers, Function<ContactUri, Mono<?>> work) {
         Mono<Boolean> stop = terminal.stopRequested(GRACE);
         OobServer server = configure(handlers).bindNow();
         try {
             announce(terminal, server);
-            Mono.firstWithSignal(stop, done).block();
+            Mono.firstWithSignal(stop, work.apply(server.uri())).block();
         } finally {
             server.shutdown(GRACE).block();
         }

@@ -44,7 +44,9 @@ final class Assignments {
         } catch (Failure mistake) {
             throw Failure.usage(Failure.describe(mistake));
         } catch (IOException | IllegalArgumentException e) {
-            throw Failure.usage(source + ": " + Failure.describe(e));
+            String problem =
+                    type == ValueType.BYTE_OBJECT ? "expected hex digits, two for each byte" : Failure.describe(e);
+            throw Failure.usage(source + ": " + problem);
         }
     }
 

@@ -36,7 +36,7 @@ public final class ListenCommand implements Subcommand {
         try (Printer printer = new Printer(terminal, schemaOptions.schema(), count)) {
             OobServer.Builder handlers =
                     OobServer.create().handlerScheduler(printer.scheduler()).onStream(Topic.frames(), printer::print);
-            server.serve(terminal, handlers, printer.done());
+            server.serve(terminal, handlers, uri -> printer.done());
         }
     }
 }

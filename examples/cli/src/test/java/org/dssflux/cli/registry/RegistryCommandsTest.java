@@ -134,6 +134,8 @@ class RegistryCommandsTest {
         assertThat(registry("put nodes n1 state=up").fails(2)).contains("a token needs -t");
         assertThat(registry("put nodes state=up").fails(2)).contains("-t TOKEN");
         assertThat(registry("put nodes -t n1 --type uint8 n=256").fails(2)).contains("'256'", "uint8", "from 0 to 255");
+        assertThat(registry("put nodes -t n1 --type byte_object n=abc").fails(2))
+                .contains("two for each byte");
         assertThat(registry("delete nodes").fails(2)).contains("--all");
         assertThat(registry("dump trigger").fails(2)).contains("NAME or --slot");
         assertThat(registry("dump trigger --slot 3").fails(1)).contains("no trigger in slot 3");

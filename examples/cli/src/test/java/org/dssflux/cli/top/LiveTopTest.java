@@ -11,11 +11,12 @@ import org.dssflux.fixtures.Child;
 import org.dssflux.fixtures.IdleJob;
 import org.dssflux.fixtures.OpenMpi;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs top on a pseudo-terminal that util-linux's script makes. */
+/** Runs the live table on a pseudo-terminal that util-linux's script makes. */
 @Tag("long")
 class LiveTopTest {
     private static final String CTRL_C = "\003";
@@ -39,6 +40,15 @@ class LiveTopTest {
 
             assertThat(String.join("\n", script.awaitSuccess())).contains("RSS MiB", BACK_TO_THE_NORMAL_SCREEN);
             assertThat(job.finish()).isEmpty();
+        }
+    }
+
+    @Test
+    void theCollectorsTableShowsTheUriThatItCovers() {
+        try (Child script = onTerminal("collect")) {
+            assertThat(script.awaitOut("waiting for agents")).contains("listening at", "tcp://127.0.0.1:");
+            script.tell(CTRL_C);
+            script.awaitSuccess();
         }
     }
 
