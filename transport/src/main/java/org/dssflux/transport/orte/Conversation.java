@@ -69,7 +69,7 @@ final class Conversation {
             CompletableFuture<Conversation> opened = new CompletableFuture<>();
             sink.onCancel(() -> {
                 if (!claimed.getAndSet(true)) {
-                    opened.thenAccept(unwanted -> unwanted.close().subscribe());
+                    opened.thenAccept(unwanted -> unwanted.shutdown().subscribe());
                 }
             });
             confirmed
@@ -129,7 +129,7 @@ final class Conversation {
     }
 
     /** Completes, and never fails, once the connection has ended. Cancelling does not stop it. */
-    Mono<Void> close() {
+    Mono<Void> shutdown() {
         return Mono.defer(() -> {
             Request<?> overdue;
             synchronized (this) {

@@ -40,7 +40,7 @@ final class ExitGuard {
     }
 
     private static void closeAll() {
-        Mono.when(open().stream().map(Conversation::close).toList())
+        Mono.when(open().stream().map(Conversation::shutdown).toList())
                 .take(PATIENCE)
                 .block();
     }

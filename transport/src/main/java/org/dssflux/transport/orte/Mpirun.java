@@ -119,7 +119,7 @@ public final class Mpirun {
      * runs again. It never fails, and cancelling only stops the waiting.
      */
     public Mono<Void> shutdown() {
-        return Mono.when(conversation.close(), orteds.close());
+        return Mono.when(conversation.shutdown(), orteds.shutdown());
     }
 
     /** Completes when the connection to mpirun has ended, for whatever reason. It never fails. */
@@ -127,8 +127,8 @@ public final class Mpirun {
         return conversation.onEnd();
     }
 
-    void closeOrtedsWithMpirun() {
-        onClose().then(orteds.close()).subscribe();
+    void shutDownOrtedsWithMpirun() {
+        onClose().then(orteds.shutdown()).subscribe();
     }
 
     private Flux<Rank> processes(long jobid) {

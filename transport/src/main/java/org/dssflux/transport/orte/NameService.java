@@ -79,7 +79,7 @@ public final class NameService {
 
     /** Closes the connection as {@link Mpirun#shutdown} does. */
     public Mono<Void> shutdown() {
-        return conversation.close();
+        return conversation.shutdown();
     }
 
     /** A server may show one value at a time, so this goes on until none is left. */

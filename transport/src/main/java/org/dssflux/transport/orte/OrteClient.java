@@ -23,7 +23,7 @@ import reactor.core.scheduler.Schedulers;
  * Flux.usingWhen(OrteClient.create().attach(contact), mpirun -> mpirun.stats(Duration.ofSeconds(1)), Mpirun::shutdown)
  * }</pre>
  *
- * <p>Each subscription to a connect makes a connection of its own, which the subscriber must close. It fails with a
+ * <p>Each subscription to a connect makes a connection of its own, which the subscriber must shut down. It fails with a
  * {@link PeerException} that names the cause. After a cancel the handshake still finishes, and
  * the connection is then closed.
  */
@@ -103,7 +103,7 @@ public final class OrteClient {
     public Mono<Mpirun> attach(Contact contact) {
         return connect(contact, Service.COMMANDS, conversation -> {
             Mpirun mpirun = new Mpirun(conversation, this);
-            mpirun.closeOrtedsWithMpirun();
+            mpirun.shutDownOrtedsWithMpirun();
             return mpirun;
         });
     }

@@ -52,7 +52,7 @@ final class Orteds {
         });
     }
 
-    Mono<Void> close() {
+    Mono<Void> shutdown() {
         return Mono.defer(() -> {
             List<CompletableFuture<Conversation>> all;
             closed.complete(true);
@@ -62,7 +62,7 @@ final class Orteds {
             // An attempt that is still under way closes its own connection.
             return Mono.when(all.stream()
                     .filter(connection -> connection.isDone() && !connection.isCompletedExceptionally())
-                    .map(connection -> connection.join().close())
+                    .map(connection -> connection.join().shutdown())
                     .toList());
         });
     }
@@ -74,7 +74,7 @@ final class Orteds {
                             remember(vpid, attempt);
                             attempt.complete(orted);
                             if (closed.isDone()) {
-                                orted.close().subscribe();
+                                orted.shutdown().subscribe();
                             }
                             orted.onEnd().subscribe(null, null, () -> redialLater(vpid));
                         },

@@ -156,7 +156,7 @@ class MpirunTest {
                             out -> out.write(OrteTypes.CMD, 14).write(DssTypes.JOBID, ProcessName.WILDCARD),
                             in -> in.remaining())
                     .block();
-            mpirun.close().block();
+            mpirun.shutdown().block();
 
             var items = Item.codec(OrteTypes.addTo(TypeRegistry.builtIn()));
             List<Item<?>> read = reply.reader().read(items);
