@@ -11,6 +11,11 @@ abstract class Cursor<T extends @Nullable Object> {
     /** Returns the shape of the next step. */
     abstract Layout layout();
 
+    /** Returns the bytes that the next step probably takes at most, or 0 if it loses nothing by starving. */
+    int likelyBytes() {
+        return 0;
+    }
+
     /** Tells whether the payload may end here. */
     abstract boolean mayEnd();
 

@@ -51,7 +51,7 @@ public abstract class DssCodec<T extends @Nullable Object> {
 
     /** Returns a codec for a value that may be absent. On the wire it is a {@link #list} of none or one. */
     public final DssCodec<Optional<T>> optional() {
-        return list().map(DssCodec::noneOrOne, value -> value.stream().toList());
+        return list().map(DssCodec::noneOrOne, value -> value.isPresent() ? List.of(value.get()) : List.of());
     }
 
     /** Returns a codec for values that repeat, without a count, to the end of the payload. */

@@ -12,11 +12,11 @@ import org.jspecify.annotations.Nullable;
  * <p>Only the bytes up to {@code limit} need have arrived. A read past them sets {@code starved}, and
  * from then on every read gives a harmless dummy and no check fails. So a type's reader is plain
  * straight-line code, and whoever started it looks at the flag afterwards.
+ *
+ * <p>Faults are built in methods of their own, because the JIT stops inlining a record's reader once
+ * its bytecode adds up, and counts branches that never run.
  */
 final class Input {
-    private static final long LOW_BITS = 0x0101_0101_0101_0101L;
-    private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
-
     final boolean described;
     final int maxDepth;
     byte[] bytes;
@@ -67,19 +67,19 @@ final class Input {
     private boolean starve(long count) {
         if (!starved) {
             if (count > end - position) {
-                throw endIsLimit
-                        ? fault(
-                                Reason.LIMIT,
-                                0,
-                                "a value within the size limit",
-                                "one that needs " + count + " more bytes")
-                        : fault(Reason.TRUNCATED, 0, count + " more bytes", "only " + (end - position) + " left");
+                throw beyondEnd(count);
             }
             starved = true;
             wanted = position + count;
             position = limit;
         }
         return false;
+    }
+
+    private DssFormatException beyondEnd(long count) {
+        return endIsLimit
+                ? fault(Reason.LIMIT, 0, "a value within the size limit", "one that needs " + count + " more bytes")
+                : fault(Reason.TRUNCATED, 0, count + " more bytes", "only " + (end - position) + " left");
     }
 
     /** Tells whether the payload has arrived to its end. */
@@ -175,9 +175,13 @@ final class Input {
         if (described) {
             int found = uint8();
             if (found != expected && !starved) {
-                throw fault(Reason.MISMATCH, 1, TypeIds.describe(expected), TypeIds.describe(found));
+                throw wrongTag(expected, found);
             }
         }
+    }
+
+    private DssFormatException wrongTag(int expected, int found) {
+        return fault(Reason.MISMATCH, 1, TypeIds.describe(expected), TypeIds.describe(found));
     }
 
     /** Reads an item's count, which is where a wrong mode shows. */
@@ -185,15 +189,23 @@ final class Input {
         if (described) {
             int first = uint8();
             if (first != TypeIds.INT32 && !starved) {
-                String hint = first == 0 ? "; the peer probably uses plain mode" : "";
-                throw fault(Reason.MISMATCH, 1, "the byte 09 that starts an item", "%02x".formatted(first) + hint);
+                throw notDescribed(first);
             }
         }
         int count = length("count");
         if (count >>> 24 == TypeIds.INT32 && !described && count > end - position) {
-            throw fault(Reason.MISMATCH, 4, "a count that fits", count + "; the peer probably uses described mode");
+            throw notPlain(count);
         }
         return count;
+    }
+
+    private DssFormatException notDescribed(int first) {
+        String hint = first == 0 ? "; the peer probably uses plain mode" : "";
+        return fault(Reason.MISMATCH, 1, "the byte 09 that starts an item", "%02x".formatted(first) + hint);
+    }
+
+    private DssFormatException notPlain(int count) {
+        return fault(Reason.MISMATCH, 4, "a count that fits", count + "; the peer probably uses described mode");
     }
 
     int itemStart(int id) {
@@ -205,45 +217,50 @@ final class Input {
     int length(String what) {
         int length = int32();
         if (length < 0) {
-            throw fault(Reason.INVALID, 4, "a " + what + " of 0 or more", Integer.toString(length));
+            throw negative(what, length);
         }
         return length;
+    }
+
+    private DssFormatException negative(String what, int length) {
+        return fault(Reason.INVALID, 4, "a " + what + " of 0 or more", Integer.toString(length));
     }
 
     Bytes raw(int length) {
         return has(length) ? Bytes.copyOf(bytes, skip(length), length) : Bytes.EMPTY;
     }
 
-    /** Moves past a string's bytes. Returns false if they have not arrived. */
-    boolean skipText(int length) {
-        if (!has(length)) {
-            return false;
+    /** Moves past a string and returns its length with the zero byte, or 0 if it is null or has not arrived. */
+    int skipText(String what) {
+        int start = position + 4;
+        int room = limit - start;
+        int length = room < 0 ? 0 : BigEndian.getInt(bytes, position);
+        if (length > 0 && length <= room && bytes[start + length - 1] == 0) {
+            position = start + length;
+            return length;
         }
-        position += length;
-        if (bytes[position - 1] != 0) {
-            throw fault(Reason.INVALID, 1, "the zero byte that ends a string", "%02x".formatted(bytes[position - 1]));
-        }
-        return true;
+        return skipNoText(what);
     }
 
-    /** Returns the length field at the position if it and the bytes that it counts are here, or else 0 or less. */
-    int arrivedLength() {
-        int room = limit - position - 4;
-        int length = room < 0 ? 0 : BigEndian.getInt(bytes, position);
-        return length <= room ? length : 0;
+    /** Finds out why there is no string at the position. */
+    private int skipNoText(String what) {
+        int length = length(what);
+        if (length > 0 && has(length)) {
+            position += length;
+            throw fault(Reason.INVALID, 1, "the zero byte that ends a string", "%02x".formatted(bytes[position - 1]));
+        }
+        return 0;
     }
 
     @SuppressWarnings("deprecation") // That constructor is exact for ASCII, and the cheapest.
     @Nullable
     String nullableString() {
-        byte[] source = bytes;
-        int start = position + 4;
-        int length = arrivedLength();
-        if (length > 0 && source[start + length - 1] == 0 && isAscii(source, start, start + length - 1)) {
-            position = start + length;
-            return new String(source, 0, start, length - 1);
+        int length = skipText("string length");
+        if (length == 0) {
+            return null;
         }
-        return generalString();
+        int start = position - length;
+        return Ascii.covers(bytes, start, position - 1) ? new String(bytes, 0, start, length - 1) : upToZero(start);
     }
 
     String string() {
@@ -254,38 +271,12 @@ final class Input {
         return text == null ? "" : text;
     }
 
-    private @Nullable String generalString() {
-        int length = length("string length");
-        int start = position;
-        if (length == 0 || !skipText(length)) {
-            return null;
-        }
+    private String upToZero(int start) {
         int zero = start;
         while (bytes[zero] != 0) {
             zero++;
         }
         return Text.fromBytes(bytes, start, zero - start);
-    }
-
-    /** Tells whether every byte is 1 to 127. */
-    private static boolean isAscii(byte[] bytes, int from, int to) {
-        long seen = 0;
-        int at = from;
-        for (; at <= to - 8; at += 8) {
-            long word = BigEndian.getLong(bytes, at);
-            seen |= word | (word - LOW_BITS);
-        }
-        if (to >= 8) {
-            // The last word, with the bytes that lie before the tail replaced by ones.
-            long tail = (1L << ((to - at) * 8)) - 1;
-            long word = (BigEndian.getLong(bytes, to - 8) & tail) | (LOW_BITS & ~tail);
-            seen |= word | (word - LOW_BITS);
-        } else {
-            for (; at < to; at++) {
-                seen |= bytes[at] | (bytes[at] - 1);
-            }
-        }
-        return (seen & HIGH_BITS) == 0;
     }
 
     Timeval timeval() {

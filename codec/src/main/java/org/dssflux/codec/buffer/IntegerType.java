@@ -124,10 +124,11 @@ final class IntegerType<T> extends DssType<T> {
 
     private long readNumber(Input in, int wireType) {
         long number = in.integer(wireType);
-        if (wireType == range || box == Box.BOOLEAN || width == 8) {
-            return number;
-        }
-        // What remains are the 32-bit system types. Up to their own width they convert as a C cast does.
+        return wireType == range || box == Box.BOOLEAN || width == 8 ? number : narrow(in, number, wireType);
+    }
+
+    /** Converts to one of the 32-bit system types, which up to their own width is what a C cast does. */
+    private long narrow(Input in, long number, int wireType) {
         long narrowed = TypeIds.isSigned(range) ? (int) number : number & 0xFFFF_FFFFL;
         if (TypeIds.width(wireType) == 8 && (narrowed != number || (number < 0 && wireType == TypeIds.UINT64))) {
             String found = wireType == TypeIds.UINT64 ? Long.toUnsignedString(number) : Long.toString(number);

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 abstract class ItemCursor<E extends @Nullable Object, T extends @Nullable Object> extends Cursor<T> {
     private final DssType<E> type;
     private @Nullable Run<E> run;
+    private int lastBytes;
 
     /** Values of the current item that are still to come. */
     int left;
@@ -21,7 +22,10 @@ abstract class ItemCursor<E extends @Nullable Object, T extends @Nullable Object
     @Override
     final @Nullable T step(Input in) {
         if (left > 0) {
-            return take(in, Objects.requireNonNull(run));
+            int start = in.position;
+            T value = take(in, Objects.requireNonNull(run));
+            lastBytes = in.position - start;
+            return value;
         }
         int count = in.itemStart(type.id());
         Run<E> opened = type.open(in, count);
@@ -35,6 +39,11 @@ abstract class ItemCursor<E extends @Nullable Object, T extends @Nullable Object
     @Override
     final Layout layout() {
         return left > 0 ? Objects.requireNonNull(run).valueLayout() : Layout.item(type::prefixLayout);
+    }
+
+    @Override
+    final int likelyBytes() {
+        return left > 0 ? lastBytes + lastBytes / 8 : 0;
     }
 
     @Override

@@ -1,10 +1,25 @@
 package org.dssflux.codec.buffer;
 
-import java.util.ArrayDeque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Walks a layout over input that grows, visiting each piece once, to find when a value is whole. */
 final class LayoutScanner {
-    private final ArrayDeque<Layout> pending = new ArrayDeque<>();
+    /** How far the walk has come in one sequence. */
+    private static final class Place {
+        final @Nullable Place outer;
+        final List<Layout> parts;
+        long times;
+        int index;
+
+        Place(@Nullable Place outer, Layout layout) {
+            this.outer = outer;
+            this.parts = layout instanceof Layout.Sequence sequence ? sequence.parts() : List.of(layout);
+            this.times = layout instanceof Layout.Sequence sequence ? sequence.times() : 1;
+        }
+    }
+
+    private Place place;
 
     /** Bytes of the value that are behind the walk. They need not all have arrived. */
     private long passed;
@@ -12,7 +27,7 @@ final class LayoutScanner {
     private boolean spent;
 
     LayoutScanner(Layout layout) {
-        pending.push(layout);
+        place = new Place(null, layout);
     }
 
     /**
@@ -30,34 +45,47 @@ final class LayoutScanner {
     private boolean walk(Input in) {
         int available = in.limit - in.position;
         while (passed <= available) {
-            Layout next = pending.poll();
-            if (next == null) {
-                return true;
-            } else if (next instanceof Layout.Fixed fixed) {
-                passed += fixed.bytes();
-            } else if (next instanceof Layout.Tag) {
-                passed += in.described ? 1 : 0;
-            } else if (next instanceof Layout.Sequence sequence) {
-                for (int i = sequence.parts().size() - 1; i >= 0; i--) {
-                    pending.push(sequence.parts().get(i));
-                }
-            } else if (next instanceof Layout.Repeat repeat) {
-                if (repeat.times() > 0) {
-                    pending.push(new Layout.Repeat(repeat.times() - 1, repeat.body()));
-                    pending.push(repeat.body());
-                }
-            } else if (next instanceof Layout.Choice choice) {
-                if (passed + choice.width() > available) {
-                    pending.push(choice);
+            Place here = place;
+            if (here.index < here.parts.size()) {
+                Layout next = here.parts.get(here.index);
+                int width =
+                        next instanceof Layout.Choice choice ? choice.width() : next instanceof Layout.Sized ? 4 : 0;
+                if (passed + width > available) {
                     return false;
                 }
-                pending.push(choice.next().apply(readNumber(in, choice.width())));
+                here.index++;
+                if (!pass(in, next)) {
+                    return true;
+                }
+            } else if (--here.times > 0) {
+                here.index = 0;
+            } else if (here.outer != null) {
+                place = here.outer;
             } else {
-                pending.clear();
+                return true;
             }
         }
         // A length that can never be met is for the reader to report, now.
         return passed > in.end - in.position;
+    }
+
+    /** Moves past a part or into it. Returns false if only the reader can tell. */
+    private boolean pass(Input in, Layout part) {
+        if (part instanceof Layout.Sized) {
+            int length = BigEndian.getInt(in.bytes, in.position + (int) passed);
+            passed += 4L + length;
+            return length >= 0;
+        }
+        Layout chosen =
+                part instanceof Layout.Choice choice ? choice.next().apply(readNumber(in, choice.width())) : part;
+        if (chosen instanceof Layout.Fixed fixed) {
+            passed += fixed.bytes() + (in.described ? fixed.tags() : 0);
+        } else if (chosen instanceof Layout.AskReader) {
+            return false;
+        } else {
+            place = new Place(place, chosen);
+        }
+        return true;
     }
 
     private long readNumber(Input in, int width) {

@@ -83,15 +83,8 @@ final class Output {
             return;
         }
         int length = text.length();
-        byte[] target = room(length + 5L);
         int start = size + 4;
-        int seen = 0;
-        for (int i = 0; i < length; i++) {
-            char next = text.charAt(i);
-            seen |= next | (next - 1);
-            target[start + i] = (byte) next;
-        }
-        if ((seen & ~0x7F) == 0) {
+        if (Ascii.copy(text, room(length + 5L), start)) {
             endString(length);
         } else {
             byte[] encoded = Text.toBytes(text);

@@ -21,7 +21,7 @@ public final class PayloadReader<T> {
     private int maxValueBytes;
     private boolean inputEnded;
 
-    /** Bytes that the current step had when it last starved; 0 if it has not. */
+    /** Bytes that the current step had when it was last found short. */
     private int triedWith;
 
     /** Bytes that the current step needs at the least. */
@@ -92,7 +92,7 @@ public final class PayloadReader<T> {
      * @throws DssFormatException if the bytes are bad; the reader is of no further use
      */
     public @Nullable T next() {
-        while (!(in.position == in.limit && cursor.mayEnd()) && (needed == 0 || worthTryingAgain())) {
+        while (!(in.position == in.limit && cursor.mayEnd()) && (needed == 0 ? worthTrying() : worthTryingAgain())) {
             int start = in.position;
             T value = step();
             if (in.starved) {
@@ -122,6 +122,21 @@ public final class PayloadReader<T> {
         } catch (DssFormatException fault) {
             throw fault.within(codec.schema());
         }
+    }
+
+    /** A value that is probably cut is scanned first, which costs far less than half reading it. */
+    private boolean worthTrying() {
+        if (held() >= cursor.likelyBytes() || inputEnded || in.limit == in.end) {
+            return true;
+        }
+        LayoutScanner look = new LayoutScanner(cursor.layout());
+        if (look.advance(in)) {
+            return true;
+        }
+        scanner = look;
+        triedWith = held();
+        needed = triedWith + 1L;
+        return false;
     }
 
     /** Tries that double in size cost no more than two in all; between them the scanner watches for the end. */

@@ -73,9 +73,13 @@ final class ProcessStatsType extends SimpleType<ProcessStats> {
         int start = out.size;
         out.string(text);
         if (out.size - start > MAX_TEXT_ON_WIRE) {
-            throw new IllegalArgumentException("a PSTAT's " + field + " takes at most " + ProcessStats.MAX_TEXT_BYTES
-                    + " bytes, but this one has " + (out.size - start - 5) + "; cut it with Text.truncate");
+            throw tooLong(field, out.size - start - 5);
         }
+    }
+
+    private static IllegalArgumentException tooLong(String field, int bytes) {
+        return new IllegalArgumentException("a PSTAT's " + field + " takes at most " + ProcessStats.MAX_TEXT_BYTES
+                + " bytes, but this one has " + bytes + "; cut it with Text.truncate");
     }
 
     @Override
@@ -127,12 +131,13 @@ final class ProcessStatsType extends SimpleType<ProcessStats> {
         String text = in.string();
         int taken = in.position - start;
         if (taken > MAX_TEXT_ON_WIRE && !in.starved) {
-            throw in.fault(
-                    Reason.INVALID,
-                    taken,
-                    "a PSTAT " + field + " of at most " + ProcessStats.MAX_TEXT_BYTES + " bytes",
-                    "one of " + (taken - 5));
+            throw tooLong(in, field, taken);
         }
         return text;
+    }
+
+    private static DssFormatException tooLong(Input in, String field, int taken) {
+        String expected = "a PSTAT " + field + " of at most " + ProcessStats.MAX_TEXT_BYTES + " bytes";
+        return in.fault(Reason.INVALID, taken, expected, "one of " + (taken - 5));
     }
 }

@@ -24,21 +24,20 @@ final class RealReader {
     }
 
     private static double read(Input in, boolean single) {
-        byte[] bytes = in.bytes;
-        int start = in.position + 4;
-        int length = in.arrivedLength();
+        int length = in.skipText("number's length");
         if (length >= 9) {
+            byte[] bytes = in.bytes;
+            int start = in.position - length;
             boolean negative = bytes[start] == '-';
-            long millionths = millionths(bytes, negative ? start + 1 : start, start + length - 8);
+            long millionths = millionths(bytes, negative ? start + 1 : start, in.position - 8);
             if (millionths >= 0) {
-                in.position = start + length;
                 // Both operands are exact, so this rounds once. With at most 14 digits the quotient is never
                 // so close to halfway between two floats that narrowing it would round a second time wrongly.
                 double magnitude = (double) millionths / 1e6;
                 return negative ? -magnitude : magnitude;
             }
         }
-        return readGeneral(in, single);
+        return in.starved ? 0 : readGeneral(in, length, single);
     }
 
     /** Parses digits, a point at {@code point} and six decimals. Returns -1 for any other text. */
@@ -62,16 +61,11 @@ final class RealReader {
         return ((fours >>> 32) * 10_000 + fours) & 0xFFFF_FFFFL;
     }
 
-    private static double readGeneral(Input in, boolean single) {
-        int length = in.length("number's length");
-        int start = in.position;
-        if (in.starved || (length > 0 && !in.skipText(length))) {
-            return 0;
-        }
+    private static double readGeneral(Input in, int length, boolean single) {
         if (length == 0) {
             throw in.fault(Reason.INVALID, 4, "a number", "a null string");
         }
-        String text = new String(in.bytes, start, length - 1, StandardCharsets.ISO_8859_1);
+        String text = new String(in.bytes, in.position - length, length - 1, StandardCharsets.ISO_8859_1);
         boolean negative = text.startsWith("-");
         String unsigned =
                 text.substring(negative || text.startsWith("+") ? 1 : 0).toLowerCase(Locale.ROOT);

@@ -49,9 +49,12 @@ final class RealWriter {
             out.string((negative ? "-" : "") + longText(magnitude));
             return;
         }
-        long millionths = millionths(magnitude);
-        int whole = (int) (millionths / MILLION);
-        int fraction = (int) (millionths - (long) whole * MILLION);
+        int whole = (int) magnitude;
+        int fraction = (int) millionths(magnitude - whole);
+        if (fraction == MILLION) {
+            whole++;
+            fraction = 0;
+        }
         byte[] bytes = out.room(24);
         int start = out.size + 4;
         bytes[start] = '-';

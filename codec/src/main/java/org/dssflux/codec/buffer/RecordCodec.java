@@ -87,8 +87,7 @@ abstract class RecordCodec<T> extends DssCodec<T> {
     final Layout layout() {
         return extensible
                 ? DssTypes.BUFFER.layout()
-                : new Layout.Sequence(
-                        fields.stream().map(field -> field.codec.layout()).toList());
+                : Layout.of(fields.stream().map(field -> field.codec.layout()).toArray(Layout[]::new));
     }
 
     @Override

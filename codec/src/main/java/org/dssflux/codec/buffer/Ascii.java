@@ -1,0 +1,44 @@
+package org.dssflux.codec.buffer;
+
+/** Tells the text that is its own bytes, which is nearly all, from the text that needs converting. */
+final class Ascii {
+    private static final long LOW_BITS = 0x0101_0101_0101_0101L;
+    private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
+
+    private Ascii() {}
+
+    /** Tells whether every byte is 1 to 127. */
+    static boolean covers(byte[] bytes, int from, int to) {
+        long seen = 0;
+        int at = from;
+        for (; at <= to - 8; at += 8) {
+            long word = BigEndian.getLong(bytes, at);
+            seen |= word | (word - LOW_BITS);
+        }
+        if (to >= 8) {
+            // The last word, with the bytes that lie before the tail replaced by ones.
+            long tail = (1L << ((to - at) * 8)) - 1;
+            long word = (BigEndian.getLong(bytes, to - 8) & tail) | (LOW_BITS & ~tail);
+            seen |= word | (word - LOW_BITS);
+        } else {
+            for (; at < to; at++) {
+                seen |= bytes[at] | (bytes[at] - 1);
+            }
+        }
+        return (seen & HIGH_BITS) == 0;
+    }
+
+    /** Copies a string as one byte for each character, and tells whether they are all 1 to 127. */
+    @SuppressWarnings("deprecation") // That method is exact for such text, and allocates nothing.
+    static boolean copy(String text, byte[] target, int at) {
+        int length = text.length();
+        // The JIT drops this loop for a string that it knows to be held as bytes.
+        for (int i = 0; i < length; i++) {
+            if (text.charAt(i) > 0xFF) {
+                return false;
+            }
+        }
+        text.getBytes(0, length, target, at);
+        return covers(target, at, at + length);
+    }
+}
