@@ -29,6 +29,9 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
     private boolean terminated;
     private boolean asked;
 
+    /** The draining thread while it is inside the source's {@code request}. No other thread can see itself here. */
+    private @Nullable Thread pulling;
+
     DrainSubscriber(CoreSubscriber<? super O> actual) {
         this.actual = actual;
     }
@@ -56,7 +59,11 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
     }
 
     @Override
-    public void onNext(I element) {
+    public final void onNext(I element) {
+        if (pulling == Thread.currentThread() && !sourceDone && arrived.get() == null) {
+            onAnswer(element);
+            return;
+        }
         // After an overflow nothing more is taken: it would follow a gap.
         if (sourceDone || !arrived.compareAndSet(null, element)) {
             discard(element);
@@ -66,6 +73,11 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
             }
         }
         drain();
+    }
+
+    /** Takes the element of a synchronous source, which answers inside {@link #pull}: no other thread need be told. */
+    void onAnswer(I element) {
+        arrived.lazySet(element);
     }
 
     @Override
@@ -126,7 +138,9 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
     final @Nullable I pull() {
         if (!asked && !sourceDone) {
             asked = true;
+            pulling = Thread.currentThread();
             upstream.request(1);
+            pulling = null;
         }
         I element = arrived.get();
         if (element != null) {
@@ -136,7 +150,7 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
         return element;
     }
 
-    /** Asks again from inside {@code onNext}, for an element that was used without passing through {@link #pull}. */
+    /** Asks again from inside {@link #onAnswer}, for an element that was used without passing through {@link #pull}. */
     final void askAgain() {
         upstream.request(1);
     }

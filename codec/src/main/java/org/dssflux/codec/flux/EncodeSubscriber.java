@@ -12,22 +12,19 @@ final class EncodeSubscriber<T> extends DrainSubscriber<T, ByteBuf> {
     private @Nullable Packer<T> packer;
     private @Nullable Throwable failure;
 
-    /** The draining thread while it is inside the source's {@code request}. No other thread can see itself here. */
-    private @Nullable Thread pulling;
-
     EncodeSubscriber(CoreSubscriber<? super ByteBuf> actual, Packer<T> packer) {
         super(actual);
         this.packer = packer;
     }
 
     @Override
-    public void onNext(T value) {
+    void onAnswer(T value) {
         Packer<T> target = packer;
-        if (pulling != Thread.currentThread() || target == null || !hasRoom(target) || isSourceDone()) {
-            super.onNext(value);
+        if (target == null || !hasRoom(target)) {
+            super.onAnswer(value);
             return;
         }
-        // A synchronous source answers inside the drain, so it can stay in its own loop.
+        // Packing here lets the source stay in its own loop.
         pack(target, value);
         if (hasRoom(target)) {
             askAgain();
@@ -64,9 +61,7 @@ final class EncodeSubscriber<T> extends DrainSubscriber<T, ByteBuf> {
 
     private void fill(Packer<T> target) {
         while (hasRoom(target)) {
-            pulling = Thread.currentThread();
             T value = pull();
-            pulling = null;
             if (value == null) {
                 return;
             }
