@@ -2,23 +2,32 @@ package org.dssflux.transport.session;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import java.util.ArrayList;
+import java.util.List;
 import org.dssflux.codec.buffer.DssWriter;
+import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.link.Ends;
 import org.dssflux.transport.link.Wire;
-import org.jspecify.annotations.Nullable;
 
-/** Gathers signals and slices of many streams into one buffer, for one write. */
+/** Gathers signals and slices of many streams for one write. */
 final class FrameWriter {
     /** The most bytes of a stream in one frame. */
     static final int SLICE_BYTES = 16 * 1024;
 
-    static final int BATCH_BYTES = 64 * 1024;
+    /** A write ends at about this size. The kernel works in packets of nearly 64 KiB, and an eighth slice would start a third. */
+    static final int BATCH_BYTES = 7 * SLICE_BYTES;
+
+    /** A slice and a few signals. It is also the most that Netty's allocator pools when the heap is small. */
+    private static final int PART_BYTES = SLICE_BYTES + 512;
+
+    private static final int SMALL_PART_BYTES = 1024;
 
     private final Ends ends;
     private final ByteBufAllocator allocator;
     private final DssWriter scratch = new DssWriter();
-    private @Nullable ByteBuf batch;
+    private final List<ByteBuf> parts = new ArrayList<>();
+    private int size;
 
     FrameWriter(Ends ends, ByteBufAllocator allocator) {
         this.ends = ends;
@@ -35,23 +44,30 @@ final class FrameWriter {
     }
 
     private ByteBuf startFrame(int tag, int sequence, int length) {
-        if (batch == null) {
-            batch = allocator.ioBuffer(length < SLICE_BYTES ? length + 1024 : BATCH_BYTES + 1024);
+        int frameBytes = FrameHeader.BYTES + length;
+        if (parts.isEmpty() || parts.get(parts.size() - 1).writableBytes() < frameBytes) {
+            parts.add(allocator.ioBuffer(size + frameBytes <= SMALL_PART_BYTES ? SMALL_PART_BYTES : PART_BYTES));
         }
-        return batch.writeBytes(ends.userHeader(tag, sequence, length).toBytes(ends.nameOrder()));
+        size += frameBytes;
+        return parts.get(parts.size() - 1)
+                .writeBytes(ends.userHeader(tag, sequence, length).toBytes(ends.nameOrder()));
     }
 
     int size() {
-        return batch == null ? 0 : batch.readableBytes();
+        return size;
     }
 
     /** Hands what was gathered to the wire, and tells whether there was anything. */
     boolean flush(Wire wire) {
-        ByteBuf full = batch;
-        batch = null;
-        if (full != null) {
-            wire.write(full, null);
+        if (parts.isEmpty()) {
+            return false;
         }
-        return full != null;
+        ByteBuf batch = parts.size() == 1
+                ? parts.get(0)
+                : allocator.compositeDirectBuffer(parts.size()).addComponents(true, parts);
+        parts.clear();
+        size = 0;
+        wire.write(batch, null);
+        return true;
     }
 }
