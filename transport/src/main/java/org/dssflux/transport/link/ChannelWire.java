@@ -3,6 +3,7 @@ package org.dssflux.transport.link;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
@@ -73,11 +74,12 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Lo
 
     @Override
     public void write(ByteBuf bytes, @Nullable Consumer<Boolean> written) {
-        inOrder(() -> channel.writeAndFlush(bytes).addListener(result -> {
+        inOrder(() -> {
+            ChannelFuture result = channel.writeAndFlush(bytes);
             if (written != null) {
-                written.accept(result.isSuccess());
+                result.addListener(done -> written.accept(done.isSuccess()));
             }
-        }));
+        });
     }
 
     @Override

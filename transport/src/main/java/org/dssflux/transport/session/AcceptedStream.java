@@ -84,6 +84,7 @@ final class AcceptedStream extends Stream {
                 reply == null ? Outgoing.after(session, topic, work) : Outgoing.of(session, reply, work, null);
         AcceptedStream stream = new AcceptedStream(table, open.stream(), replies, inbox, reply != null);
         inbox.onChange(stream::onInboxChanged);
+        inbox.onLateFault(replies::fail);
         if (open.deadlineMillis() > 0) {
             // The caller says so too, but not while the connection is down.
             stream.deadline = session.schedule(Duration.ofMillis(open.deadlineMillis()), stream::expire);
@@ -174,7 +175,7 @@ final class AcceptedStream extends Stream {
 
     private void onInboxChanged() {
         if (stopping && (in.inbox == null || in.inbox.isSettled())) {
-            if (table.contains(this)) {
+            if (present) {
                 out.cutShort();
             } else {
                 out.release();

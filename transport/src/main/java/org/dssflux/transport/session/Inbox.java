@@ -8,6 +8,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.dssflux.codec.frame.Packer;
 import org.dssflux.codec.frame.Topic;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Operators;
+import reactor.util.context.Context;
 
 /**
  * The receiving end of a stream: bytes wait here, and are decoded only as the subscriber asks. The session appends
@@ -37,6 +39,7 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
     private final Wakeup changed;
     private final LargeMessage large;
     private volatile @Nullable CoreSubscriber<? super T> actual;
+    private volatile Consumer<Throwable> onLateFault = fault -> Operators.onErrorDropped(fault, Context.empty());
     private volatile boolean cancelled;
     private volatile boolean ended;
     private volatile @Nullable Throwable endError;
@@ -67,6 +70,11 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
     /** Sets what runs on the strand after bytes were consumed, values confirmed, or the inbox has settled. */
     void onChange(Runnable listener) {
         changed.setAction(listener);
+    }
+
+    /** Sets what runs on the strand if the subscriber throws from its last signal, when it can be told no more. */
+    void onLateFault(Consumer<Throwable> listener) {
+        onLateFault = listener;
     }
 
     /** Consumes a borrowed buffer. */
@@ -297,10 +305,15 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
 
     private void signal(CoreSubscriber<? super T> subscriber, @Nullable Throwable error) {
         signalled = true;
-        if (error == null) {
-            subscriber.onComplete();
-        } else {
-            subscriber.onError(error);
+        try {
+            if (error == null) {
+                subscriber.onComplete();
+            } else {
+                subscriber.onError(error);
+            }
+        } catch (Throwable fault) {
+            // Reactor lets the errors that it deems fatal, such as a missing class, through its operators.
+            session.strand.execute(() -> onLateFault.accept(fault));
         }
     }
 }

@@ -19,6 +19,7 @@ import reactor.core.CoreSubscriber;
 import reactor.core.Exceptions;
 import reactor.core.publisher.BufferOverflowStrategy;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
@@ -161,6 +162,18 @@ public final class Outgoing {
             stalled = waiting;
             counters.setStalled(waiting);
         }
+    }
+
+    /** Ends with an error that the source threw instead of signalling it. */
+    void fail(Throwable thrown) {
+        if (done) {
+            Operators.onErrorDropped(thrown, Context.empty());
+            return;
+        }
+        cancel();
+        error = thrown;
+        done = true;
+        changed.request();
     }
 
     void cancel() {

@@ -15,6 +15,9 @@ abstract class Stream {
     final SendHalf out;
     final ReceiveHalf in;
 
+    /** Whether the table has it, with a place. */
+    boolean present;
+
     /** Whether it waits for its turn at the writer. */
     boolean queued;
 

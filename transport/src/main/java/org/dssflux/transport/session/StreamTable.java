@@ -54,10 +54,15 @@ final class StreamTable {
         while (opened < maxOpened && !waiting.isEmpty()) {
             OpenedStream next = waiting.values().iterator().next();
             waiting.remove(next.id);
-            streams.put(next.id, next);
+            add(next);
             opened++;
             next.start();
         }
+    }
+
+    private void add(Stream stream) {
+        streams.put(stream.id, stream);
+        stream.present = true;
     }
 
     private boolean isOurs(int id) {
@@ -107,7 +112,7 @@ final class StreamTable {
             throw Faults.violation("expected at most " + limit + " open streams, found one more");
         }
         AcceptedStream stream = AcceptedStream.of(this, open);
-        streams.put(stream.id, stream);
+        add(stream);
         stream.start();
     }
 
@@ -140,7 +145,7 @@ final class StreamTable {
     }
 
     void wake(Stream stream) {
-        if (!stream.queued && contains(stream)) {
+        if (!stream.queued && stream.present) {
             enqueue(stream);
             session.writeSoon();
         }
@@ -177,15 +182,11 @@ final class StreamTable {
         }
     }
 
-    @SuppressWarnings("ReferenceEquality") // A later stream may have the same number.
-    boolean contains(Stream stream) {
-        return streams.get(stream.id) == stream;
-    }
-
     void remove(Stream stream) {
         if (stream.queued) {
             (stream.bulk ? bulk : light).remove(stream);
         }
+        stream.present = false;
         waiting.remove(stream.id, stream);
         if (streams.remove(stream.id, stream) && isOurs(stream.id)) {
             opened--;
@@ -205,6 +206,7 @@ final class StreamTable {
         waiting.clear();
         light.clear();
         bulk.clear();
+        all.forEach(stream -> stream.present = false);
         all.forEach(stream -> stream.onSessionEnded(cause, drain));
     }
 }
