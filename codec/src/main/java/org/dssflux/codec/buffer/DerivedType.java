@@ -25,6 +25,11 @@ final class DerivedType<W extends @Nullable Object, T extends @Nullable Object> 
     }
 
     @Override
+    String messageSchema() {
+        return wire.messageSchema();
+    }
+
+    @Override
     void writePrefix(Output out) {
         if (ownId) {
             out.tag(wire.id());

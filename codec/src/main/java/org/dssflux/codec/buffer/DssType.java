@@ -38,6 +38,8 @@ public abstract class DssType<T extends @Nullable Object> extends DssCodec<T> {
      * one field depend on another. Nothing else knows such a type's length, so a streaming decoder gathers
      * the rest of the frame before it reads one. {@link MessageCodec#asType} has no such cost.
      *
+     * <p>Peers compare only the name, so change it whenever the bytes change.
+     *
      * @param id 1 to 254; above 150 by Open MPI's convention
      * @param name lower-case letters, digits and underscores
      * @param writer writes at least one byte
@@ -82,7 +84,12 @@ public abstract class DssType<T extends @Nullable Object> extends DssCodec<T> {
 
     @Override
     public final String schema() {
-        return name;
+        return name + messageSchema();
+    }
+
+    /** Returns the schema of the message that each value is, or nothing if the name must say it all. */
+    String messageSchema() {
+        return "";
     }
 
     /**

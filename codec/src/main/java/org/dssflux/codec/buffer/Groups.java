@@ -21,7 +21,7 @@ final class Groups {
 
     static <T extends @Nullable Object> DssCodec<List<T>> item(DssType<T> type) {
         return new Composed<>(
-                type.name() + "[]",
+                type.schema() + "[]",
                 Layout.item(type::bodyLayout),
                 false,
                 (out, values) -> {

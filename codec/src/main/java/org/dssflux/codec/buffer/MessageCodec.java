@@ -46,7 +46,10 @@ public final class MessageCodec<T> extends RecordCodec<T> {
         return new MessageCodec<>(fields, constructor, extensible, reals);
     }
 
-    /** Returns a registered type whose values are these messages, so that many share an item or a frame. */
+    /**
+     * Returns a registered type whose values are these messages, so that many share an item or a frame. Its schema is
+     * the name followed by this codec's.
+     */
     public DssType<T> asType(int id, String name) {
         return UserTypes.of(id, name, this);
     }

@@ -38,7 +38,7 @@ abstract class RecordCodec<T> extends DssCodec<T> {
         try {
             int start = extensible ? BufferType.startItem(out) : 0;
             for (int i = 0; i < fields.size(); i++) {
-                fields.get(i).write(out, record);
+                writeField(out, i, record);
             }
             if (extensible) {
                 BufferType.endItem(out, start);
@@ -46,6 +46,20 @@ abstract class RecordCodec<T> extends DssCodec<T> {
         } finally {
             out.exactReals = outerExact;
         }
+    }
+
+    private void writeField(Output out, int index, T record) {
+        try {
+            fields.get(index).write(out, record);
+        } catch (IllegalArgumentException refused) {
+            throw new IllegalArgumentException(refused.getMessage() + ", in " + place(index), refused);
+        } catch (NullPointerException missing) {
+            throw new IllegalArgumentException("found null in " + place(index), missing);
+        }
+    }
+
+    private String place(int index) {
+        return "field " + (index + 1) + " of " + schema;
     }
 
     @Override
@@ -67,7 +81,7 @@ abstract class RecordCodec<T> extends DssCodec<T> {
             try {
                 values[i] = readField(in, fields.get(i));
             } catch (DssFormatException fault) {
-                throw fault.within("field " + (i + 1) + " of " + schema);
+                throw fault.within(place(i));
             }
         }
         return MappedCodec.convert(in, start, values, constructor, this);

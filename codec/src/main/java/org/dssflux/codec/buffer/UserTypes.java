@@ -48,6 +48,21 @@ final class UserTypes {
             throw new IllegalArgumentException(
                     codec.schema() + " cannot be a type: it is empty, or reaches to the end of the payload");
         }
-        return SimpleType.of(id, name, codec.layout(), codec::write, codec::read);
+        return new SimpleType<T>(id, name, codec.layout()) {
+            @Override
+            String messageSchema() {
+                return codec.schema();
+            }
+
+            @Override
+            void writeValue(Output out, T value) {
+                codec.write(out, value);
+            }
+
+            @Override
+            public T readValue(Input in) {
+                return codec.read(in);
+            }
+        };
     }
 }

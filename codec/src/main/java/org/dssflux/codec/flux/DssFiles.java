@@ -15,7 +15,10 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
-/** Reads and writes files of frames. The blocking calls run on {@link Schedulers#boundedElastic()}. */
+/**
+ * Reads and writes files of frames. The blocking calls run on {@link Schedulers#boundedElastic()}. The file system's
+ * failure is signalled as the {@link IOException} that it is; {@code block()} throws that as the cause of an unchecked one.
+ */
 public final class DssFiles {
     private static final int READ_BYTES = 64 * 1024;
 

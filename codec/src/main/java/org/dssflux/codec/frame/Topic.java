@@ -46,7 +46,7 @@ public final class Topic<T> {
         this.reals = Objects.requireNonNull(reals, "reals");
         this.onePerFrame = onePerFrame;
         String own = codec == null ? "*" : codec.schema();
-        this.schema = isRun(codec) ? own.replace("[]", "") : own;
+        this.schema = codec instanceof ArrayType ? own.replace("[]", "") : own;
     }
 
     /** Returns a topic in plain mode. Open MPI's own tags are below 100. */
@@ -106,7 +106,7 @@ public final class Topic<T> {
     }
 
     /**
-     * Returns what a frame holds, as text: a type's name for a run of values or arrays of that type, a
+     * Returns what a frame holds, as text: a type's schema for a run of values or arrays of that type, a
      * {@linkplain DssCodec#schema message's schema}, or {@code *} for anything.
      */
     public String schema() {

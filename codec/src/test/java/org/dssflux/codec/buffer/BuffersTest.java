@@ -43,7 +43,7 @@ class BuffersTest {
         assertThatIllegalArgumentException().isThrownBy(() -> writer.write(STRING, "half \ud83d"));
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> writer.writeField(PSTAT, Samples.stats("é".repeat(16), 0)));
-        assertThatNullPointerException().isThrownBy(() -> writer.write(STRING, null));
+        assertThatIllegalArgumentException().isThrownBy(() -> writer.write(STRING, null));
 
         assertThat(writer.unload().bytes().toHex()).isEqualTo("0000000100000005");
     }

@@ -19,6 +19,7 @@ import java.util.Optional;
 import org.dssflux.codec.Samples;
 import org.dssflux.codec.Samples.Job;
 import org.dssflux.codec.Samples.Probe;
+import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.testkit.CodecVerifier;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.ProcessName;
@@ -109,6 +110,26 @@ class RecordsTest {
                 .withSamples(Optional.empty())
                 .withGolden(Optional.of(26L), Mode.DESCRIBED, bytes("09 00000001 72 0e 0000001a"))
                 .verify();
+    }
+
+    @Test
+    void aRecordAsATypeKeepsItsFieldsInEverySchema() {
+        DssType<ProbeV2> type = PROBE_V2.asType(170, "probe");
+        String fields = "<string,double,string[]>";
+
+        assertThat(Topic.of(200, type).schema()).isEqualTo("probe" + fields);
+        assertThat(type.map(same -> same, same -> same).list().schema()).isEqualTo("probe" + fields + "[]");
+        assertThat(type.alias(171, "other").schema()).isEqualTo("other" + fields);
+    }
+
+    @Test
+    void aFieldThatCannotBeWrittenIsNamed() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> new DssWriter().write(PROBE, new Probe(null, 0)))
+                .withMessage("a null string needs NULLABLE_STRING, in field 1 of {string,double}");
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> new DssWriter().write(PROBE_V2, new ProbeV2("", 0, null)))
+                .withMessageEndingWith("in field 3 of <string,double,string[]>");
     }
 
     @Test
