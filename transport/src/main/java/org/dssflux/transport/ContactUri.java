@@ -55,6 +55,9 @@ public record ContactUri(ProcessName name, List<InetSocketAddress> addresses) {
             throw openMpi5();
         }
         try {
+            if (parts[0].contains("://")) {
+                throw new IllegalArgumentException("it has no process name; to do without one, give just host:port");
+            }
             ProcessName name = ProcessName.parse(parts[0].strip());
             List<InetSocketAddress> addresses = new ArrayList<>();
             for (String part : Arrays.asList(parts).subList(1, parts.length)) {

@@ -6,6 +6,10 @@ import reactor.core.publisher.Flux;
  * The values of one stream, as its handler gets them. It takes one subscriber, whose demand is what slows the
  * sender. It completes only if the sender's source did. Cancelling it cancels that source.
  *
+ * <p>It fails with a {@link StreamException} if the source fails, the sender cancels or the peer is lost, and with a
+ * {@code DssFormatException} after the last value that can be decoded. A second subscriber gets an
+ * {@link IllegalStateException}.
+ *
  * @param <T> the values
  */
 public abstract class Inbound<T> extends Flux<T> {

@@ -65,7 +65,10 @@ public final class Limits {
         return with(copy -> copy.maxWindowBytes = (int) atLeast(INITIAL_WINDOW_BYTES, bytes));
     }
 
-    /** Sets the budget for all windows and half-received messages: 64 MiB. Each incoming stream takes 32 KiB of it. */
+    /**
+     * Sets the budget for all windows and half-received messages: 64 MiB. Each incoming stream takes 32 KiB of it.
+     * A server has one budget for all its peers, and a client one for each session.
+     */
     public Limits withMaxMemoryBytes(long bytes) {
         return with(copy -> copy.maxMemoryBytes = atLeast(INITIAL_WINDOW_BYTES, bytes));
     }

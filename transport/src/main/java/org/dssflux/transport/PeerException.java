@@ -27,7 +27,7 @@ public final class PeerException extends DssException {
         TLS,
         /** One side's rule does not accept the other. */
         REFUSED,
-        /** The peer has as many connections as it allows. */
+        /** The peer has as many sessions as it allows. */
         BUSY,
         /** A live process with this name is connected already. */
         NAME_IN_USE,
@@ -59,5 +59,11 @@ public final class PeerException extends DssException {
     /** Returns why. */
     public Reason reason() {
         return reason;
+    }
+
+    @Override
+    @SuppressWarnings("OverrideThrowableToString") // The message is for users, and is passed on without the reason.
+    public String toString() {
+        return getClass().getName() + ": " + reason + ": " + getMessage();
     }
 }

@@ -15,9 +15,9 @@ public final class StreamException extends DssException {
         FAILED,
         /** The peer has no handler for the tag. */
         UNKNOWN_TOPIC,
-        /** The peer's topic has another mode or schema. */
+        /** The peer's topic has another mode or schema, or its handler is for another kind of call. */
         TOPIC_MISMATCH,
-        /** The peer could not decode the values. */
+        /** The peer could not decode the values, or its handler or source failed with a {@code DssFormatException}. */
         BAD_DATA,
         /** The other side stopped before the last value. */
         CANCELLED,
@@ -71,5 +71,12 @@ public final class StreamException extends DssException {
     /** Returns the counts that were known when it failed. More may have been delivered and confirmed. */
     public Progress progress() {
         return progress;
+    }
+
+    @Override
+    @SuppressWarnings("OverrideThrowableToString") // The message is for users, and is passed on without the reason.
+    public String toString() {
+        return getClass().getName() + ": " + reason + (reason == Reason.APPLICATION ? " " + code : "") + ": "
+                + getMessage();
     }
 }

@@ -91,6 +91,7 @@ class ContactTest {
             1.0;tcp://:4000                               | BAD_CONTACT | a host is
             4294967296.0;tcp://127.0.0.1:4000             | BAD_CONTACT | 4294967296
             tcp://127.0.0.1:4000                          | BAD_CONTACT | such as
+            tcp://localhost:4000                          | BAD_CONTACT | host:port
             localhost:0                                   | BAD_CONTACT | 1 to 65535
             """)
     void badTextSaysWhatIsWrong(String text, PeerException.Reason reason, String cause) {

@@ -69,7 +69,7 @@ final class Endpoint {
         }
     }
 
-    /** A server gets vpid 0 like mpirun, which it may stand in for. */
+    /** A server gets local job 0 and vpid 0, which mpirun expects of whatever stands in for ompi-server. */
     private static ProcessName randomName(boolean listens) {
         return new ProcessName(RANDOM.nextLong(2, 0xFFFE) << 16, listens ? 0 : RANDOM.nextLong(1, Integer.MAX_VALUE));
     }

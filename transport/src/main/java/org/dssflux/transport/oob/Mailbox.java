@@ -2,11 +2,11 @@ package org.dssflux.transport.oob;
 
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Queue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -38,13 +38,13 @@ final class Mailbox {
     private static final Context IN_HANDLER = Context.of(Mailbox.class, true);
 
     @SuppressWarnings("ArrayRecordComponent") // Letters are never compared, and the array is theirs alone.
-    private record Letter(Topic<?> topic, byte[] frame, Consumer<@Nullable Throwable> onResult) {}
+    private record Letter(Topic<?> topic, byte[] frame, boolean isOneValue, Consumer<@Nullable Throwable> onResult) {}
 
     private final Session session;
     private final int maxBytes;
 
     /** A tag is here while it has a stream under way. */
-    private final Map<Integer, Queue<Letter>> waiting = new HashMap<>();
+    private final Map<Integer, Deque<Letter>> waiting = new HashMap<>();
 
     private long bytes;
 
@@ -57,7 +57,8 @@ final class Mailbox {
     static <T> Flux<Void> handle(
             Topic<T> topic, Peer peer, Inbound<T> messages, BiFunction<Peer, T, ? extends Publisher<Void>> handler) {
         AtomicBoolean failed = new AtomicBoolean();
-        return messages.concatMap(message -> Flux.defer(() -> handler.apply(peer, message))
+        // A fault further on in the stream must not cancel the handler of a good message.
+        return messages.concatMapDelayError(message -> Flux.defer(() -> handler.apply(peer, message))
                         .doOnComplete(() -> {
                             if (!failed.get()) {
                                 messages.confirm(1);
@@ -77,9 +78,11 @@ final class Mailbox {
 
     <T> void post(Topic<T> topic, T message, MonoSink<Void> sender) {
         byte[] frame = session.pack(topic, message);
+        // The receiver counts values, and may find any number of them in an array or in raw bytes.
+        boolean isOneValue = !message.getClass().isArray() && !topic.schema().equals("*");
         boolean waits;
         Letter letter;
-        Queue<Letter> queue;
+        Deque<Letter> queue;
         synchronized (this) {
             if (bytes > 0 && bytes + frame.length > maxBytes) {
                 throw Faults.notSent(
@@ -91,7 +94,8 @@ final class Mailbox {
             waits = !sender.contextView().hasKey(Mailbox.class)
                     || !session.ends().speaksStreams()
                     || bytes > maxBytes / 2;
-            letter = new Letter(topic, frame, waits ? error -> report(sender, error) : error -> log(topic, error));
+            letter = new Letter(
+                    topic, frame, isOneValue, waits ? error -> report(sender, error) : error -> log(topic, error));
             bytes += frame.length;
             queue = waiting.putIfAbsent(topic.tag(), new ArrayDeque<>());
             if (queue != null) {
@@ -133,17 +137,31 @@ final class Mailbox {
     }
 
     private void onResult(List<Letter> batch, @Nullable Throwable error) {
-        List<Letter> next = takeNext(batch);
+        long succeeded = error == null ? batch.size() : 0;
+        int done = batch.size();
+        if (error instanceof StreamException failure
+                && failure.reason() == StreamException.Reason.BAD_DATA
+                && batch.stream().allMatch(Letter::isOneValue)) {
+            // A result has the final counts, so no handler has seen those after the bad one, and they can go again.
+            succeeded = failure.progress().confirmed();
+            done = (int) Math.min(done - 1, failure.progress().delivered()) + 1;
+        }
+        List<Letter> next = takeNext(batch.subList(0, done), batch.subList(done, batch.size()));
         if (!next.isEmpty()) {
             send(next);
         }
-        batch.forEach(letter -> letter.onResult().accept(error));
+        for (int i = 0; i < done; i++) {
+            batch.get(i).onResult().accept(i < succeeded ? null : error);
+        }
     }
 
-    private synchronized List<Letter> takeNext(List<Letter> done) {
+    private synchronized List<Letter> takeNext(List<Letter> done, List<Letter> unseen) {
         bytes -= done.stream().mapToLong(letter -> letter.frame().length).sum();
         int tag = done.get(0).topic().tag();
-        Queue<Letter> queue = Objects.requireNonNull(waiting.get(tag));
+        Deque<Letter> queue = Objects.requireNonNull(waiting.get(tag));
+        for (int i = unseen.size() - 1; i >= 0; i--) {
+            queue.addFirst(unseen.get(i));
+        }
         List<Letter> batch = new ArrayList<>();
         long size = 0;
         while (!queue.isEmpty()

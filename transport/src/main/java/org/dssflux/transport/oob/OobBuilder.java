@@ -15,6 +15,7 @@ import org.dssflux.transport.Inbound;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerIdentity;
 import org.dssflux.transport.link.Network;
+import org.dssflux.transport.session.Faults;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
@@ -25,7 +26,8 @@ import reactor.netty.resources.LoopResources;
  * is immutable: each method returns a new one. A tag takes one handler; a second is an {@link IllegalArgumentException}.
  *
  * <p>Handlers run on the connection's event loop and must not block, unless {@link #handlerScheduler} is set. A
- * handler is cancelled when its caller cancels. Its error goes to that caller and harms nothing else.
+ * handler is cancelled when its caller cancels. Its error harms nothing else, and goes to that caller, except from
+ * {@link #onMessage onMessage}. The exception's class and message cross the wire, so keep secrets out of them.
  *
  * @param <B> the builder's own type
  */
@@ -67,7 +69,14 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
     /** Answers each {@linkplain Peer#requestStream request} with a stream of replies. */
     public final <Q, R> B onRequestStream(CallTopic<Q, R> topic, BiFunction<Peer, Q, ? extends Publisher<R>> handler) {
         return onExchange(
-                topic, (peer, requests) -> requests.single().flatMapMany(request -> handler.apply(peer, request)));
+                topic, (peer, requests) -> theOnly(requests).flatMapMany(request -> handler.apply(peer, request)));
+    }
+
+    private static <Q> Mono<Q> theOnly(Inbound<Q> requests) {
+        return requests.reduce((first, second) -> {
+                    throw Faults.notOneRequest("several");
+                })
+                .switchIfEmpty(Mono.error(() -> Faults.notOneRequest("none")));
     }
 
     /** Handles each {@linkplain Peer#exchange stream in both directions}. It ends when the replies do. */
@@ -76,7 +85,10 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
         return with(next -> next.add(new Settings.Handler<>(topic.request(), topic.reply(), handler)));
     }
 
-    /** Sets this process's name. By default it is random. */
+    /**
+     * Sets this process's name. By default it is random, and a server's is one of only 65,532: among 36 such servers
+     * two share a name with a chance of 1%. So name the daemons of a cluster.
+     */
     public final B name(ProcessName name) {
         return with(next -> next.name = Objects.requireNonNull(name));
     }

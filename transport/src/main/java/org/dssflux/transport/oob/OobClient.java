@@ -9,10 +9,10 @@ import reactor.core.publisher.Mono;
 
 /**
  * Connects to a server or to one of Open MPI's daemons. Each subscription to a {@code connect} makes a session of
- * its own, which the subscriber must close. It fails with a {@link PeerException} that says what is wrong.
+ * its own, with a memory budget of its own, which the subscriber must shut down. It fails with a {@link PeerException} that says what is wrong.
  *
  * <pre>{@code
- * OobClient.connect(uri).flatMap(peer -> peer.send(STATS, samples).then(peer.shutdown())).block();
+ * Mono.usingWhen(OobClient.connect(uri), peer -> peer.send(STATS, samples), Peer::shutdown).block();
  * }</pre>
  */
 public final class OobClient {
@@ -54,7 +54,10 @@ public final class OobClient {
             return Mono.defer(() -> new Dialer(endpoint(), contact.uri()).connect(ContactUri.ANY_NAME));
         }
 
-        /** Emits the name of the process at a contact, checked against the URI's. It needs no version, and a daemon logs nothing. */
+        /**
+         * Emits the name of the process at a contact, checked against the URI's, or fails with a {@link PeerException}. It
+         * needs no version, and a daemon logs nothing. The connection is closed however it ends, also on a cancel.
+         */
         public Mono<ProcessName> probe(Contact contact) {
             return contact.uri()
                     .flatMap(uri -> new Locator(endpoint()).probe(uri))

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -23,6 +24,7 @@ import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Schedulers;
 import reactor.util.Loggers;
 
 /**
@@ -131,10 +133,12 @@ public final class OobServer implements Disposable, AutoCloseable {
                 reached.get(),
                 Progress.NONE,
                 null));
+        // Schedulers count in nanoseconds, and add their clock to them.
+        Duration bounded = Duration.ofNanos(Math.min(TimeUnit.NANOSECONDS.convert(deadline), Long.MAX_VALUE / 4));
         return peer(name)
                 .doOnNext(peer -> reached.set(true))
                 .<R>flatMap(action)
-                .timeout(deadline, late, endpoint.environment.clock())
+                .timeout(bounded, late, endpoint.environment.clock())
                 .singleOptional()
                 .map(reply -> new Outcome<>(name, reply, Optional.empty()))
                 .onErrorResume(error -> Mono.just(new Outcome<>(name, Optional.empty(), Optional.of(error))));
@@ -170,18 +174,23 @@ public final class OobServer implements Disposable, AutoCloseable {
         return closed.asMono();
     }
 
-    /** Shuts down with the deadline of {@link Limits#closeTimeout}, and blocks until that is done. */
+    /**
+     * Runs {@link #shutdown()} and blocks until that is done.
+     *
+     * @throws IllegalStateException on a thread that must not block, such as an event loop; the shutdown goes on
+     */
     @Override
     public void close() {
         shutdown().block();
     }
 
-    /** Begins to shut down without waiting for anything in flight. */
+    /** Begins to shut down with no grace, failing what is in flight, and returns. {@link #onClose} tells the end. */
     @Override
     public void dispose() {
         shutdown(Duration.ZERO).subscribe();
     }
 
+    /** Tells whether a shutdown has begun. */
     @Override
     public boolean isDisposed() {
         return closing;
@@ -216,7 +225,10 @@ public final class OobServer implements Disposable, AutoCloseable {
             return with(next -> next.advertised = Advertised.parse(address));
         }
 
-        /** Starts a server for each subscription, or fails with a {@link DssException} if it cannot listen. */
+        /**
+         * Starts a server for each subscription, or fails with a {@link DssException} if it cannot listen. Cancelling
+         * before it is emitted disposes of it.
+         */
         public Mono<OobServer> bind() {
             return Mono.defer(() -> {
                         if (settings.clientTls != null && settings.serverTls == null) {
@@ -233,8 +245,16 @@ public final class OobServer implements Disposable, AutoCloseable {
                     .doOnDiscard(OobServer.class, OobServer::dispose);
         }
 
-        /** As {@link #bind}, and blocks until it listens. */
+        /**
+         * As {@link #bind}, and blocks until it listens.
+         *
+         * @throws IllegalStateException on a thread that must not block, such as an event loop
+         */
         public OobServer bindNow() {
+            // block() would subscribe before it throws, and leave a server that nobody can close.
+            if (Schedulers.isInNonBlockingThread()) {
+                throw new IllegalStateException("bindNow blocks, which this thread must not; use bind");
+            }
             return Objects.requireNonNull(bind().block());
         }
 

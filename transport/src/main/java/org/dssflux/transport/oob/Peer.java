@@ -2,6 +2,7 @@ package org.dssflux.transport.oob;
 
 import java.time.Duration;
 import java.util.Objects;
+import org.dssflux.codec.DssException;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.CallTopic;
@@ -28,7 +29,9 @@ import reactor.core.publisher.Mono;
  *
  * <p>Nothing is sent until a result is subscribed to, and each subscription sends anew. Sources are subscribed to and
  * pulled on the connection's event loop, so one that blocks needs {@code subscribeOn}. Failures are
- * {@link StreamException}s, except that a source's own error, or a value that cannot be packed, comes back as it is.
+ * {@link StreamException}s, except that a source's own error, or a value that cannot be packed, comes back as it is:
+ * an {@link IllegalArgumentException} for one that its type cannot hold, and a bare {@link DssException} for a message
+ * above {@link Limits#maxFrameBytes}.
  */
 public final class Peer implements Disposable {
     final Session session;
@@ -95,7 +98,8 @@ public final class Peer implements Disposable {
     /**
      * Sends a one-way message. Messages on one tag arrive in the order in which they were subscribed to, whether or
      * not the caller waits between them. It completes as {@link #send} does, and fails at once if too many bytes
-     * wait already. Cancelling does not recall the message.
+     * wait already. Cancelling does not recall the message. One that the peer cannot decode fails alone, unless it is
+     * an array or raw bytes: those that were sent with such a message fail with it.
      *
      * <p>To a dssflux peer, as part of what an {@link OobBuilder#onMessage onMessage} handler returns, it completes
      * once the message is queued, unless the queue is half full, and a later failure is logged. So handlers can
@@ -106,26 +110,32 @@ public final class Peer implements Disposable {
         Objects.requireNonNull(message, "message");
         return Mono.create(sink -> {
             if (closing) {
-                throw Faults.notSent(StreamException.Reason.CLOSED, "the session is being closed");
+                throw Faults.notSent(
+                        StreamException.Reason.CLOSED,
+                        session.isEnded() ? "the session is closed" : "the session is being closed");
             }
             mailbox.post(topic, message, sink);
         });
     }
 
     /**
-     * Sends a request and emits its reply, if the handler gives one. The handler runs at most once, also across
-     * reconnects. Cancelling, or the deadline, cancels it.
+     * Sends a request and emits its reply. It completes empty if the handler does, and fails with {@code TOPIC_MISMATCH}
+     * if that gives several. The handler runs at most once, also across reconnects. Cancelling, or the deadline, cancels
+     * it. A deadline of zero or less fails with {@code DEADLINE} and sends nothing.
      */
     public <Q, R> Mono<R> request(CallTopic<Q, R> topic, Q request, Duration deadline) {
-        return requestStream(topic, request, deadline).singleOrEmpty();
+        return requestStream(topic, request, deadline).reduce((first, second) -> {
+            String message = "expected one reply on " + topic + ", found several; use requestStream";
+            throw new StreamException(StreamException.Reason.TOPIC_MISMATCH, 0, message, true, Progress.NONE, null);
+        });
     }
 
-    /** Sends a request and emits its replies on demand, for as long as they last. Cancelling cancels the handler. */
+    /** Sends a request and emits its replies on demand, for as long as they last; there may be none. Cancelling cancels the handler. */
     public <Q, R> Flux<R> requestStream(CallTopic<Q, R> topic, Q request) {
         return exchange(topic, Mono.just(request));
     }
 
-    /** As {@link #requestStream(CallTopic, Object)}, with a deadline for the last reply. */
+    /** As {@link #requestStream(CallTopic, Object)}, with a deadline for the last reply, as in {@link #request}. */
     public <Q, R> Flux<R> requestStream(CallTopic<Q, R> topic, Q request, Duration deadline) {
         return exchange(topic, Mono.just(request), deadline);
     }
@@ -138,7 +148,7 @@ public final class Peer implements Disposable {
         return Call.exchange(session, topic, Objects.requireNonNull(requests, "requests"), null);
     }
 
-    /** As {@link #exchange(CallTopic, Publisher)}, with a deadline for the last reply. */
+    /** As {@link #exchange(CallTopic, Publisher)}, with a deadline for the last reply, as in {@link #request}. */
     public <Q, R> Flux<R> exchange(CallTopic<Q, R> topic, Publisher<? extends Q> requests, Duration deadline) {
         Objects.requireNonNull(requests, "requests");
         if (deadline.isNegative() || deadline.isZero()) {
@@ -167,6 +177,9 @@ public final class Peer implements Disposable {
      * Takes no new streams, lets those in flight finish for at most {@code grace}, and says goodbye. With a plain
      * peer it ends the output and reads to the end, so that nothing written is destroyed. It completes when the
      * session is over, and fails with a {@link PeerException} if the peer is lost meanwhile. Cancelling does not stop it.
+     *
+     * <p>A handler must not wait for this, which waits for that handler until {@code grace} is over. It may subscribe
+     * and return.
      */
     public Mono<Void> shutdown(Duration grace) {
         return Mono.defer(() -> {
@@ -193,6 +206,7 @@ public final class Peer implements Disposable {
         session.fail(new PeerException(PeerException.Reason.CLOSED, "the session was closed"));
     }
 
+    /** Tells whether the session is over, however it ended. */
     @Override
     public boolean isDisposed() {
         return session.isEnded();

@@ -175,7 +175,7 @@ final class PeerTable {
         }
         if (all.size() >= limit()
                 && all.stream().filter(peer -> !peer.session.isEnded()).count() >= limit()) {
-            throw new PeerException(Reason.BUSY, "it has its limit of " + limit() + " connections");
+            throw new PeerException(Reason.BUSY, "it has its limit of " + limit() + " sessions");
         }
         // Our dial has the better right only if it has got through: the caller may well be behind NAT.
         Dial dial = dials.get(name);

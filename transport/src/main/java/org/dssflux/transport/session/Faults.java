@@ -1,6 +1,8 @@
 package org.dssflux.transport.session;
 
+import java.util.Arrays;
 import java.util.List;
+import org.dssflux.codec.DssException;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.Text;
@@ -37,7 +39,24 @@ public final class Faults {
             PeerException.Reason.RESTARTED,
             PeerException.Reason.WRONG_VERSION);
 
+    private static final List<String> PLUMBING = List.of("java.", "jdk.", "sun.", "reactor.", "io.netty.");
+
+    /** Unlike a handler's own {@link StreamException}, which is about some other call, this keeps its reason. */
+    private static final class WrongKindOfCall extends DssException {
+        private static final long serialVersionUID = 1L;
+
+        WrongKindOfCall(String message) {
+            super(message);
+        }
+    }
+
     private Faults() {}
+
+    /** Returns the error with which a stream is refused before its handler has run, for not being one request. */
+    public static DssException notOneRequest(String found) {
+        return new WrongKindOfCall(
+                "the handler takes one request, but got " + found + "; an exchange needs onExchange");
+    }
 
     /** Returns the signal that refuses or ends a session. */
     public static Goodbye goodbye(PeerException.Reason reason, String message) {
@@ -68,6 +87,9 @@ public final class Faults {
                     known.code(),
                     safe(String.valueOf(known.getMessage())),
                     true);
+        }
+        if (error instanceof WrongKindOfCall) {
+            return fault(Reason.TOPIC_MISMATCH, String.valueOf(error.getMessage()), false);
         }
         if (error instanceof Outgoing.OverflowException) {
             return fault(Reason.OVERFLOW, String.valueOf(error.getMessage()), true);
@@ -110,7 +132,16 @@ public final class Faults {
             return fault.reason() + " bytes at offset " + fault.offset();
         }
         StackTraceElement[] stack = error.getStackTrace();
-        return error.getClass().getName() + (stack.length == 0 ? "" : " at " + stack[0]);
+        if (stack.length == 0) {
+            return error.getClass().getName();
+        }
+        String caller = Arrays.stream(stack)
+                .filter(frame -> PLUMBING.stream().noneMatch(frame.getClassName()::startsWith))
+                .findFirst()
+                .filter(frame -> !frame.equals(stack[0]))
+                .map(frame -> " under " + frame)
+                .orElse("");
+        return error.getClass().getName() + " at " + stack[0] + caller;
     }
 
     private static <R> R at(List<R> reasons, int number) {

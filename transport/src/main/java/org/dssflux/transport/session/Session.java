@@ -218,7 +218,7 @@ public abstract class Session {
         long count = counters.unhandled.incrementAndGet();
         if (Long.bitCount(count) == 1) {
             LOG.warn(
-                    "{} sends on tag {}, which has no handler ({} times so far)",
+                    "{} sends on tag {}, which has no handler (unhandled so far: {})",
                     ends.remote(),
                     Integer.toUnsignedString(tag),
                     count);

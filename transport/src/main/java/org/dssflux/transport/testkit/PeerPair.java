@@ -66,7 +66,11 @@ public final class PeerPair implements AutoCloseable {
         return link;
     }
 
-    /** Lets virtual time pass: short for {@code link().clock().advanceTimeBy(time)}. */
+    /**
+     * Lets virtual time pass: short for {@code link().clock().advanceTimeBy(time)}.
+     *
+     * @throws IllegalStateException over loopback
+     */
     public void advance(Duration time) {
         link.clock().advanceTimeBy(time);
     }

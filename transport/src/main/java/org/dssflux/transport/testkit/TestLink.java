@@ -43,7 +43,7 @@ public final class TestLink implements AutoCloseable {
         return new TestLink(null);
     }
 
-    /** Returns a builder whose server or client is on this link. */
+    /** Returns a builder whose server or client is on this link. In memory that replaces its {@code timerScheduler}. */
     public <B extends OobBuilder<B>> B attach(B builder) {
         B wired = builder.network(real -> new Faulty(memory != null ? memory : real));
         return clock == null ? wired : wired.timerScheduler(new LenientClock(clock));
@@ -118,7 +118,7 @@ public final class TestLink implements AutoCloseable {
         return wires.size();
     }
 
-    /** Takes the link down for good, which releases whatever it holds. */
+    /** Does {@link #takeDown}, which releases whatever the link holds. */
     @Override
     public void close() {
         takeDown();

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.dssflux.codec.DssException;
@@ -27,6 +28,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 import reactor.test.publisher.TestPublisher;
 
 class AddressingTest extends DaemonTestBase {
@@ -161,5 +163,17 @@ class AddressingTest extends DaemonTestBase {
 
         assertThat(errorOf(DssException.class, OobServer.create().port(port).bind()))
                 .hasMessageContaining("127.0.0.1:" + port + ": the port is taken");
+    }
+
+    @Test
+    void bindNowStartsNothingOnAThreadThatMustNotBlock() {
+        AtomicBoolean begun = new AtomicBoolean();
+        OobServer.Builder builder = OobServer.create().network(real -> {
+            begun.set(true);
+            return real;
+        });
+
+        errorOf(IllegalStateException.class, Mono.fromCallable(builder::bindNow).subscribeOn(Schedulers.parallel()));
+        assertThat(begun).isFalse();
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -11,6 +12,7 @@ import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.StreamException;
+import org.dssflux.transport.testkit.PeerPair;
 import org.dssflux.transport.testkit.TestLink;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Mono;
@@ -112,5 +114,16 @@ class BroadcastTest extends DaemonTestBase {
                         .count()
                         .block(PATIENCE))
                 .isZero();
+    }
+
+    @Test
+    void theDeadlineMayBeEndless() {
+        PeerPair pair = closing(PeerPair.inMemory(OobServer.create(), OobClient.create()));
+
+        assertThat(pair.server()
+                        .broadcast(peer -> Mono.just(1), ChronoUnit.FOREVER.getDuration())
+                        .blockLast(PATIENCE)
+                        .reply())
+                .contains(1);
     }
 }

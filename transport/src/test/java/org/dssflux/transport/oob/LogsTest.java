@@ -38,6 +38,7 @@ class LogsTest extends DaemonTestBase {
                         "Resuming the session",
                         "Refusing",
                         "the rule failed",
+                        "under " + LogsTest.class.getName(),
                         "Dropping a connection",
                         "Closing the connection")
                 .doesNotContain("onErrorDropped", "Bytes[");

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
@@ -13,7 +14,9 @@ import java.util.function.BiFunction;
 import java.util.function.IntConsumer;
 import java.util.function.LongSupplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.dssflux.codec.buffer.DssTypes;
+import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.transport.Limits;
@@ -29,9 +32,11 @@ import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
+import reactor.test.scheduler.VirtualTimeScheduler;
 
 class MessagesTest extends DaemonTestBase {
     private final Queue<Integer> received = new ConcurrentLinkedQueue<>();
+    private final VirtualTimeScheduler handlerClock = VirtualTimeScheduler.create();
 
     @Test
     void messagesKeepTheirOrderAcrossCuts() {
@@ -145,6 +150,62 @@ class MessagesTest extends DaemonTestBase {
 
         assertThat(received).containsExactly(0, 2, 3);
         assertThat(last).isEqualTo(new Progress(4, 4, 1, 0));
+    }
+
+    @Test
+    void anUndecodableMessageFailsAlone() {
+        PeerPair pair = closing(PeerPair.inMemory(refusingNegatives(), OobClient.create()));
+
+        assertThat(fates(pair, COUNT, Stream.of(0, 1, 2, -1, 3, -1, -1, 4, 5)))
+                .containsExactly("ok", "ok", "ok", "BAD_DATA", "ok", "BAD_DATA", "BAD_DATA", "ok", "ok");
+        assertThat(received).containsExactly(0, 1, 2, 3, 4, 5);
+    }
+
+    @Test
+    void messagesOfSeveralValuesShareAFaultAndAreNeverSentTwice() {
+        PeerPair pair = closing(PeerPair.inMemory(refusingNegatives(), OobClient.create()));
+        Stream<int[]> arrays = Stream.of(new int[] {0}, new int[0], new int[0], new int[] {1, -1}, new int[] {2});
+        Stream<Frame> frames = Stream.of("0000000100000003", "00000000", "00000000", "0000000200000004ffffffff")
+                .map(hex -> Frame.of(COUNT.tag(), Bytes.fromHex(hex)));
+
+        assertThat(fates(pair, Topic.of(COUNT.tag(), DssTypes.INT32_ARRAY), arrays))
+                .containsExactly("ok", "BAD_DATA", "BAD_DATA", "BAD_DATA", "BAD_DATA");
+        assertThat(fates(pair, Topic.frames(COUNT.tag()), frames))
+                .containsExactly("ok", "BAD_DATA", "BAD_DATA", "BAD_DATA");
+        assertThat(received).containsExactly(0, 1, 3, 4);
+    }
+
+    /** Returns a server whose handler is still busy with one message when the next is decoded. */
+    private OobServer.Builder refusingNegatives() {
+        Topic<Integer> naturals = Topic.of(COUNT.tag(), DssTypes.INT32.map(n -> Objects.checkIndex(n, 100), n -> n));
+        return OobServer.create()
+                .onMessage(
+                        naturals,
+                        (peer, n) -> Mono.delay(Duration.ofMillis(10), handlerClock)
+                                .then(into(received).apply(peer, n)));
+    }
+
+    /** Sends the first message alone and the rest together, as they gather behind it. */
+    private <T> List<String> fates(PeerPair pair, Topic<T> topic, Stream<T> messages) {
+        Mono<List<String>> fates = begin(Flux.fromStream(messages)
+                .flatMapSequential(message -> pair.toServer()
+                        .tell(topic, message)
+                        .thenReturn("ok")
+                        .onErrorResume(
+                                StreamException.class, e -> Mono.just(e.reason().name())))
+                .collectList());
+        handlerClock.advanceTimeBy(Duration.ofSeconds(1));
+        return fates.block(PATIENCE);
+    }
+
+    @Test
+    void aMessageAfterTheEndIsToldSo() {
+        Peer peer = closing(PeerPair.inMemory(OobServer.create(), OobClient.create()))
+                .toServer();
+        peer.shutdown().block(PATIENCE);
+
+        assertThat(assertFails(StreamException.Reason.CLOSED, false, peer.tell(COUNT, 0)))
+                .hasMessage("the session is closed");
     }
 
     @Test

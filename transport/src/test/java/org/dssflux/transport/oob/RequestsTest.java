@@ -9,10 +9,13 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.dssflux.codec.buffer.DssTypes;
 import org.dssflux.codec.buffer.Field;
 import org.dssflux.codec.buffer.MessageCodec;
+import org.dssflux.codec.buffer.Mode;
+import org.dssflux.codec.buffer.Reals;
 import org.dssflux.transport.CallTopic;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerException;
@@ -218,5 +221,85 @@ class RequestsTest extends DaemonTestBase {
                         .flatMap(peer -> peer.request(oldCall, new Old("b"), PATIENCE))
                         .block())
                 .isEqualTo(new Old("New[host=b, cores=-1]"));
+    }
+
+    @Test
+    void anErrorThatReactorDeemsFatalStillReachesTheCaller() {
+        OobServer.Builder server = echoing(MIDDLE).onRequest(NUMBER, (caller, number) -> {
+            throw new NoClassDefFoundError("com/example/Missing");
+        });
+        Peer peer = closing(PeerPair.inMemory(server, OobClient.create())).toServer();
+
+        assertThat(assertFails(StreamException.Reason.FAILED, true, peer.request(NUMBER, 1, PATIENCE)))
+                .hasMessageContaining("NoClassDefFoundError");
+        assertThat(peer.request(ECHO, "on", PATIENCE).block()).contains("on");
+    }
+
+    @Test
+    void aCallOfTheWrongKindIsAMismatch() {
+        Peer peer = closing(PeerPair.inMemory(
+                        echoing(MIDDLE).onRequestStream(NUMBER, (caller, count) -> Flux.range(0, count)),
+                        OobClient.create()))
+                .toServer();
+
+        assertFails(StreamException.Reason.TOPIC_MISMATCH, true, peer.request(NUMBER, 2, PATIENCE));
+        assertFails(StreamException.Reason.TOPIC_MISMATCH, false, peer.exchange(ECHO, Flux.just("a", "b")));
+        assertFails(StreamException.Reason.TOPIC_MISMATCH, false, peer.exchange(ECHO, Flux.empty()));
+    }
+
+    @Test
+    void anExchangeMayHaveADeadline() {
+        PeerPair pair = pair(Limits.defaults());
+        Mono<Integer> reply = begin(pair.toServer()
+                .exchange(NUMBER, Mono.just(3), Duration.ofSeconds(1))
+                .next());
+        pair.advance(Duration.ofSeconds(1));
+
+        assertFails(StreamException.Reason.DEADLINE, true, reply);
+        assertThat(cancelled).hasValue(1);
+    }
+
+    @Test
+    void aRecordsFieldsAreComparedAlsoWhenItIsAType() {
+        MessageCodec<Long> signed = MessageCodec.of(n -> n, Field.item(DssTypes.INT64, (Long n) -> n));
+        MessageCodec<Long> unsigned = MessageCodec.of(n -> n, Field.item(DssTypes.UINT64, (Long n) -> n));
+        MessageCodec<Long> longer = MessageCodec.of(
+                (n, note) -> n, Field.item(DssTypes.INT64, (Long n) -> n), Field.item(DssTypes.STRING, n -> "new"));
+        Function<MessageCodec<Long>, CallTopic<List<Long>, Long>> call = record ->
+                CallTopic.of(340, record.extensible().asType(151, "record").list(), DssTypes.INT64);
+        Peer peer = closing(PeerPair.inMemory(
+                        OobServer.create().onRequest(call.apply(signed), (caller, list) -> Mono.just(list.get(0))),
+                        OobClient.create()))
+                .toServer();
+
+        assertFails(
+                StreamException.Reason.TOPIC_MISMATCH,
+                false,
+                peer.request(call.apply(unsigned), List.of(7L), PATIENCE));
+        assertThat(peer.request(call.apply(longer), List.of(7L), PATIENCE).block())
+                .isEqualTo(7);
+    }
+
+    @Test
+    void arraysStayWholeInAnyModeAndWithExactReals() {
+        CallTopic<double[], double[]> same = CallTopic.of(341, DssTypes.DOUBLE_ARRAY, DssTypes.DOUBLE_ARRAY)
+                .withMode(Mode.DESCRIBED)
+                .withReals(Reals.EXACT);
+        PeerPair pair = closing(PeerPair.inMemory(
+                OobServer.create().onRequest(same, (peer, array) -> Mono.just(array)), OobClient.create()));
+
+        for (int length : new int[] {0, 10_000}) {
+            double[] array = new Random(5).doubles(length).toArray();
+            assertThat(pair.toServer().request(same, array, PATIENCE).block()).isEqualTo(array);
+        }
+        assertThat(List.of(same.request().mode(), same.reply().mode())).containsOnly(Mode.DESCRIBED);
+    }
+
+    @Test
+    void aFailurePrintsItsReason() {
+        assertThat(StreamException.application(404, "no such rank").toString())
+                .endsWith("StreamException: APPLICATION 404: no such rank");
+        assertThat(new PeerException(PeerException.Reason.TLS, "no certificate").toString())
+                .endsWith("PeerException: TLS: no certificate");
     }
 }
