@@ -10,6 +10,7 @@ import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.transport.Progress;
 import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.OobServer;
+import org.dssflux.transport.oob.Peer;
 import org.dssflux.transport.proc.Sampler;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -45,8 +46,10 @@ public final class BulkStats {
                         10_000, batch -> Mono.delay(Duration.ofMillis(5)).then())
                 .bindNow()) {
             Flux<ProcessStats> samples = samples(1_000_000);
-            OobClient.connect(server.uri())
-                    .flatMapMany(peer -> peer.sendWithProgress(STATS, samples))
+            Flux.usingWhen(
+                            OobClient.connect(server.uri()),
+                            peer -> peer.sendWithProgress(STATS, samples),
+                            Peer::shutdown)
                     .map(Progress::confirmed)
                     .distinctUntilChanged(confirmed -> confirmed / 250_000)
                     .doOnNext(confirmed -> System.out.println(confirmed + " stored"))

@@ -5,7 +5,9 @@ import static org.dssflux.codec.buffer.DssTypes.STRING;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.OobServer;
+import org.dssflux.transport.oob.Peer;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** The README's example: a server, a client, and a stream between them. */
 public final class Hello {
@@ -18,8 +20,7 @@ public final class Hello {
                 .onStream(words, (peer, in) -> in.doOnNext(System.out::println).then())
                 .bindNow();
         Flux<String> source = Flux.just("typed", "framed", "backpressured");
-        OobClient.connect(server.uri())
-                .flatMap(peer -> peer.send(words, source).then(peer.shutdown()))
+        Mono.usingWhen(OobClient.connect(server.uri()), peer -> peer.send(words, source), Peer::shutdown)
                 .block(); // returns once the handler has had every value
         server.close();
     }
