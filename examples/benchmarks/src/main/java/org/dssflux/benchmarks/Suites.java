@@ -26,7 +26,7 @@ final class Suites {
                         "socket"));
             case "latency" ->
                 List.of(
-                        transports("us", 50, 15, List.of("round_trip"), "grpc", "rsocket"),
+                        transports("us", 50, 45, List.of("round_trip"), "grpc", "rsocket"),
                         transports("us", 8, 4, List.of("round_trip_under_load"), "grpc-batched", "rsocket-batched"));
             case "growth" ->
                 List.of(
