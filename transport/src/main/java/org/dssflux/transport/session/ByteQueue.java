@@ -2,19 +2,56 @@ package org.dssflux.transport.session;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.util.Recycler;
+import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
- * A ring of bytes that grows to what it has to hold. Bytes are copied in, so a slow stream pins none of Netty's
- * buffers and an abandoned one leaks nothing. One thread may append while another reads.
+ * A queue of bytes in a chain of heap segments, of which an empty queue has none. Bytes are copied in, so a slow stream
+ * pins none of Netty's buffers and an abandoned one leaks nothing. One thread may append while another reads.
  */
 final class ByteQueue {
-    private static final int MAX_SLACK = 128 * 1024;
-    private static final byte[] EMPTY = {};
+    private static final int SEGMENT_BYTES = 16 * 1024;
+
+    /** A lone request or reply up to this size gets a segment that just fits. */
+    private static final int SMALL_BYTES = 4 * 1024;
+
+    /** Each event loop keeps up to 2 MiB of spare segments, so that streams make no garbage of their own. */
+    private static final Recycler<Segment> SPARES = new Recycler<>(128, 0, 16) {
+        @Override
+        protected Segment newObject(Handle<Segment> handle) {
+            return new Segment(SEGMENT_BYTES, handle);
+        }
+    };
+
+    private static final class Segment {
+        final byte[] bytes;
+        final Recycler.@Nullable Handle<Segment> handle;
+        int start;
+        int end;
+
+        @Nullable
+        Segment next;
+
+        Segment(int capacity, Recycler.@Nullable Handle<Segment> handle) {
+            this.bytes = new byte[capacity];
+            this.handle = handle;
+        }
+
+        void recycle() {
+            start = 0;
+            end = 0;
+            next = null;
+            if (handle != null) {
+                handle.recycle(this);
+            }
+        }
+    }
 
     private final AtomicLong gauge;
-    private byte[] ring = EMPTY;
-    private int head;
+    private @Nullable Segment head;
+    private @Nullable Segment tail;
     private int size;
 
     /** Creates a queue that keeps {@code gauge} raised by its size. */
@@ -28,43 +65,68 @@ final class ByteQueue {
 
     /** Consumes the readable bytes of a borrowed buffer. */
     synchronized void append(ByteBuf source) {
-        int count = source.readableBytes();
-        if (count > ring.length - size) {
-            byte[] larger = new byte[size + count + Math.min(size, MAX_SLACK)];
-            copyTo(Unpooled.wrappedBuffer(larger).clear(), 0, size);
-            ring = larger;
-            head = 0;
+        gauge.addAndGet(source.readableBytes());
+        while (source.isReadable()) {
+            Segment last = segmentWithRoom(source.readableBytes());
+            int count = Math.min(source.readableBytes(), last.bytes.length - last.end);
+            source.readBytes(last.bytes, last.end, count);
+            last.end += count;
+            size += count;
         }
-        int tail = wrap(head + size);
-        int first = Math.min(count, ring.length - tail);
-        source.readBytes(ring, tail, first).readBytes(ring, 0, count - first);
-        size += count;
-        gauge.addAndGet(count);
+    }
+
+    private Segment segmentWithRoom(int wanted) {
+        if (tail == null) {
+            tail = wanted <= SMALL_BYTES ? new Segment(wanted, null) : SPARES.get();
+            head = tail;
+        } else if (tail.end == tail.bytes.length) {
+            Segment added = SPARES.get();
+            tail.next = added;
+            tail = added;
+        }
+        return tail;
     }
 
     synchronized void copyTo(ByteBuf target, int offset, int count) {
-        int start = wrap(head + offset);
-        int first = Math.min(count, ring.length - start);
-        target.writeBytes(ring, start, first).writeBytes(ring, 0, count - first);
+        Objects.checkFromIndexSize(offset, count, size);
+        int toSkip = offset;
+        int left = count;
+        for (Segment segment = head; segment != null && left > 0; segment = segment.next) {
+            int from = Math.min(segment.start + toSkip, segment.end);
+            toSkip -= from - segment.start;
+            int length = Math.min(left, segment.end - from);
+            if (length > 0) {
+                target.writeBytes(segment.bytes, from, length);
+                left -= length;
+            }
+        }
     }
 
-    /** Returns a view of some of the first bytes, valid until they are skipped. */
-    synchronized ByteBuf peek(int most) {
-        return Unpooled.wrappedBuffer(ring, head, Math.min(Math.min(most, size), ring.length - head));
+    /** Returns a view of some of the first bytes. Once they are skipped, its memory may be another stream's. */
+    synchronized ByteBuf peek() {
+        return head == null
+                ? Unpooled.EMPTY_BUFFER
+                : Unpooled.wrappedBuffer(head.bytes, head.start, head.end - head.start);
     }
 
     synchronized void skip(int count) {
-        size -= count;
-        head = size == 0 ? 0 : wrap(head + count);
+        size -= Objects.checkIndex(count, size + 1);
         gauge.addAndGet(-count);
+        int left = count;
+        while (head != null && left >= head.end - head.start) {
+            Segment spent = head;
+            left -= spent.end - spent.start;
+            head = spent.next;
+            spent.recycle();
+        }
+        if (head == null) {
+            tail = null;
+        } else {
+            head.start += left;
+        }
     }
 
     synchronized void clear() {
         skip(size);
-        ring = EMPTY;
-    }
-
-    private int wrap(int index) {
-        return index < ring.length ? index : index - ring.length;
     }
 }

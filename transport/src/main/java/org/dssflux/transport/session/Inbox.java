@@ -10,7 +10,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.dssflux.codec.frame.Packer;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.frame.Unpacker;
 import org.dssflux.transport.Inbound;
@@ -277,7 +276,7 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
                     return null;
                 }
             }
-            piece = queue.peek(Packer.CHUNK_BYTES);
+            piece = queue.peek();
         }
     }
 
