@@ -63,10 +63,9 @@ public final class Outgoing {
             Session session, Topic<T> topic, Publisher<? extends T> source, @Nullable Overflow overflow) {
         Outgoing outgoing = new Outgoing(session, topic);
         Flux<T> values = overflow == null ? Flux.from(source) : outgoing.bounded(Flux.from(source), overflow);
-        outgoing.chunks = values.map(value -> {
-                    outgoing.sent.setRelease(outgoing.sent.getPlain() + 1);
-                    return session.addressed(value);
-                })
+        // Only frames get a map. Most sources end in one, and the JIT cannot inline two in a row.
+        outgoing.chunks = (topic.schema().equals("*") ? values.map(session::addressed) : values)
+                .doOnNext(value -> outgoing.sent.setRelease(outgoing.sent.getPlain() + 1))
                 .transform(DssFlux.encode(topic, session.frameOptions()));
         return outgoing;
     }
