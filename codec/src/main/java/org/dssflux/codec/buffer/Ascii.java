@@ -5,6 +5,9 @@ final class Ascii {
     private static final long LOW_BITS = 0x0101_0101_0101_0101L;
     private static final long HIGH_BITS = 0x8080_8080_8080_8080L;
 
+    /** Below this length, reading a bulk copy back waits longer for its stores than a plain loop takes. */
+    private static final int SHORT_TEXT = 12;
+
     private Ascii() {}
 
     /** Tells whether every byte is 1 to 127. */
@@ -32,6 +35,15 @@ final class Ascii {
     @SuppressWarnings("deprecation") // That method is exact for such text, and allocates nothing.
     static boolean copy(String text, byte[] target, int at) {
         int length = text.length();
+        if (length < SHORT_TEXT) {
+            int seen = 0;
+            for (int i = 0; i < length; i++) {
+                char next = text.charAt(i);
+                target[at + i] = (byte) next;
+                seen |= next | (next - 1);
+            }
+            return (seen & ~0x7F) == 0;
+        }
         // The JIT drops this loop for a string that it knows to be held as bytes.
         for (int i = 0; i < length; i++) {
             if (text.charAt(i) > 0xFF) {

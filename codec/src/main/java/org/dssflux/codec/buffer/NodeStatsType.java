@@ -5,7 +5,6 @@ import static org.dssflux.codec.buffer.Layout.TAG;
 
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.IntFunction;
 import org.dssflux.codec.value.NodeStats;
 import org.dssflux.codec.value.Timeval;
 
@@ -102,19 +101,20 @@ final class NodeStatsType extends SimpleType<NodeStats> {
                 real(in),
                 real(in),
                 sampleTime(in),
-                readDevices(in, NodeStats.Disk[]::new, NodeStatsType::readDisk),
-                readDevices(in, NodeStats.Interface[]::new, NodeStatsType::readInterface));
+                readDevices(in, NodeStatsType::readDisk),
+                readDevices(in, NodeStatsType::readInterface));
     }
 
-    private static <D> List<D> readDevices(Input in, IntFunction<D[]> array, Function<Input, D> reader) {
+    @SuppressWarnings("unchecked") // The list holds only what the reader gave.
+    private static <D> List<D> readDevices(Input in, Function<Input, D> reader) {
         in.tag(TypeIds.INT32);
         int count = in.length("number of devices");
-        D[] devices = array.apply(in.has((long) count * LEAST_DEVICE_BYTES) ? count : 0);
+        Object[] devices = new Object[in.has((long) count * LEAST_DEVICE_BYTES) ? count : 0];
         for (int i = 0; i < devices.length; i++) {
             in.tag(TypeIds.STRING);
             devices[i] = reader.apply(in);
         }
-        return List.of(devices);
+        return (List<D>) List.of(devices);
     }
 
     private static NodeStats.Disk readDisk(Input in) {

@@ -56,9 +56,9 @@ final class RealReader {
 
     /** Joins eight bytes of one digit each, by doubling the width of all lanes at once. */
     private static long numberOf(long digits) {
-        long twos = ((digits >>> 8) * 10 + digits) & 0x00FF_00FF_00FF_00FFL;
-        long fours = ((twos >>> 16) * 100 + twos) & 0x0000_FFFF_0000_FFFFL;
-        return ((fours >>> 32) * 10_000 + fours) & 0xFFFF_FFFFL;
+        long twos = ((digits * (10 + (1L << 8))) >>> 8) & 0x00FF_00FF_00FF_00FFL;
+        long fours = ((twos * (100 + (1L << 16))) >>> 16) & 0x0000_FFFF_0000_FFFFL;
+        return (fours * (10_000 + (1L << 32))) >>> 32;
     }
 
     private static double readGeneral(Input in, int length, boolean single) {
