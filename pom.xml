@@ -340,13 +340,14 @@
                 <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
                 <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
                 <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
-                <!-- The packages that no module exports. -->
+                <!-- The packages that no module exports, and the test kit's way into one. -->
                 <excludes>
                   <exclude>org.dssflux.transport.link</exclude>
                   <exclude>org.dssflux.transport.session</exclude>
                   <exclude>org.dssflux.transport.orte.wire</exclude>
                   <exclude>org.dssflux.transport.registry.engine</exclude>
                   <exclude>org.dssflux.transport.registry.wire</exclude>
+                  <exclude>org.dssflux.transport.oob.OobBuilder#network(java.util.function.UnaryOperator)</exclude>
                 </excludes>
               </parameter>
             </configuration>
