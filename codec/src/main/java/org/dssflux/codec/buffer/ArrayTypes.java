@@ -27,8 +27,21 @@ final class ArrayTypes {
                 element,
                 4,
                 int[]::new,
-                (wire, array) -> wire.asIntBuffer().put(array),
+                ArrayTypes::putInts,
                 (wire, array) -> wire.asIntBuffer().get(array, 0, wire.remaining() / 4));
+    }
+
+    /** Swaps and stores two at a time, where the JDK's bulk copy takes one. */
+    private static void putInts(ByteBuffer wire, int[] array) {
+        byte[] target = wire.array();
+        int start = wire.position();
+        int paired = array.length & -2;
+        for (int i = 0; i < paired; i += 2) {
+            BigEndian.putLong(target, start + 4 * i, (long) array[i] << 32 | Integer.toUnsignedLong(array[i + 1]));
+        }
+        if (paired < array.length) {
+            BigEndian.putInt(target, start + 4 * paired, array[paired]);
+        }
     }
 
     static ArrayType<long[]> longs(DssType<?> element) {
