@@ -34,7 +34,7 @@ final class ArrayTypes {
     /** Swaps and stores two at a time, where the JDK's bulk copy takes one. */
     private static void putInts(ByteBuffer wire, int[] array) {
         byte[] target = wire.array();
-        int start = wire.position();
+        int start = wire.arrayOffset() + wire.position();
         int paired = array.length & -2;
         for (int i = 0; i < paired; i += 2) {
             BigEndian.putLong(target, start + 4 * i, (long) array[i] << 32 | Integer.toUnsignedLong(array[i + 1]));
