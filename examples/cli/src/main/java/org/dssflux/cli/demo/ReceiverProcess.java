@@ -23,7 +23,9 @@ final class ReceiverProcess implements AutoCloseable {
     static ReceiverProcess start() throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         String classPath = System.getProperty("java.class.path");
-        ProcessBuilder command = new ProcessBuilder(java, "-Xmx32m", "-cp", classPath, Receiver.class.getName());
+        // The manifest's grant of native access counts only with -jar.
+        ProcessBuilder command = new ProcessBuilder(
+                java, "-Xmx32m", "--enable-native-access=ALL-UNNAMED", "-cp", classPath, Receiver.class.getName());
         return new ReceiverProcess(
                 command.redirectError(ProcessBuilder.Redirect.INHERIT).start());
     }
