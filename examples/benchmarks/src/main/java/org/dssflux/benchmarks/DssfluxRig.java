@@ -4,7 +4,7 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.IntConsumer;
+import java.util.function.LongConsumer;
 import org.dssflux.codec.buffer.DssTypes;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.ProcessStats;
@@ -18,7 +18,7 @@ import reactor.core.publisher.Mono;
 /** dssflux, with every setting at its default. */
 final class DssfluxRig implements Rig {
     private static final CallTopic<Bytes, Bytes> ECHO = CallTopic.of(201, DssTypes.BYTE_OBJECT, DssTypes.BYTE_OBJECT);
-    private static final Bytes BODY = Bytes.copyOf(new byte[PING_BYTES]);
+    private static final Bytes BODY = Bytes.copyOf(Rig.pingBody());
     private static final Duration DEADLINE = Duration.ofSeconds(60);
 
     private final AtomicLong checksum = new AtomicLong();
@@ -53,7 +53,8 @@ final class DssfluxRig implements Rig {
     }
 
     @Override
-    public void ping(IntConsumer onReply, Consumer<Throwable> onError) {
-        peer.request(ECHO, BODY, DEADLINE).subscribe(reply -> onReply.accept(reply.size()), onError);
+    public void ping(LongConsumer onReply, Consumer<Throwable> onError) {
+        peer.request(ECHO, BODY, DEADLINE)
+                .subscribe(reply -> onReply.accept(Rounds.crc(reply.asByteBuffer())), onError);
     }
 }

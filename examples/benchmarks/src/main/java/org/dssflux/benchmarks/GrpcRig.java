@@ -11,8 +11,8 @@ import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.function.Consumer;
-import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
+import java.util.function.LongConsumer;
 import java.util.function.ToLongFunction;
 import org.dssflux.benchmarks.proto.Batch;
 import org.dssflux.benchmarks.proto.CollectorGrpc;
@@ -25,7 +25,7 @@ import reactor.core.publisher.MonoSink;
 /** gRPC with direct executors, its own window tuning, and a sender that follows readiness with a 256 KiB threshold. */
 final class GrpcRig implements Rig {
     private static final Ping PING =
-            Ping.newBuilder().setBody(ByteString.copyFrom(new byte[PING_BYTES])).build();
+            Ping.newBuilder().setBody(ByteString.copyFrom(Rig.pingBody())).build();
 
     private final boolean batched;
     private final CollectorGrpc.CollectorStub stub;
@@ -59,11 +59,14 @@ final class GrpcRig implements Rig {
     }
 
     @Override
-    public void ping(IntConsumer onReply, Consumer<Throwable> onError) {
-        int[] length = {0};
+    public void ping(LongConsumer onReply, Consumer<Throwable> onError) {
+        long[] crc = {0};
         stub.echo(
                 PING,
-                new Observer<>(reply -> length[0] = reply.getBody().size(), onError, () -> onReply.accept(length[0])));
+                new Observer<>(
+                        reply -> crc[0] = Rounds.crc(reply.getBody().asReadOnlyByteBuffer()),
+                        onError,
+                        () -> onReply.accept(crc[0])));
     }
 
     private static class Observer<T> implements StreamObserver<T> {

@@ -20,7 +20,7 @@ import java.io.UncheckedIOException;
 import java.util.Objects;
 import java.util.concurrent.CancellationException;
 import java.util.function.Consumer;
-import java.util.function.IntConsumer;
+import java.util.function.LongConsumer;
 import org.dssflux.benchmarks.proto.Batch;
 import org.dssflux.benchmarks.proto.Stat;
 import org.reactivestreams.Publisher;
@@ -30,7 +30,7 @@ import reactor.core.publisher.Mono;
 /** RSocket with zero-copy payloads in pooled buffers, and demand for about a mebibyte at a time, as in our largest window. */
 final class RSocketRig implements Rig {
     private static final int RECORDS_IN_FLIGHT = 16 * 1024;
-    private static final byte[] BODY = new byte[PING_BYTES];
+    private static final byte[] BODY = Rig.pingBody();
 
     private final boolean batched;
     private final RSocket client;
@@ -61,14 +61,14 @@ final class RSocketRig implements Rig {
     }
 
     @Override
-    public void ping(IntConsumer onReply, Consumer<Throwable> onError) {
+    public void ping(LongConsumer onReply, Consumer<Throwable> onError) {
         client.requestResponse(ByteBufPayload.create(
-                        ByteBufAllocator.DEFAULT.ioBuffer(PING_BYTES).writeBytes(BODY)))
+                        ByteBufAllocator.DEFAULT.ioBuffer(BODY.length).writeBytes(BODY)))
                 .subscribe(
                         reply -> {
-                            int length = reply.data().readableBytes();
+                            long crc = Rounds.crc(reply.getData());
                             reply.release();
-                            onReply.accept(length);
+                            onReply.accept(crc);
                         },
                         onError);
     }

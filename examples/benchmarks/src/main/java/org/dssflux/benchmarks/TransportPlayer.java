@@ -1,6 +1,7 @@
 package org.dssflux.benchmarks;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -13,6 +14,7 @@ final class TransportPlayer {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final long STREAM_NANOS = 200_000_000;
     private static final int MOST_RECORDS = 20_000_000;
+    private static final long PING_CRC = Rounds.crc(ByteBuffer.wrap(Rig.pingBody()));
 
     private final Rig rig;
     private int count = 20_000;
@@ -71,11 +73,11 @@ final class TransportPlayer {
     private void ping(LongStream.Builder times, long until, CompletableFuture<long[]> done) {
         long start = System.nanoTime();
         rig.ping(
-                length -> {
+                crc -> {
                     long now = System.nanoTime();
                     times.add(now - start);
-                    if (length != Rig.PING_BYTES) {
-                        done.completeExceptionally(new IllegalStateException("a reply of " + length + " bytes"));
+                    if (crc != PING_CRC) {
+                        done.completeExceptionally(new IllegalStateException("a reply differs from its request"));
                     } else if (now - until < 0) {
                         ping(times, until, done);
                     } else {
