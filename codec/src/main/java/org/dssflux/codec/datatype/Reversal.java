@@ -6,6 +6,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Copies values while reversing the bytes of each, which is both packing and unpacking for most types.
  * Each width has loops of its own, so that no loop holds a choice. {@link Window} explains their form.
+ *
+ * <p>The strided loops count down in their condition, which keeps the JIT from unrolling them. Unrolled,
+ * they are slower where the stride is a large power of two, and no faster elsewhere.
  */
 final class Reversal {
     /** Blocks of up to this many values are too short to pay for starting a loop. */
@@ -145,9 +148,9 @@ final class Reversal {
             int to,
             int toStride,
             int count) {
-        for (int i = 0; i < count; i++) {
-            long value = Window.getLong(inArray, in, from + i * fromStride);
-            Window.putLong(outArray, out, to + i * toStride, Long.reverseBytes(value));
+        for (; count-- > 0; from += fromStride, to += toStride) {
+            long value = Window.getLong(inArray, in, from);
+            Window.putLong(outArray, out, to, Long.reverseBytes(value));
         }
     }
 
@@ -161,9 +164,9 @@ final class Reversal {
             int to,
             int toStride,
             int count) {
-        for (int i = 0; i < count; i++) {
-            int value = Window.getInt(inArray, in, from + i * fromStride);
-            Window.putInt(outArray, out, to + i * toStride, Integer.reverseBytes(value));
+        for (; count-- > 0; from += fromStride, to += toStride) {
+            int value = Window.getInt(inArray, in, from);
+            Window.putInt(outArray, out, to, Integer.reverseBytes(value));
         }
     }
 
@@ -177,9 +180,9 @@ final class Reversal {
             int to,
             int toStride,
             int count) {
-        for (int i = 0; i < count; i++) {
-            short value = Window.getShort(inArray, in, from + i * fromStride);
-            Window.putShort(outArray, out, to + i * toStride, Short.reverseBytes(value));
+        for (; count-- > 0; from += fromStride, to += toStride) {
+            short value = Window.getShort(inArray, in, from);
+            Window.putShort(outArray, out, to, Short.reverseBytes(value));
         }
     }
 
@@ -193,9 +196,9 @@ final class Reversal {
             int to,
             int toStride,
             int count) {
-        for (int i = 0; i < count; i++) {
-            byte value = Window.getByte(inArray, in, from + i * fromStride);
-            Window.putByte(outArray, out, to + i * toStride, value);
+        for (; count-- > 0; from += fromStride, to += toStride) {
+            byte value = Window.getByte(inArray, in, from);
+            Window.putByte(outArray, out, to, value);
         }
     }
 }
