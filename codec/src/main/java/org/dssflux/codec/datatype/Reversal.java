@@ -7,8 +7,8 @@ import org.jspecify.annotations.Nullable;
  * Copies values while reversing the bytes of each, which is both packing and unpacking for most types.
  * Each width has loops of its own, so that no loop holds a choice. {@link Window} explains their form.
  *
- * <p>The strided loops count down in their condition, which keeps the JIT from unrolling them. Unrolled,
- * they are slower where the stride is a large power of two, and no faster elsewhere.
+ * <p>The strided loops count down in their condition, which keeps the JIT from unrolling them. That costs
+ * a cube's face about a fifth, but speeds up the slowest case, a stride of several pages, by more.
  */
 final class Reversal {
     /** Blocks of up to this many values are too short to pay for starting a loop. */
