@@ -1,11 +1,14 @@
 package org.dssflux.cli.net;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import org.dssflux.cli.shell.Failure;
@@ -14,6 +17,7 @@ import org.dssflux.cli.shell.Whole;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.oob.OobServer;
+import org.dssflux.transport.proc.Sampler;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -37,7 +41,11 @@ public final class ServerOptions {
             description = "The port to listen on. Default: a free one.")
     int port;
 
-    @Option(names = "--name", paramLabel = "JOBID.VPID", description = "This process's name. Default: a random one.")
+    @Option(
+            names = "--name",
+            paramLabel = "JOBID.VPID",
+            description =
+                    "This process's name. Default: with --port, one that follows from the address; else a random one.")
     @Nullable
     String name;
 
@@ -78,13 +86,34 @@ public final class ServerOptions {
 
     private OobServer.Builder configure(OobServer.Builder handlers) {
         try {
-            OobServer.Builder server = handlers.host(host).port(port);
-            server = name == null ? server : server.name(ProcessName.parse(name));
+            InetAddress address = resolve();
+            OobServer.Builder server = handlers.host(address.getHostAddress()).port(port);
+            server = processName(address).map(server::name).orElse(server);
             server = advertised == null ? server : server.advertise(advertised);
             return tls.forServer().map(server::tls).orElse(server);
         } catch (IllegalArgumentException e) {
             throw Failure.usage(Failure.describe(e));
         }
+    }
+
+    private InetAddress resolve() {
+        try {
+            return InetAddress.getByName(host);
+        } catch (UnknownHostException e) {
+            throw new Failure("cannot listen on " + host + ": no such host; give --host an address of this one", e);
+        }
+    }
+
+    private Optional<ProcessName> processName(InetAddress address) {
+        if (name != null) {
+            return Optional.of(ProcessName.parse(name));
+        }
+        if (port == 0) {
+            return Optional.empty();
+        }
+        // The wildcard address is the same on every host.
+        String place = address.isAnyLocalAddress() ? Sampler.local().host() : address.getHostAddress();
+        return Optional.of(AddressName.of(advertised == null ? place : advertised, port));
     }
 
     private void announce(Terminal terminal, OobServer server) {
