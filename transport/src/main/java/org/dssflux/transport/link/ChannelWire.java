@@ -14,6 +14,7 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
 import io.netty.util.ReferenceCountUtil;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.nio.channels.ClosedChannelException;
 import java.security.cert.X509Certificate;
 import java.time.Duration;
@@ -150,10 +151,17 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Lo
     }
 
     @Override
+    public Optional<InetSocketAddress> localAddress() {
+        return Optional.of(known(channel.localAddress()));
+    }
+
+    @Override
     public InetSocketAddress remoteAddress() {
-        return channel.remoteAddress() instanceof InetSocketAddress address
-                ? address
-                : InetSocketAddress.createUnresolved("unknown", 0);
+        return known(channel.remoteAddress());
+    }
+
+    private static InetSocketAddress known(@Nullable SocketAddress address) {
+        return address instanceof InetSocketAddress inet ? inet : InetSocketAddress.createUnresolved("unknown", 0);
     }
 
     @Override

@@ -3,8 +3,6 @@ package org.dssflux.transport.link;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
-import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.resolver.NoopAddressResolverGroup;
 import io.netty.util.NetUtil;
 import java.net.ConnectException;
@@ -18,7 +16,6 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import javax.net.ssl.SSLParameters;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.value.Text;
 import org.dssflux.transport.PeerException;
@@ -38,12 +35,7 @@ import reactor.netty.transport.Transport;
  * @param loops null for Reactor Netty's shared ones
  * @param socketBufferBytes 0 to leave the size to the system
  */
-public record TcpNetwork(
-        @Nullable LoopResources loops,
-        @Nullable SslContext serverTls,
-        @Nullable SslContext clientTls,
-        ByteBufAllocator allocator,
-        int socketBufferBytes)
+public record TcpNetwork(@Nullable LoopResources loops, Tls tls, ByteBufAllocator allocator, int socketBufferBytes)
         implements Network {
 
     @Override
@@ -59,7 +51,7 @@ public record TcpNetwork(
 
     @Override
     public Mono<Wire> dial(InetSocketAddress address) {
-        if (serverTls != null && clientTls == null) {
+        if (tls.server() != null && tls.client() == null) {
             return Mono.error(
                     new PeerException(Reason.TLS, "a server with TLS needs a client SslContext too, to dial"));
         }
@@ -71,8 +63,7 @@ public record TcpNetwork(
                     .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, 0)
                     .doOnChannelInit((observer, channel, remote) -> {
                         configure(channel);
-                        wire.set(ChannelWire.install(
-                                channel, clientTls == null ? null : checkingHost(clientTls, channel, address)));
+                        wire.set(ChannelWire.install(channel, tls.forDialling(channel.alloc(), address)));
                     });
             return client.connect()
                     // The wire goes to whichever comes first: a cancel after it was emitted must not close it.
@@ -89,8 +80,7 @@ public record TcpNetwork(
                 .doOnConnection(connection -> {
                     Channel channel = connection.channel();
                     configure(channel);
-                    accept.accept(ChannelWire.install(
-                            channel, serverTls == null ? null : serverTls.newHandler(channel.alloc())));
+                    accept.accept(ChannelWire.install(channel, tls.forCaller(channel.alloc())));
                 });
         return server.bind()
                 .map(bound -> new Listener(
@@ -114,14 +104,6 @@ public record TcpNetwork(
             channel.config().setOption(ChannelOption.SO_SNDBUF, socketBufferBytes);
             channel.config().setOption(ChannelOption.SO_RCVBUF, socketBufferBytes);
         }
-    }
-
-    private static SslHandler checkingHost(SslContext context, Channel channel, InetSocketAddress address) {
-        SslHandler handler = context.newHandler(channel.alloc(), address.getHostString(), address.getPort());
-        SSLParameters parameters = handler.engine().getSSLParameters();
-        parameters.setEndpointIdentificationAlgorithm("HTTPS");
-        handler.engine().setSSLParameters(parameters);
-        return handler;
     }
 
     private static PeerException connectFailure(Throwable error) {

@@ -43,6 +43,9 @@ public interface Wire {
     /** Returns the thread of the events. */
     Loop loop();
 
+    /** Returns this end's address, or nothing if the wire is no socket. */
+    Optional<InetSocketAddress> localAddress();
+
     /** Returns the other end's address. */
     InetSocketAddress remoteAddress();
 

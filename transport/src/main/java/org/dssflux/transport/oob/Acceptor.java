@@ -1,14 +1,17 @@
 package org.dssflux.transport.oob;
 
+import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
 import org.dssflux.transport.PeerIdentity;
 import org.dssflux.transport.link.Handshake;
 import org.dssflux.transport.link.Link;
+import org.dssflux.transport.link.SocketOwners;
 import org.dssflux.transport.link.Wire;
 import org.dssflux.transport.session.Faults;
 import org.dssflux.transport.session.PlainSession;
@@ -30,11 +33,15 @@ final class Acceptor {
     private final Endpoint endpoint;
     private final PeerTable peers;
 
+    /** Null if any user may call. */
+    private final @Nullable SocketOwners owners;
+
     /** When each began, the oldest first. */
     private final Map<Link, Long> inHandshake = new LinkedHashMap<>();
 
-    Acceptor(Endpoint endpoint, PeerTable peers) {
+    Acceptor(Endpoint endpoint, PeerTable peers, @Nullable SocketOwners owners) {
         this.endpoint = endpoint;
+        this.owners = owners;
         this.peers = peers;
     }
 
@@ -99,7 +106,8 @@ final class Acceptor {
     /** Emits whether a session has taken the link. */
     private Mono<Boolean> plain(Handshake.Caller caller) {
         PeerIdentity identity = Endpoint.identify(caller.link(), caller.ends());
-        return checkRule(identity)
+        return checkUser(caller.link(), identity)
+                .then(checkRule(identity))
                 .then(peers.admit(new PeerTable.Applicant(identity, null, caller.link(), () -> {
                     caller.accept();
                     return new PlainSession(endpoint.environment, caller.link(), caller.ends());
@@ -117,7 +125,8 @@ final class Acceptor {
         PeerIdentity identity = Endpoint.identify(link, caller.ends());
         caller.accept();
         return Signals.receive(link, Signal.Hello.class)
-                .flatMap(hello -> checkRule(identity)
+                .flatMap(hello -> checkUser(link, identity)
+                        .then(checkRule(identity))
                         .then(peers.admit(new PeerTable.Applicant(
                                 identity,
                                 hello,
@@ -139,10 +148,20 @@ final class Acceptor {
                         }));
     }
 
+    private Mono<Void> checkUser(Link link, PeerIdentity identity) {
+        Optional<InetSocketAddress> called = link.wire().localAddress();
+        if (owners == null || called.isEmpty() || identity.certificate().isPresent()) {
+            return Mono.empty();
+        }
+        return owners.stranger(identity.address(), called.get())
+                .flatMap(who -> Mono.error(new PeerException(
+                        Reason.REFUSED, endpoint.name + " admits only its own user and root, not " + who)));
+    }
+
     private Mono<Void> checkRule(PeerIdentity identity) {
-        return endpoint.accepts(identity)
+        return Mono.defer(() -> endpoint.accepts(identity)
                 ? Mono.empty()
-                : Mono.error(new PeerException(Reason.REFUSED, endpoint.name + " does not accept " + identity.name()));
+                : Mono.error(new PeerException(Reason.REFUSED, endpoint.name + " does not accept " + identity.name())));
     }
 
     private static void logRefusal(PeerIdentity identity, PeerException refusal) {

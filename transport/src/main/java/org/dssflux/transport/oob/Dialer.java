@@ -96,6 +96,7 @@ final class Dialer {
         String hint = switch (failure.reason()) {
             case NOT_LISTENING -> "; the process has ended or not started, or the address is stale";
             case CLOSED, RESET -> "; check that both ends use TLS or neither, and that the peer accepts this one";
+            case TLS -> endpoint.settings.tls.sharedKey() ? "; both ends need the same key file" : "";
             default -> "";
         };
         return new PeerException(failure.reason(), "cannot connect to " + whom + failure.getMessage() + hint, failure);

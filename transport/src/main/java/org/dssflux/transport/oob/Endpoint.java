@@ -44,12 +44,8 @@ final class Endpoint {
                 settings.allocator,
                 settings.timerScheduler,
                 settings.handlerScheduler);
-        this.network = settings.network.apply(new TcpNetwork(
-                settings.loops,
-                settings.serverTls,
-                settings.clientTls,
-                settings.allocator,
-                settings.socketBufferBytes));
+        this.network = settings.network.apply(
+                new TcpNetwork(settings.loops, settings.tls, settings.allocator, settings.socketBufferBytes));
         this.name = settings.name != null ? settings.name : randomName(listens);
         this.terms = Signal.Terms.of(RANDOM.nextLong(), settings.limits);
     }

@@ -2,6 +2,7 @@ package org.dssflux.transport.oob;
 
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.SslContext;
+import java.nio.file.Path;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -12,9 +13,11 @@ import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.Text;
 import org.dssflux.transport.CallTopic;
 import org.dssflux.transport.Inbound;
+import org.dssflux.transport.KeyFile;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerIdentity;
 import org.dssflux.transport.link.Network;
+import org.dssflux.transport.link.Tls;
 import org.dssflux.transport.session.Faults;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Mono;
@@ -111,13 +114,18 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
      * whose host name is checked. A server that also dials needs a call with each.
      */
     public final B tls(SslContext context) {
-        return with(next -> {
-            if (context.isServer()) {
-                next.serverTls = context;
-            } else {
-                next.clientTls = context;
-            }
-        });
+        return with(next -> next.tls = next.tls.with(context));
+    }
+
+    /**
+     * Turns on mutual TLS among all who hold this {@linkplain KeyFile key file}, whatever their host names. It reads the
+     * file now, and replaces what {@link #tls} has set.
+     *
+     * @throws DssException if the file cannot be read, or is no key file
+     */
+    public final B key(Path file) {
+        Tls tls = Tls.ofKeyFile(file);
+        return with(next -> next.tls = tls);
     }
 
     /** Sets the version that is offered when dialling: {@code 4.0.0} for all of 4.x, or a 3.x release's own number. */

@@ -65,7 +65,7 @@ public final class OobClient {
         }
 
         private Endpoint endpoint() {
-            if (settings.serverTls != null && settings.clientTls == null) {
+            if (settings.tls.server() != null && settings.tls.client() == null) {
                 throw new IllegalArgumentException("a client needs an SslContext from SslContextBuilder.forClient()");
             }
             return new Endpoint(settings, false);

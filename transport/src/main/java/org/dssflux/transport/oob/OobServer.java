@@ -20,6 +20,8 @@ import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.link.Link;
 import org.dssflux.transport.link.Network;
+import org.dssflux.transport.link.SocketOwners;
+import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -212,6 +214,15 @@ public final class OobServer implements Disposable, AutoCloseable {
             return with(next -> next.host = Objects.requireNonNull(host));
         }
 
+        /**
+         * Admits a caller without a verified certificate only if it is on this host, and the kernel says that its socket is
+         * this user's or root's. Others get {@code REFUSED}, and the log names them. That takes Linux: on any other system
+         * {@link #bind} fails.
+         */
+        public Builder sameUserOnly() {
+            return with(next -> next.sameUserOnly = true);
+        }
+
         /** Sets the port; 0 takes a free one. */
         public Builder port(int port) {
             if (port < 0 || port > 65_535) {
@@ -231,7 +242,7 @@ public final class OobServer implements Disposable, AutoCloseable {
          */
         public Mono<OobServer> bind() {
             return Mono.defer(() -> {
-                        if (settings.clientTls != null && settings.serverTls == null) {
+                        if (settings.tls.client() != null && settings.tls.server() == null) {
                             throw new IllegalArgumentException(
                                     "a server needs an SslContext from SslContextBuilder.forServer()");
                         }
@@ -240,7 +251,12 @@ public final class OobServer implements Disposable, AutoCloseable {
                         return endpoint.network
                                 .resolve(address)
                                 .onErrorMap(PeerException.class, e -> Locator.at(address, e))
-                                .flatMap(found -> listen(endpoint, found.get(0)));
+                                .zipWith(
+                                        settings.sameUserOnly
+                                                ? SocketOwners.ofThisHost().singleOptional()
+                                                : Mono.just(Optional.<SocketOwners>empty()),
+                                        (found, owners) -> listen(endpoint, found.get(0), owners.orElse(null)))
+                                .flatMap(Function.identity());
                     })
                     .doOnDiscard(OobServer.class, OobServer::dispose);
         }
@@ -258,13 +274,15 @@ public final class OobServer implements Disposable, AutoCloseable {
             return Objects.requireNonNull(bind().block());
         }
 
-        private Mono<OobServer> listen(Endpoint endpoint, InetSocketAddress address) {
+        private Mono<OobServer> listen(Endpoint endpoint, InetSocketAddress address, @Nullable SocketOwners owners) {
             PeerTable peers = new PeerTable(endpoint);
-            Acceptor acceptor = new Acceptor(endpoint, peers);
+            Acceptor acceptor = new Acceptor(endpoint, peers, owners);
             return endpoint.network.listen(address, acceptor::accept).map(listener -> {
                 ContactUri uri =
                         new ContactUri(endpoint.name, Advertised.of(settings.advertised, address, listener.address()));
-                if (settings.serverTls == null && !address.getAddress().isLoopbackAddress()) {
+                if (settings.tls.server() == null
+                        && !settings.sameUserOnly
+                        && !address.getAddress().isLoopbackAddress()) {
                     Loggers.getLogger(OobServer.class)
                             .warn(
                                     "Listening on {} without TLS: anyone who can reach the port can connect, under any name",

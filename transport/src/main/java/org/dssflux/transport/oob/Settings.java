@@ -1,7 +1,6 @@
 package org.dssflux.transport.oob;
 
 import io.netty.buffer.ByteBufAllocator;
-import io.netty.handler.ssl.SslContext;
 import java.net.InetSocketAddress;
 import java.util.HashMap;
 import java.util.List;
@@ -17,6 +16,7 @@ import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerIdentity;
 import org.dssflux.transport.link.Handshake;
 import org.dssflux.transport.link.Network;
+import org.dssflux.transport.link.Tls;
 import org.dssflux.transport.session.Route;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -43,11 +43,7 @@ final class Settings implements Cloneable {
     boolean offersStreams = true;
     Predicate<PeerIdentity> accepts = identity -> true;
 
-    @Nullable
-    SslContext serverTls;
-
-    @Nullable
-    SslContext clientTls;
+    Tls tls = Tls.NONE;
 
     @Nullable
     LoopResources loops;
@@ -63,6 +59,7 @@ final class Settings implements Cloneable {
     UnaryOperator<Network> network = UnaryOperator.identity();
     String host = "127.0.0.1";
     int port;
+    boolean sameUserOnly;
     List<InetSocketAddress> advertised = List.of();
 
     Settings with(Consumer<Settings> change) {

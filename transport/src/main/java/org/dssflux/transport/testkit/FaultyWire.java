@@ -137,6 +137,11 @@ final class FaultyWire implements Wire, Wire.Events {
     }
 
     @Override
+    public Optional<InetSocketAddress> localAddress() {
+        return wire.localAddress();
+    }
+
+    @Override
     public InetSocketAddress remoteAddress() {
         return wire.remoteAddress();
     }

@@ -131,6 +131,11 @@ final class MemoryWire implements Wire {
     }
 
     @Override
+    public Optional<InetSocketAddress> localAddress() {
+        return Optional.empty();
+    }
+
+    @Override
     public InetSocketAddress remoteAddress() {
         return remoteAddress;
     }

@@ -8,6 +8,7 @@ import org.dssflux.transport.Limits;
 import org.dssflux.transport.link.Handshake;
 import org.dssflux.transport.link.Link;
 import org.dssflux.transport.link.TcpNetwork;
+import org.dssflux.transport.link.Tls;
 import org.dssflux.transport.session.Signal;
 import org.dssflux.transport.session.Signals;
 import reactor.core.publisher.Mono;
@@ -19,7 +20,7 @@ final class TokenCaller {
     /** Emits the link once it has been welcomed. */
     static Mono<Link> call(OobServer server, SslContext tls, ProcessName name, Bytes token, long attempt) {
         Signal.Hello hello = new Signal.Hello(Signal.Terms.of(1, Limits.defaults()), token, attempt, attempt > 1);
-        return new TcpNetwork(null, null, tls, ByteBufAllocator.DEFAULT, 0)
+        return new TcpNetwork(null, new Tls(null, tls, false), ByteBufAllocator.DEFAULT, 0)
                 .dial(server.address())
                 .map(Link::over)
                 .flatMap(link -> Handshake.call(link, name, server.name(), Handshake.DEFAULT_VERSION, true)
