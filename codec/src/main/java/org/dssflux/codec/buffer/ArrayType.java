@@ -6,8 +6,7 @@ import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One item of numbers as a primitive array, without boxing. On a topic it emits slices: the numbers
- * arrive in order, but not in the arrays that were sent.
+ * One item of numbers as a primitive array, without boxing.
  *
  * @param <A> the array's type
  */
@@ -89,6 +88,26 @@ public final class ArrayType<A> extends DssCodec<A> {
 
     @Override
     Cursor<A> cursor() {
+        return new Cursor<A>() {
+            @Override
+            @Nullable
+            A step(Input in) {
+                return read(in);
+            }
+
+            @Override
+            Layout layout() {
+                return ArrayType.this.layout();
+            }
+
+            @Override
+            boolean mayEnd() {
+                return true;
+            }
+        };
+    }
+
+    Cursor<A> slices() {
         return slices(element);
     }
 

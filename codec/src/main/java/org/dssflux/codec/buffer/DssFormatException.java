@@ -45,6 +45,11 @@ public final class DssFormatException extends DssException {
         return offset;
     }
 
+    /** Returns the message without the offset. */
+    public String detail() {
+        return detail;
+    }
+
     /** Adds what was being read, unless the message ends with that already. */
     DssFormatException within(String place) {
         if (place.equals("*") || detail.endsWith(" " + place)) {

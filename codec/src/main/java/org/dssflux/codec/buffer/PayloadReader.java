@@ -31,9 +31,18 @@ public final class PayloadReader<T> {
 
     /** Creates a reader that refuses values nested deeper than {@code maxDepth}. */
     public PayloadReader(DssCodec<T> codec, Mode mode, int maxDepth) {
+        this(codec, codec.cursor(), mode, maxDepth);
+    }
+
+    private PayloadReader(DssCodec<T> codec, Cursor<T> cursor, Mode mode, int maxDepth) {
         this.codec = codec;
-        this.cursor = codec.cursor();
+        this.cursor = cursor;
         this.in = new Input(NO_BYTES, 0, 0, mode, maxDepth);
+    }
+
+    /** Creates a reader that gives the numbers of each item in slices, as they arrive. */
+    public static <A> PayloadReader<A> ofSlices(ArrayType<A> type, Mode mode, int maxDepth) {
+        return new PayloadReader<>(type, type.slices(), mode, maxDepth);
     }
 
     /** Starts a payload of {@code length} bytes at stream offset {@code offset}. The one before must be finished. */

@@ -1,6 +1,7 @@
 package org.dssflux.codec.frame;
 
 import io.netty.buffer.ByteBuf;
+import java.lang.reflect.Array;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.buffer.DssCodec;
 import org.dssflux.codec.buffer.DssTypes;
@@ -58,24 +59,50 @@ public final class Packer<T> {
         int before = writer.size();
         int frameBefore = payloadStart;
         try {
-            write(value);
-            if (writer.size() - payloadStart > options.maxFrameBytes && frameBefore != NO_FRAME) {
-                // It may still fit a frame of its own.
-                writer.truncate(before);
-                closeFrame();
-                write(value);
-            }
-            if (writer.size() - payloadStart > options.maxFrameBytes) {
-                throw new DssException("a message of " + (writer.size() - payloadStart) + " bytes on " + topic
-                        + " exceeds the frame limit of " + options.maxFrameBytes);
-            }
+            pack(value);
         } catch (Throwable failure) {
             writer.truncate(before);
             payloadStart = frameBefore;
             throw failure;
         }
-        if (topic.onePerFrame) {
+    }
+
+    private void pack(T value) {
+        int before = writer.size();
+        boolean sharesFrame = payloadStart != NO_FRAME;
+        write(value);
+        int payloadBytes = writer.size() - payloadStart;
+        if (payloadBytes > options.maxFrameBytes) {
+            writer.truncate(before);
+            packOversized(value, sharesFrame, payloadBytes);
+        } else if (topic.onePerFrame) {
             closeFrame();
+        }
+    }
+
+    private void packOversized(T value, boolean sharedFrame, int payloadBytes) {
+        if (sharedFrame) {
+            // It may still fit a frame of its own.
+            closeFrame();
+            pack(value);
+        } else if (topic.sliced && Array.getLength(value) > 1) {
+            payloadStart = NO_FRAME;
+            packInParts(value, payloadBytes / options.maxFrameBytes + 1);
+        } else {
+            throw new DssException("a message of " + payloadBytes + " bytes on " + topic
+                    + " exceeds the frame limit of " + options.maxFrameBytes + topic.cureForSize());
+        }
+    }
+
+    @SuppressWarnings("unchecked") // A part has the array's own class.
+    private void packInParts(T array, int parts) {
+        int length = Array.getLength(array);
+        int most = (length - 1) / parts + 1;
+        for (long from = 0; from < length; from += most) {
+            int count = (int) Math.min(most, length - from);
+            T part = (T) Array.newInstance(array.getClass().componentType(), count);
+            System.arraycopy(array, (int) from, part, 0, count);
+            pack(part);
         }
     }
 

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>A topic of a {@link DssType} writes items of count 1, many to a frame, and reads items of any count.
- *   <li>A topic of an {@link ArrayType} writes an item for each array, and emits slices.
+ *   <li>A topic of an {@link ArrayType} writes an item for each array, and emits an array for each item.
  *   <li>A topic of any other codec writes and reads one whole message a frame, as a C handler expects.
  *   <li>A topic of {@linkplain #frames(int) frames} leaves the payloads as they are.
  * </ul>
@@ -27,7 +27,7 @@ public final class Topic<T> {
     public static final int RESERVED_TAG = 0x44535346;
 
     private static final Topic<Frame> ANY_FRAMES =
-            new Topic<>(RESERVED_TAG, null, Mode.PLAIN, Reals.SIX_DECIMALS, true);
+            new Topic<>(RESERVED_TAG, null, Mode.PLAIN, Reals.SIX_DECIMALS, true, false);
 
     private final int tag;
 
@@ -36,27 +36,30 @@ public final class Topic<T> {
 
     final Reals reals;
     final boolean onePerFrame;
+    final boolean sliced;
     private final Mode mode;
     private final String schema;
 
-    private Topic(int tag, @Nullable DssCodec<T> codec, Mode mode, Reals reals, boolean onePerFrame) {
+    private Topic(int tag, @Nullable DssCodec<T> codec, Mode mode, Reals reals, boolean onePerFrame, boolean sliced) {
         this.tag = tag;
         this.codec = codec;
         this.mode = Objects.requireNonNull(mode, "mode");
         this.reals = Objects.requireNonNull(reals, "reals");
         this.onePerFrame = onePerFrame;
+        this.sliced = sliced;
         String own = codec == null ? "*" : codec.schema();
         this.schema = codec instanceof ArrayType ? own.replace("[]", "") : own;
     }
 
     /** Returns a topic in plain mode. Open MPI's own tags are below 100. */
     public static <T> Topic<T> of(int tag, DssCodec<T> codec) {
-        return new Topic<>(checked(tag), Objects.requireNonNull(codec), Mode.PLAIN, Reals.SIX_DECIMALS, !isRun(codec));
+        return new Topic<>(
+                checked(tag), Objects.requireNonNull(codec), Mode.PLAIN, Reals.SIX_DECIMALS, !isRun(codec), false);
     }
 
     /** Returns a topic of the undecoded frames on one tag. */
     public static Topic<Frame> frames(int tag) {
-        return new Topic<>(checked(tag), null, Mode.PLAIN, Reals.SIX_DECIMALS, true);
+        return new Topic<>(checked(tag), null, Mode.PLAIN, Reals.SIX_DECIMALS, true, false);
     }
 
     /** Returns the topic of undecoded frames of every type and tag. */
@@ -77,17 +80,35 @@ public final class Topic<T> {
 
     /** Returns this topic in another mode. */
     public Topic<T> withMode(Mode mode) {
-        return new Topic<>(tag, codec, mode, reals, onePerFrame);
+        return new Topic<>(tag, codec, mode, reals, onePerFrame, sliced);
     }
 
     /** Returns this topic with another way of writing reals. A {@link MessageCodec} keeps its own. */
     public Topic<T> withReals(Reals reals) {
-        return new Topic<>(tag, codec, mode, reals, onePerFrame);
+        return new Topic<>(tag, codec, mode, reals, onePerFrame, sliced);
     }
 
     /** Returns this topic with a frame for each value, for a C handler that unpacks just one. */
     public Topic<T> withOneValuePerFrame() {
-        return new Topic<>(tag, codec, mode, reals, true);
+        return new Topic<>(tag, codec, mode, reals, true, sliced);
+    }
+
+    /**
+     * Returns this array topic for arrays that are too large to hold. The numbers arrive in order, in slices of at most
+     * 16 KiB on the wire, and nothing shows where an array ended. An array above the frame limit is sent in parts.
+     *
+     * @throws IllegalStateException if the codec is no {@link ArrayType}
+     */
+    public Topic<T> withSlices() {
+        if (!(codec instanceof ArrayType)) {
+            throw new IllegalStateException("only a topic of an array type has slices, not " + this);
+        }
+        return new Topic<>(tag, codec, mode, reals, onePerFrame, true);
+    }
+
+    /** Returns what to add to the message of a size limit. */
+    String cureForSize() {
+        return codec instanceof ArrayType && !sliced ? "; withSlices() on both ends carries an array of any size" : "";
     }
 
     /** Tells whether this is {@link #frames()}, which has no tag of its own. */

@@ -2,6 +2,7 @@ package org.dssflux.codec.frame;
 
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
+import org.dssflux.codec.buffer.ArrayType;
 import org.dssflux.codec.buffer.DssCodec;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.buffer.DssFormatException.Reason;
@@ -42,7 +43,9 @@ public final class Unpacker<T> {
         this.topic = topic;
         this.options = options;
         DssCodec<?> codec = topic.codec == null ? DssTypes.REST : topic.codec;
-        this.payload = new PayloadReader<>(codec, topic.mode(), options.maxDepth);
+        this.payload = topic.sliced
+                ? PayloadReader.ofSlices((ArrayType<?>) codec, topic.mode(), options.maxDepth)
+                : new PayloadReader<>(codec, topic.mode(), options.maxDepth);
         this.header = ByteBuffer.allocate(options.framing.headerBytes);
         if (options.framing == Framing.NONE) {
             payload.beginUnframed(options.maxFrameBytes);
@@ -57,6 +60,19 @@ public final class Unpacker<T> {
      * @throws DssFormatException if the bytes are bad
      */
     public @Nullable T next(ByteBuf input) {
+        try {
+            return read(input);
+        } catch (DssFormatException fault) {
+            throw fault.reason() == Reason.LIMIT ? withCure(fault) : fault;
+        }
+    }
+
+    private DssFormatException withCure(DssFormatException fault) {
+        String cure = topic.cureForSize();
+        return cure.isEmpty() ? fault : new DssFormatException(fault.reason(), fault.offset(), fault.detail() + cure);
+    }
+
+    private @Nullable T read(ByteBuf input) {
         while (true) {
             if (state == State.PAYLOAD) {
                 Object value = payload.next();

@@ -4,7 +4,6 @@ import io.netty.buffer.ByteBufUtil;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
 import java.util.function.BiPredicate;
-import org.dssflux.codec.buffer.ArrayType;
 import org.dssflux.codec.buffer.DssCodec;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.buffer.DssReader;
@@ -141,8 +140,6 @@ record SampleChecks<T>(DssCodec<T> codec, Mode mode, Reals reals, BiPredicate<? 
     }
 
     private Topic<T> topic() {
-        // An array topic emits slices; as a message the array stays whole.
-        DssCodec<T> whole = codec instanceof ArrayType ? codec.<T>map(array -> array, array -> array) : codec;
-        return Topic.of(TAG, whole).withMode(mode).withReals(reals);
+        return Topic.of(TAG, codec).withMode(mode).withReals(reals);
     }
 }

@@ -23,7 +23,7 @@ class FramesFuzzTest {
             Topic.frames(),
             Topic.frames(TOOL_TAG),
             Topic.of(TOOL_TAG, DssTypes.STRING),
-            Topic.of(TOOL_TAG, DssTypes.INT32_ARRAY),
+            Topic.of(TOOL_TAG, DssTypes.INT32_ARRAY).withSlices(),
             Topic.of(TOOL_TAG, DssTypes.PSTAT),
             Topic.of(TOOL_TAG, DssTypes.NAME),
             Topic.of(TOOL_TAG, Samples.PROBE),

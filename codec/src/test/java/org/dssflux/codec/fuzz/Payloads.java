@@ -12,6 +12,7 @@ import java.util.stream.Stream;
 import org.dssflux.codec.Samples;
 import org.dssflux.codec.Streams;
 import org.dssflux.codec.Vector;
+import org.dssflux.codec.buffer.ArrayType;
 import org.dssflux.codec.buffer.DssCodec;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.buffer.DssReader;
@@ -94,6 +95,10 @@ final class Payloads {
         Outcome.requireSameWhenCut(frame, pieceSize, topic, Streams.LENGTH);
         Outcome.requireSameWhenCut(
                 payload, pieceSize, topic, input[1] < 0 ? Streams.BARE.withMaxFrameBytes(100) : Streams.BARE);
+        if (codec instanceof ArrayType) {
+            Outcome.requireSameWhenCut(frame, pieceSize, topic.withSlices(), Streams.LENGTH);
+            Outcome.requireSameWhenCut(payload, pieceSize, topic.withSlices(), Streams.BARE);
+        }
         checkReader(codec, payload, mode);
     }
 
