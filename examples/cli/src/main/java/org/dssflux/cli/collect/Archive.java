@@ -2,15 +2,18 @@ package org.dssflux.cli.collect;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.Closeable;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.dssflux.cli.json.JsonOutput;
 import org.dssflux.cli.lines.Message;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.buffer.DssBuffer;
 import org.dssflux.codec.buffer.DssCodec;
 import org.dssflux.codec.buffer.DssWriter;
@@ -20,62 +23,148 @@ import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.FrameType;
 import org.dssflux.codec.value.Bytes;
+import org.dssflux.transport.StreamException;
 import org.dssflux.transport.oob.Peer;
 import org.jspecify.annotations.Nullable;
+import reactor.core.publisher.Mono;
 
-/** Keeps reports as frames in a file, as message lines, or both. Thread-safe. */
+/**
+ * Keeps reports as frames in a recording, as message lines, or both. One thread writes, and takes all the reports that
+ * wait, so that they share a sync. After a failure it keeps nothing more. Thread-safe.
+ */
 final class Archive implements Closeable {
     private static final DssCodec<List<Item<?>>> ITEMS = Item.codec(TypeRegistry.builtIn());
 
     private final @Nullable Path path;
-    private final @Nullable OutputStream file;
     private final @Nullable JsonGenerator lines;
 
-    /** The file is added to, so that a restarted collector destroys nothing. */
+    /** Completes once the writer has ended, with its failure if it had one. */
+    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+
+    /** At most one report of each stream, and the server limits the streams. */
+    private List<Waiting> waiting = new ArrayList<>();
+
+    private boolean started;
+    private boolean closed;
+
+    private record Waiting(Frame frame, CompletableFuture<Void> kept) {}
+
     Archive(@Nullable Path path, @Nullable OutputStream lines) throws IOException {
         this.path = path;
-        this.file = path == null ? null : new FileOutputStream(path.toFile(), true);
         this.lines = lines == null ? null : JsonOutput.to(lines);
     }
 
-    /** Returns once the system has the bytes. While that takes, the agents wait. */
-    synchronized void keep(Peer agent, Report report) throws IOException {
-        if (file == null && lines == null) {
-            return;
+    /** Opens the recording, which is the first change to any file. Reports that come earlier wait. */
+    void start(Terminal terminal) {
+        Recording recording = path == null ? null : Recording.open(path, terminal);
+        // A thread of its own, because an interrupt would close the file, and a scheduler's comes with any cancel.
+        new Thread(() -> writeUntilClosed(recording), "dss-archive").start();
+        started = true;
+    }
+
+    /** Completes once the report is synced and printed. It fails with a text that is meant for the agent. */
+    Mono<Void> keep(Peer agent, Report report) {
+        if (path == null && lines == null) {
+            return Mono.empty();
         }
-        DssBuffer buffer =
-                new DssWriter(Report.TOPIC.mode()).write(Report.CODEC, report).unload();
-        Bytes payload = buffer.bytes();
+        Bytes payload = new DssWriter(Report.TOPIC.mode())
+                .write(Report.CODEC, report)
+                .unload()
+                .bytes();
+        if (payload.size() > Report.MAX_BYTES) {
+            return Mono.error(StreamException.application(0, "the report is too large to be read back"));
+        }
         FrameHeader header = new FrameHeader(
                 FrameType.USER, agent.name(), agent.localName(), Report.TOPIC.tag(), 0, "", payload.size());
-        Frame frame = new Frame(header, payload);
-        if (file != null) {
-            append(file, frame);
-        }
-        if (lines != null) {
-            new Message(frame, buffer.reader().read(ITEMS)).writeLine(lines);
-            lines.flush();
-        }
+        Waiting entry = new Waiting(new Frame(header, payload), new CompletableFuture<>());
+        return enqueue(entry) ? Mono.fromFuture(entry.kept(), true) : Mono.error(notKept());
     }
 
-    /** One write, so that a collector that is killed leaves no half frame for its successor to append to. */
-    private void append(OutputStream out, Frame frame) throws IOException {
-        byte[] header = frame.header().toBytes(ByteOrder.LITTLE_ENDIAN);
-        byte[] payload = frame.payload().toArray();
-        try {
-            out.write(ByteBuffer.allocate(header.length + payload.length)
-                    .put(header)
-                    .put(payload)
-                    .array());
-        } catch (IOException e) {
-            throw new IOException("cannot write to " + path + ": " + e.getMessage(), e);
-        }
+    /** Throws if a report could not be kept. */
+    void check() {
+        ended.getNow(null);
     }
 
+    /** Waits until the reports that were taken are written, and throws if one could not be. */
     @Override
-    public void close() throws IOException {
-        if (file != null) {
-            file.close();
+    public void close() {
+        synchronized (this) {
+            closed = true;
+            notifyAll();
+        }
+        if (started) {
+            ended.join();
+        }
+    }
+
+    private synchronized boolean enqueue(Waiting entry) {
+        notifyAll();
+        return !closed && waiting.add(entry);
+    }
+
+    /** Returns an empty batch at the end. */
+    private synchronized List<Waiting> nextBatch() throws InterruptedException {
+        while (waiting.isEmpty() && !closed) {
+            wait();
+        }
+        List<Waiting> batch = waiting;
+        waiting = new ArrayList<>();
+        return batch;
+    }
+
+    private void writeUntilClosed(@Nullable Recording recording) {
+        List<Waiting> batch = List.of();
+        try (recording) {
+            for (batch = nextBatch(); !batch.isEmpty(); batch = nextBatch()) {
+                List<Frame> frames = batch.stream().map(Waiting::frame).toList();
+                append(recording, frames);
+                print(frames);
+                batch.forEach(entry -> entry.kept().complete(null));
+            }
+        } catch (Exception | Error failure) {
+            ended.completeExceptionally(failure);
+            refuse(batch);
+        }
+        ended.complete(null);
+    }
+
+    private void refuse(List<Waiting> batch) {
+        List<Waiting> refused = new ArrayList<>(batch);
+        synchronized (this) {
+            closed = true;
+            refused.addAll(waiting);
+        }
+        refused.forEach(entry -> entry.kept().completeExceptionally(notKept()));
+    }
+
+    private static StreamException notKept() {
+        return StreamException.application(0, "the collector could not keep the report");
+    }
+
+    private void append(@Nullable Recording recording, List<Frame> frames) {
+        try {
+            if (recording != null) {
+                recording.append(frames.stream().map(Archive::bytesOf).toList());
+            }
+        } catch (IOException e) {
+            throw new Failure("cannot write to " + path + ": " + Failure.describe(e), e);
+        }
+    }
+
+    private static byte[] bytesOf(Frame frame) {
+        byte[] header = frame.header().toBytes(ByteOrder.LITTLE_ENDIAN);
+        byte[] bytes = Arrays.copyOf(header, header.length + frame.payload().size());
+        frame.payload().copyTo(bytes, header.length);
+        return bytes;
+    }
+
+    private void print(List<Frame> frames) throws IOException {
+        if (lines != null) {
+            for (Frame frame : frames) {
+                DssBuffer buffer = new DssBuffer(Report.TOPIC.mode(), frame.payload());
+                new Message(frame, buffer.reader().read(ITEMS)).writeLine(lines);
+            }
+            lines.flush();
         }
     }
 }

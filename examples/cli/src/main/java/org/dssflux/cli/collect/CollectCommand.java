@@ -10,6 +10,7 @@ import org.dssflux.cli.net.ServerOptions;
 import org.dssflux.cli.ranks.OrderOption;
 import org.dssflux.cli.ranks.View;
 import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.OutputFiles;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.cli.shell.Whole;
@@ -57,17 +58,41 @@ public final class CollectCommand implements Subcommand {
     @Override
     @SuppressWarnings("try") // The metrics server only needs closing.
     public void run(Terminal terminal) throws IOException {
+        checkDestinations(terminal);
         try (HTTPServer metrics = serveMetrics(terminal);
                 Archive archive = new Archive(recording, json ? terminal.out() : null)) {
             Collector collector = new Collector(cluster, archive, terminal::note);
             listening.serve(
                     terminal,
                     collector.server(),
+                    () -> {
+                        archive.start(terminal);
+                        // A link that led nowhere may lead to the recording now.
+                        requireOwnFile();
+                    },
                     uri -> Mono.fromCallable(() -> {
-                        watch(collector, uri, terminal);
+                        watch(collector, archive, uri, terminal);
                         return true;
                     }));
-            collector.check();
+        }
+    }
+
+    private void checkDestinations(Terminal terminal) throws IOException {
+        requireOwnFile();
+        if (recording != null && OutputFiles.isStdout(recording)) {
+            var unused = terminal.binaryOut();
+            if (json || !quiet) {
+                throw Failure.usage("--record " + recording + " is stdout, which then needs --quiet and no --json");
+            }
+        }
+        if (recording != null && OutputFiles.isStderr(recording)) {
+            throw Failure.usage("--record " + recording + " is stderr, whose messages would spoil the recording");
+        }
+    }
+
+    private void requireOwnFile() {
+        if (recording != null && listening.isUriFile(recording)) {
+            throw Failure.usage("--record and --uri-file name the same file");
         }
     }
 
@@ -91,7 +116,7 @@ public final class CollectCommand implements Subcommand {
         }
     }
 
-    private void watch(Collector collector, ContactUri uri, Terminal terminal) throws IOException {
+    private void watch(Collector collector, Archive archive, ContactUri uri, Terminal terminal) throws IOException {
         boolean showsTable = !json && !quiet;
         try (View view = showsTable ? View.open(terminal, sorting.order()) : View.plain(terminal, sorting.order())) {
             if (showsTable && terminal.outIsScreen()) {
@@ -100,7 +125,7 @@ public final class CollectCommand implements Subcommand {
             }
             collector.noteTo(view::note);
             do {
-                collector.check();
+                archive.check();
                 if (showsTable) {
                     view.show(cluster.state().snapshot());
                 }

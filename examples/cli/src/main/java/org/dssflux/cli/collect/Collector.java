@@ -23,7 +23,6 @@ final class Collector {
 
     private final Cluster cluster;
     private final Archive archive;
-    private final CompletableFuture<Void> broken = new CompletableFuture<>();
     private volatile Consumer<String> notes;
 
     Collector(Cluster cluster, Archive archive, Consumer<String> notes) {
@@ -43,27 +42,12 @@ final class Collector {
         notes = target;
     }
 
-    /** Throws if a report could not be kept. */
-    void check() {
-        broken.getNow(null);
-    }
-
     private Mono<Void> receive(Peer agent, Inbound<Report> reports) {
-        return reports.doOnNext(report -> {
-                    keep(agent, report);
+        return reports.concatMap(report -> archive.keep(agent, report).then(Mono.fromRunnable(() -> {
                     show(agent, report);
                     reports.confirm(1);
-                })
+                })))
                 .then();
-    }
-
-    private void keep(Peer agent, Report report) {
-        try {
-            archive.keep(agent, report);
-        } catch (IOException e) {
-            broken.completeExceptionally(e);
-            throw new Failure("the collector could not keep the report", e);
-        }
     }
 
     private void show(Peer agent, Report report) {

@@ -9,6 +9,7 @@ import java.util.List;
 import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.buffer.Reals;
+import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.NodeStats;
 import org.dssflux.transport.proc.ProcessSample;
@@ -30,6 +31,9 @@ record Report(String host, NodeStats node, List<ProcessSample> processes) {
                     item(NODE_STAT, Report::node),
                     item(PROCESS.repeated(), Report::processes))
             .withReals(Reals.SIX_DECIMALS);
+
+    /** The largest payload that {@code dss decode} reads. */
+    static final int MAX_BYTES = FrameOptions.defaults().maxFrameBytes();
 
     /** Described, so that a recording decodes without a schema. */
     static final Topic<Report> TOPIC = Topic.of(300, CODEC).withMode(Mode.DESCRIBED);

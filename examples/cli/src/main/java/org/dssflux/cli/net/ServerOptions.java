@@ -1,6 +1,7 @@
 package org.dssflux.cli.net;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Files;
@@ -12,6 +13,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Function;
 import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.OutputFiles;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.cli.shell.Whole;
 import org.dssflux.codec.value.ProcessName;
@@ -64,6 +66,15 @@ public final class ServerOptions {
         return host;
     }
 
+    /** Tells whether the URI will be written to this file. */
+    public boolean isUriFile(Path file) {
+        try {
+            return uriFile != null && OutputFiles.areOne(uriFile, file);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     /** Serves until SIGINT or SIGTERM. */
     public void serve(Terminal terminal, OobServer.Builder handlers) {
         serve(terminal, handlers, uri -> Mono.never());
@@ -74,9 +85,23 @@ public final class ServerOptions {
      * it throws. Open streams then get five seconds to end. The options override the builder's settings.
      */
     public void serve(Terminal terminal, OobServer.Builder handlers, Function<ContactUri, Mono<?>> work) {
-        Mono<Boolean> stop = terminal.stopRequested(GRACE);
-        OobServer server = configure(handlers).bindNow();
+        serve(terminal, handlers, () -> {}, work);
+    }
+
+    /**
+     * Also runs {@code whenBound} before it announces the URI. That is the place to change files, which a server that
+     * cannot start must leave alone.
+     */
+    public void serve(
+            Terminal terminal, OobServer.Builder handlers, Runnable whenBound, Function<ContactUri, Mono<?>> work) {
+        OobServer.Builder configured = configure(handlers);
+        if (uriFile != null) {
+            new UriFile(uriFile).check();
+        }
+        OobServer server = configured.bindNow();
         try {
+            whenBound.run();
+            Mono<Boolean> stop = terminal.stopRequested(GRACE);
             announce(terminal, server);
             Mono.firstWithSignal(stop, work.apply(server.uri())).block();
         } finally {
@@ -122,29 +147,8 @@ public final class ServerOptions {
                     + " is a peer; see --tls-cert, --tls-key and --tls-ca");
         }
         if (uriFile != null) {
-            try {
-                writeWhole(uriFile, server.uri() + "\n");
-            } catch (IOException e) {
-                throw new Failure("cannot write the URI file " + uriFile + ": " + Failure.describe(e), e);
-            }
+            new UriFile(uriFile).write(server.uri(), terminal);
         }
         terminal.note("listening at " + server.uri());
-    }
-
-    /** A reader sees the old file or the new one, never a part. */
-    private static void writeWhole(Path file, String text) throws IOException {
-        if (Files.exists(file) && !Files.isRegularFile(file)) {
-            // A pipe or a device must be written to, not replaced.
-            Files.writeString(file, text);
-            return;
-        }
-        Path target = Files.exists(file) ? file.toRealPath() : file;
-        Path draft = target.resolveSibling("." + UUID.randomUUID() + ".uri");
-        try {
-            Files.writeString(draft, text, StandardOpenOption.CREATE_NEW);
-            Files.move(draft, target, StandardCopyOption.ATOMIC_MOVE);
-        } finally {
-            Files.deleteIfExists(draft);
-        }
     }
 }
