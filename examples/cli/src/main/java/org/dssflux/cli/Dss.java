@@ -7,6 +7,7 @@ import org.dssflux.cli.datatype.DatatypeCommand;
 import org.dssflux.cli.demo.DemoCommand;
 import org.dssflux.cli.lines.DecodeCommand;
 import org.dssflux.cli.lines.EncodeCommand;
+import org.dssflux.cli.net.KeygenCommand;
 import org.dssflux.cli.orte.NamesCommand;
 import org.dssflux.cli.orte.PsCommand;
 import org.dssflux.cli.registry.RegistryCommand;
@@ -49,6 +50,7 @@ import reactor.core.Exceptions;
             TopCommand.class,
             AgentCommand.class,
             CollectCommand.class,
+            KeygenCommand.class,
             CompletionCommand.class,
         })
 public final class Dss {
@@ -126,6 +128,7 @@ public final class Dss {
             throw new ParameterException(chosen, "name a command: " + names);
         }
 
+        terminal.traceWarnings(stackTrace);
         try {
             runAndFlush(subcommand);
             return ExitCode.OK;

@@ -1,5 +1,6 @@
 package org.dssflux.transport.orte;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -81,6 +82,14 @@ public final class OrteClient {
     /** Sets the transport's limits, of which the handshake's deadline and the largest frame matter here. */
     public OrteClient limits(Limits limits) {
         return with(next -> next.transport = transport.limits(limits));
+    }
+
+    /**
+     * Reads a {@linkplain org.dssflux.transport.KeyFile key file}, for the name service of a dssflux server that has the
+     * same one. Open MPI's own daemons have no TLS, and its first bytes could freeze one.
+     */
+    public OrteClient key(Path file) {
+        return with(next -> next.transport = transport.key(file));
     }
 
     /** Sets whose names {@link #names} sees, which must be the MPI job's user. By default it is this process's. */

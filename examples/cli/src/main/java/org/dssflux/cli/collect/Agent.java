@@ -17,6 +17,9 @@ import reactor.core.publisher.Mono;
  * a slow collector gets fewer and fresher ones, and nothing queues.
  */
 final class Agent {
+    /** The count of an agent whose only end is a signal. */
+    static final long ENDLESS = Long.MAX_VALUE;
+
     private static final Duration RETRY = Duration.ofSeconds(1);
     private static final Duration GOODBYE = Duration.ofSeconds(2);
 
@@ -34,13 +37,19 @@ final class Agent {
         this.notes = notes;
     }
 
-    /** Returns once {@code count} reports are confirmed, or on a signal. Only the first contact has a deadline. */
+    /**
+     * Returns once {@code count} reports are confirmed, and fails on a signal before that, unless it is endless. Only the
+     * first contact has a deadline.
+     */
     void run(Duration interval, long count, Duration firstContact) {
         Optional<Peer> collector = reach(firstContact);
         while (collector.isPresent() && !report(collector.get(), interval, count)) {
             collector = waitFor(RETRY) ? reach(ChronoUnit.FOREVER.getDuration()) : Optional.empty();
         }
         notes.accept(Snapshot.count(confirmed, "report") + " confirmed, " + unconfirmed + " not confirmed");
+        if (count != ENDLESS && confirmed < count) {
+            throw Failure.stopped();
+        }
     }
 
     /** Empty on a signal. */

@@ -20,8 +20,8 @@ import picocli.CommandLine.Option;
                     + " often while the collector is slow."
         },
         footer = {
-            "  mpirun --map-by ppr:1:node --bind-to none dss agent collector.uri",
-            "  srun --overlap --ntasks-per-node=1 dss agent collector.uri"
+            "  mpirun --map-by ppr:1:node --bind-to none dss agent collector.uri --key dss.key",
+            "  srun --overlap --ntasks-per-node=1 dss agent collector.uri --key dss.key"
         })
 public final class AgentCommand implements Subcommand {
     @Mixin
@@ -39,7 +39,7 @@ public final class AgentCommand implements Subcommand {
             paramLabel = "N",
             converter = Whole.Positive.class,
             description = "Exit once N reports are confirmed.")
-    long count = Long.MAX_VALUE;
+    long count = Agent.ENDLESS;
 
     @Option(
             names = "--wait",

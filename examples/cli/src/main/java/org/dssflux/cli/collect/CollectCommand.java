@@ -4,8 +4,10 @@ import io.netty.util.NetUtil;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Objects;
 import org.dssflux.cli.net.ServerOptions;
 import org.dssflux.cli.ranks.OrderOption;
 import org.dssflux.cli.ranks.View;
@@ -25,7 +27,7 @@ import reactor.core.publisher.Mono;
 @Command(
         name = "collect",
         description = "Receive from any number of 'dss agent's, and show their ranks in a live table.",
-        footer = "  dss collect --host 0.0.0.0 --uri-file collector.uri --prometheus 9464 --record run.dss")
+        footer = "  dss collect --host 0.0.0.0 --key dss.key --uri-file collector.uri --record run.dss")
 public final class CollectCommand implements Subcommand {
     private static final Duration REFRESH = Duration.ofSeconds(1);
 
@@ -49,9 +51,16 @@ public final class CollectCommand implements Subcommand {
             names = "--prometheus",
             paramLabel = "PORT",
             converter = Whole.PortOrZero.class,
-            description = "Serve the latest figures at /metrics, on the address of --host. 0 takes a free port.")
+            description = "Serve the latest figures at /metrics, to any user of this host. 0 takes a free port.")
     @Nullable
     Integer metricsPort;
+
+    @Option(
+            names = "--metrics-host",
+            paramLabel = "HOST",
+            description = "The address for --prometheus, which has no TLS and admits anyone. Default: 127.0.0.1.")
+    @Nullable
+    String metricsHost;
 
     private final Cluster cluster = new Cluster();
 
@@ -98,21 +107,25 @@ public final class CollectCommand implements Subcommand {
 
     private @Nullable HTTPServer serveMetrics(Terminal terminal) {
         if (metricsPort == null) {
+            if (metricsHost != null) {
+                throw Failure.usage("--metrics-host needs --prometheus PORT");
+            }
             return null;
         }
+        String host = Objects.requireNonNullElse(metricsHost, "127.0.0.1");
         PrometheusRegistry registry = new PrometheusRegistry();
         registry.register(new Metrics(cluster));
         try {
             HTTPServer metrics = HTTPServer.builder()
-                    .hostname(listening.host())
+                    .inetAddress(InetAddress.getByName(host))
                     .port(metricsPort)
                     .registry(registry)
                     .buildAndStart();
-            String where = NetUtil.toSocketAddressString(listening.host(), metrics.getPort());
+            String where = NetUtil.toSocketAddressString(host, metrics.getPort());
             terminal.note("metrics at http://" + where + "/metrics");
             return metrics;
         } catch (IOException e) {
-            throw new Failure("cannot serve metrics on port " + metricsPort + ": " + e.getMessage(), e);
+            throw new Failure("cannot serve metrics on " + host + ", port " + metricsPort + ": " + e.getMessage(), e);
         }
     }
 

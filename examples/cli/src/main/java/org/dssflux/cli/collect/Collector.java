@@ -1,7 +1,5 @@
 package org.dssflux.cli.collect;
 
-import java.io.IOException;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.transport.Inbound;

@@ -37,12 +37,17 @@ public final class DemoCommand implements Subcommand {
             description = "How long each of the three phases lasts. Default: 3.")
     Duration phase = Duration.ofSeconds(3);
 
+    @Option(
+            names = Receiver.INSECURE,
+            description = "Let other users of this host reach the receiver, on a system that cannot tell them apart.")
+    boolean insecure;
+
     private final Sampler sampler = Sampler.local();
     private final Samples samples = new Samples(sampler);
 
     @Override
     public void run(Terminal terminal) throws IOException {
-        try (ReceiverProcess receiver = ReceiverProcess.start()) {
+        try (ReceiverProcess receiver = ReceiverProcess.start(insecure)) {
             terminal.println("Streaming PSTATs, Open MPI's process statistics, from this JVM to a second one.");
             terminal.println(
                     "This machine's " + samples.refresh() + " processes are sampled once a second, and the latest");

@@ -6,6 +6,8 @@ import static org.dssflux.codec.buffer.DssTypes.PSTAT;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.util.List;
+import org.dssflux.cli.net.ServerOptions;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Program;
 import org.dssflux.cli.shell.Terminal;
@@ -21,6 +23,7 @@ import reactor.core.publisher.Sinks;
 /** The demo's second JVM. */
 public final class Receiver {
 
+    static final String INSECURE = "--insecure";
     static final int SOCKET_BUFFER_BYTES = 64 * 1024;
     static final Topic<ProcessStats> STATS = Topic.of(200, PSTAT);
 
@@ -35,7 +38,7 @@ public final class Receiver {
     public static void main(String[] arguments) {
         Program.runAndExit(terminal -> {
             try {
-                serve(terminal);
+                serve(terminal, List.of(arguments).contains(INSECURE));
                 return ExitCode.OK;
             } catch (IOException | RuntimeException e) {
                 if (!terminal.outputClosed()) {
@@ -47,19 +50,19 @@ public final class Receiver {
     }
 
     /** Prints its URI and serves until stdin closes, which happens however the first JVM ends. */
-    private static void serve(Terminal terminal) throws IOException {
+    private static void serve(Terminal terminal, boolean insecure) throws IOException {
         // Ctrl-C reaches both processes, and this one has to stay for the final count.
         var unused = terminal.stopRequested();
         Sinks.Many<Boolean> running = Sinks.many().replay().latestOrDefault(true);
         Tally.Counter received = new Tally.Counter();
-        OobServer server = OobServer.create()
+        OobServer.Builder handlers = OobServer.create()
                 .socketBufferBytes(SOCKET_BUFFER_BYTES)
                 .onStream(STATS, (peer, stats) -> consume(stats, running.asFlux(), received))
                 .onRequest(CONTROL, (peer, run) -> {
                     running.tryEmitNext(run);
                     return Mono.just(received.tally());
-                })
-                .bindNow();
+                });
+        OobServer server = ServerOptions.bind(insecure ? handlers : handlers.sameUserOnly(), INSECURE);
         try (InputStream parent = terminal.open(null)) {
             terminal.println(server.uri().toString());
             parent.transferTo(OutputStream.nullOutputStream());

@@ -20,12 +20,15 @@ final class ReceiverProcess implements AutoCloseable {
     }
 
     /** Starts a JVM on this one's class path, which is just the jar wherever that has been copied. */
-    static ReceiverProcess start() throws IOException {
+    static ReceiverProcess start(boolean insecure) throws IOException {
         String java = Path.of(System.getProperty("java.home"), "bin", "java").toString();
         String classPath = System.getProperty("java.class.path");
         // The manifest's grant of native access counts only with -jar.
         ProcessBuilder command = new ProcessBuilder(
                 java, "-Xmx32m", "--enable-native-access=ALL-UNNAMED", "-cp", classPath, Receiver.class.getName());
+        if (insecure) {
+            command.command().add(Receiver.INSECURE);
+        }
         return new ReceiverProcess(
                 command.redirectError(ProcessBuilder.Redirect.INHERIT).start());
     }

@@ -25,6 +25,6 @@ public final class Remote {
 
     /** As {@link #connect()}, with a client that has other settings. */
     public Mono<Peer> connect(OobClient.Builder client) {
-        return tls.forClient().map(client::tls).orElse(client).connect(Contact.parse(uri));
+        return tls.forClient(client).connect(Contact.parse(uri));
     }
 }

@@ -4,18 +4,16 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
-import java.nio.file.Files;
+import java.nio.file.FileSystemException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.function.Function;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.OutputFiles;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.cli.shell.Whole;
+import org.dssflux.codec.DssException;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.oob.OobServer;
@@ -33,7 +31,11 @@ public final class ServerOptions {
     @Nullable
     Path uriFile;
 
-    @Option(names = "--host", paramLabel = "HOST", description = "The address to listen on. Default: 127.0.0.1.")
+    @Option(
+            names = "--host",
+            paramLabel = "HOST",
+            description =
+                    "The address to listen on. Default: 127.0.0.1. Any beyond loopback needs --key, --tls-* or --insecure.")
     String host = "127.0.0.1";
 
     @Option(
@@ -59,12 +61,7 @@ public final class ServerOptions {
     String advertised;
 
     @Mixin
-    TlsOptions tls = new TlsOptions();
-
-    /** Returns the address to listen on. */
-    public String host() {
-        return host;
-    }
+    Admission admission = new Admission();
 
     /** Tells whether the URI will be written to this file. */
     public boolean isUriFile(Path file) {
@@ -98,7 +95,7 @@ public final class ServerOptions {
         if (uriFile != null) {
             new UriFile(uriFile).check();
         }
-        OobServer server = configured.bindNow();
+        OobServer server = bind(configured, "--key FILE (from 'dss keygen FILE') or --insecure");
         try {
             whenBound.run();
             Mono<Boolean> stop = terminal.stopRequested(GRACE);
@@ -115,9 +112,21 @@ public final class ServerOptions {
             OobServer.Builder server = handlers.host(address.getHostAddress()).port(port);
             server = processName(address).map(server::name).orElse(server);
             server = advertised == null ? server : server.advertise(advertised);
-            return tls.forServer().map(server::tls).orElse(server);
+            return admission.guard(server, address);
         } catch (IllegalArgumentException e) {
             throw Failure.usage(Failure.describe(e));
+        }
+    }
+
+    /** Binds. On a system that cannot tell users apart, the failure names {@code options} as the cure. */
+    public static OobServer bind(OobServer.Builder server, String options) {
+        try {
+            return server.bindNow();
+        } catch (DssException e) {
+            // The only file that binding reads is the kernel's table of sockets.
+            throw e.getCause() instanceof FileSystemException
+                    ? new Failure(e.getMessage() + "; give " + options, e)
+                    : e;
         }
     }
 
@@ -142,10 +151,7 @@ public final class ServerOptions {
     }
 
     private void announce(Terminal terminal, OobServer server) {
-        if (!tls.isOn() && !server.address().getAddress().isLoopbackAddress()) {
-            terminal.note("dss: warning: listening on " + host + " without TLS, so anyone who can reach the port"
-                    + " is a peer; see --tls-cert, --tls-key and --tls-ca");
-        }
+        admission.warning(server.address().getAddress()).ifPresent(text -> terminal.note("dss: warning: " + text));
         if (uriFile != null) {
             new UriFile(uriFile).write(server.uri(), terminal);
         }

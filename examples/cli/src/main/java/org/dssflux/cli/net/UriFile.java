@@ -74,8 +74,9 @@ final class UriFile {
         if (!Files.isRegularFile(path) || Files.size(path) > MAX_BYTES) {
             return false;
         }
-        String text =
-                new String(Files.readAllBytes(path), UTF_8).replace("\uFEFF", "").strip();
+        String text = new String(Files.readAllBytes(path), UTF_8)
+                .replace("\uFEFF", "")
+                .strip();
         return text.isEmpty() || (text.lines().count() == 1 && isUri(text));
     }
 

@@ -2,6 +2,7 @@ package org.dssflux.cli.orte;
 
 import java.time.Duration;
 import java.util.Objects;
+import org.dssflux.cli.net.KeyOption;
 import org.dssflux.cli.net.Remote;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Seconds;
@@ -44,6 +45,9 @@ public final class NamesCommand {
         @Mixin
         DaemonOptions daemon = new DaemonOptions();
 
+        @Mixin
+        KeyOption shared = new KeyOption();
+
         abstract void run(NameService names, Terminal terminal);
 
         @Override
@@ -51,6 +55,7 @@ public final class NamesCommand {
             try {
                 OrteClient client =
                         userId == null ? daemon.client() : daemon.client().userId(userId);
+                client = shared.file().map(client::key).orElse(client);
                 NameService names =
                         Objects.requireNonNull(client.names(Contact.parse(uri)).block());
                 try {

@@ -7,14 +7,18 @@ import java.util.logging.LogRecord;
 import java.util.logging.Logger;
 import java.util.logging.SimpleFormatter;
 import org.dssflux.transport.oob.OobServer;
+import org.jspecify.annotations.Nullable;
 import reactor.util.Loggers;
 
-/** Shows the warnings of Reactor, Netty and dssflux on stderr, one line each. */
+/** Shows the warnings of Reactor, Netty and dssflux on stderr, one line each, and their traces on request. */
 final class Logging extends Handler {
+    /** A chain of causes may be a loop. */
+    private static final int MAX_CAUSES = 16;
+
     private final Terminal terminal;
     private final SimpleFormatter formatter = new SimpleFormatter();
 
-    private Logging(Terminal terminal) {
+    Logging(Terminal terminal) {
         this.terminal = terminal;
     }
 
@@ -34,8 +38,25 @@ final class Logging extends Handler {
         if (OobServer.class.getName().equals(entry.getLoggerName())) {
             return;
         }
-        String cause = entry.getThrown() == null ? "" : ": " + Failure.describe(entry.getThrown());
-        terminal.note("dss: warning: " + formatter.formatMessage(entry) + cause);
+        Throwable thrown = entry.getThrown();
+        terminal.note("dss: warning: " + formatter.formatMessage(entry) + withCauses(thrown));
+        if (thrown != null && terminal.tracesWarnings()) {
+            terminal.noteStackTrace(thrown);
+        }
+    }
+
+    /** Leaves out a cause that its wrapper has quoted. */
+    private static String withCauses(@Nullable Throwable thrown) {
+        StringBuilder text = new StringBuilder();
+        Throwable cause = thrown;
+        for (int depth = 0; cause != null && depth < MAX_CAUSES; depth++) {
+            String words = Failure.describe(cause);
+            if (text.indexOf(words) < 0) {
+                text.append(depth == 0 ? ": " : "; caused by ").append(words);
+            }
+            cause = cause.getCause();
+        }
+        return text.toString();
     }
 
     @Override

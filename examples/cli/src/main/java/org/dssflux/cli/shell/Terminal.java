@@ -34,6 +34,7 @@ public final class Terminal {
 
     private final CompletableFuture<Boolean> stop = new CompletableFuture<>();
     private volatile boolean stopsGracefully;
+    private volatile boolean tracesWarnings;
     private volatile Duration grace = Duration.ZERO;
 
     /** Creates a terminal on the given streams, of which {@code out} must not buffer. */
@@ -129,6 +130,15 @@ public final class Terminal {
     /** Writes a stack trace to stderr. */
     public void noteStackTrace(Throwable failure) {
         err.noteStackTrace(failure);
+    }
+
+    /** Sets whether a logged warning is followed by the stack trace of its exception. */
+    public void traceWarnings(boolean on) {
+        tracesWarnings = on;
+    }
+
+    boolean tracesWarnings() {
+        return tracesWarnings;
     }
 
     /** Replaces the status line on stderr, if that is a screen. An empty text removes it. */

@@ -88,6 +88,14 @@ class AgentTest {
     }
 
     @Test
+    void stoppedBeforeItsCountItFails() {
+        DssRun agent = dss("agent", directory.resolve("absent.uri"), "--pid", SELF, "--count", 1, "--wait", 100);
+
+        assertThat(agent.awaitErr("waiting for the collector").stop().fails(1))
+                .contains("0 reports confirmed", "stopped before the end");
+    }
+
+    @Test
     void matchSelectsByCommandLine() {
         String mark = UUID.randomUUID().toString();
         Path uri = directory.resolve("collector.uri");

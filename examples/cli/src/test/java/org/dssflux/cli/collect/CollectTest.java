@@ -90,6 +90,19 @@ class CollectTest {
     }
 
     @Test
+    void metricsStayOnLoopbackUnlessTheyAreMoved() throws IOException {
+        try (DssRun collector = collect("--quiet", "--host", "127.0.0.2", "--prometheus", 0)) {
+            assertThat(collector.err()).contains("http://127.0.0.1:");
+            assertThat(Scrape.of(collector).value("dss_agents")).isZero();
+        }
+        try (DssRun collector = collect("--quiet", "--metrics-host", "127.0.0.2", "--prometheus", 0)) {
+            assertThat(collector.err()).contains("http://127.0.0.2:");
+            assertThat(Scrape.of(collector).value("dss_agents")).isZero();
+        }
+        assertThat(dss("collect", "--metrics-host", "127.0.0.2").fails(2)).contains("--prometheus");
+    }
+
+    @Test
     void textFromAPeerStaysText() throws IOException {
         String host = "n\"} 1\nforged{a=\"\033[2J\u009b\u202e\\";
         String command = "\033]0;title\007\udcff";

@@ -95,12 +95,14 @@ class MiniClusterTest {
     @Test
     void eachAgentDeliversItsHostAndExactlyItsTwoRanks(@TempDir Path directory) {
         String file = directory.resolve("collector.uri").toString();
+        String key = "--key=" + directory.resolve("dss.key");
+        finish(onLogin("keygen", directory.resolve("dss.key").toString()));
         List<JsonNode> reports;
-        try (Child collector = onLogin("collect", "--host", LOGIN_ADDRESS, "--uri-file", file, "--json")) {
+        try (Child collector = onLogin("collect", "--host", LOGIN_ADDRESS, key, "--uri-file", file, "--json")) {
             collector.awaitErr("listening");
             // The mark tells this test's processes from those of other clusters, whose hosts have the same names.
             List<String> launch = List.of("mpirun", "--map-by", "ppr:1:node", "-x", "SLURM_JOB_ID=" + NAME);
-            finish(cluster(launch, dss("agent", file, "--count", "2", "--interval", "0.2")));
+            finish(cluster(launch, dss("agent", file, key, "--count", "2", "--interval", "0.2")));
             collector.process().toHandle().destroy();
             reports = jsonLines(finish(collector));
         }
