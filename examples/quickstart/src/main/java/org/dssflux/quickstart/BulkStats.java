@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.ProcessStats;
+import org.dssflux.transport.Batching;
 import org.dssflux.transport.Progress;
 import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.OobServer;
@@ -24,12 +25,7 @@ public final class BulkStats {
     /** Returns a collector. While {@code store} is busy with a batch, the sender has to wait. */
     static OobServer.Builder collector(int batchSize, Function<List<ProcessStats>, Mono<Void>> store) {
         return OobServer.create()
-                .onStream(
-                        STATS,
-                        (peer, stats) -> stats.buffer(batchSize)
-                                .concatMap(
-                                        batch -> store.apply(batch).doOnSuccess(stored -> stats.confirm(batch.size())))
-                                .then());
+                .onBatch(STATS, Batching.of(batchSize, Duration.ofSeconds(1)), (peer, batch) -> store.apply(batch));
     }
 
     /** Returns samples of this process, made only as they are asked for. */

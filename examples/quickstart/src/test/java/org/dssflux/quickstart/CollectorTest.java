@@ -60,6 +60,6 @@ class CollectorTest {
                 .thenAwait(Duration.ofSeconds(1))
                 .verifyErrorSatisfies(error ->
                         assertThat(((StreamException) error).progress()).isEqualTo(new Progress(250, 250, 200, 0)));
-        assertThat(stored).hasSize(200);
+        assertThat(stored).hasSize(250); // more may be stored than the sender knows
     }
 }

@@ -85,7 +85,7 @@ class DaemonsGuideTest {
         CompletableFuture<Peer> early = connect.toFuture();
 
         try (OobServer server = Daemons.daemon(WORKER)) {
-            Path draft = Files.writeString(directory.resolve("worker.tmp"), server.uri() + "\n");
+            Path draft = Files.writeString(Files.createTempFile(directory, "worker", null), server.uri() + "\n");
             Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
 
             assertThat(early.join()

@@ -15,13 +15,12 @@ import org.dssflux.transport.link.Network;
 import org.dssflux.transport.link.TcpNetwork;
 import org.dssflux.transport.session.Budget;
 import org.dssflux.transport.session.Environment;
-import org.dssflux.transport.session.Faults;
+import org.dssflux.transport.session.Logs;
 import org.dssflux.transport.session.Session;
 import org.dssflux.transport.session.Signal;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
-import reactor.util.Loggers;
 
 /** One running server or client: its name, and what its sessions share. */
 final class Endpoint {
@@ -85,8 +84,8 @@ final class Endpoint {
     boolean accepts(PeerIdentity identity) {
         try {
             return settings.accepts.test(identity);
-        } catch (RuntimeException e) {
-            Loggers.getLogger(Endpoint.class).warn("Refusing {}: the rule failed with {}", identity, Faults.forLog(e));
+        } catch (Throwable thrown) {
+            Logs.warn("Refusing " + identity + ": the rule failed", thrown);
             return false;
         }
     }

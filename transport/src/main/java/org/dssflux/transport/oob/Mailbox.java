@@ -1,20 +1,28 @@
 package org.dssflux.transport.oob;
 
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.dssflux.codec.frame.Topic;
-import org.dssflux.transport.Inbound;
+import org.dssflux.transport.Batching;
+import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException;
+import org.dssflux.transport.StreamException.Reason;
+import org.dssflux.transport.session.Batches;
 import org.dssflux.transport.session.Call;
 import org.dssflux.transport.session.Faults;
+import org.dssflux.transport.session.Guard;
+import org.dssflux.transport.session.Inbox;
+import org.dssflux.transport.session.Logs;
 import org.dssflux.transport.session.Outgoing;
 import org.dssflux.transport.session.Session;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +41,11 @@ import reactor.util.context.Context;
 final class Mailbox {
     private static final Logger LOG = Loggers.getLogger(Mailbox.class);
     private static final int BATCH_BYTES = 256 * 1024;
+    private static final Batching ONE_BY_ONE = Batching.of(1, Duration.ZERO);
+
+    /** These come with a stream's result, whose counts are final. */
+    private static final Set<Reason> FAULTS_OF_ONE_VALUE =
+            EnumSet.of(Reason.FAILED, Reason.APPLICATION, Reason.BAD_DATA);
 
     /** Marks the context of a message's handler. */
     private static final Context IN_HANDLER = Context.of(Mailbox.class, true);
@@ -54,25 +67,18 @@ final class Mailbox {
     }
 
     /** Gives a handler a stream's values one at a time. */
-    static <T> Flux<Void> handle(
-            Topic<T> topic, Peer peer, Inbound<T> messages, BiFunction<Peer, T, ? extends Publisher<Void>> handler) {
-        AtomicBoolean failed = new AtomicBoolean();
-        // A fault further on in the stream must not cancel the handler of a good message.
-        return messages.concatMapDelayError(message -> Flux.defer(() -> handler.apply(peer, message))
-                        .doOnComplete(() -> {
-                            if (!failed.get()) {
-                                messages.confirm(1);
-                            }
-                        })
-                        .onErrorResume(error -> {
-                            failed.set(true);
-                            LOG.warn(
-                                    "The handler of {} failed on a message from {}: {}",
-                                    topic,
-                                    peer.name(),
-                                    Faults.forLog(error));
-                            return Mono.empty();
-                        }))
+    static <T> Mono<Void> handle(
+            Topic<T> topic, Peer peer, Inbox<T> messages, BiFunction<Peer, T, ? extends Publisher<Void>> handler) {
+        return Batches.handle(messages, ONE_BY_ONE, Duration.ZERO, one -> {
+                    Flux<Void> handled = Guard.defer(() -> handler.apply(peer, one.get(0)));
+                    return !peer.isPlain()
+                            ? handled
+                            : handled.onErrorResume(error -> {
+                                Logs.warn(
+                                        "The handler of " + topic + " failed on a message from " + peer.name(), error);
+                                return Mono.empty();
+                            });
+                })
                 .contextWrite(IN_HANDLER);
     }
 
@@ -91,11 +97,17 @@ final class Mailbox {
             }
             // Handlers that waited for each other's messages would never end. So they wait only to slow a flood, or
             // for the write to a plain peer, whose connection may end with the handler.
-            waits = !sender.contextView().hasKey(Mailbox.class)
-                    || !session.ends().speaksStreams()
-                    || bytes > maxBytes / 2;
-            letter = new Letter(
-                    topic, frame, isOneValue, waits ? error -> report(sender, error) : error -> log(topic, error));
+            boolean isHandlers =
+                    sender.contextView().hasKey(Mailbox.class) && session.ends().speaksStreams();
+            waits = !isHandlers || bytes > maxBytes / 2;
+            letter = new Letter(topic, frame, isOneValue, error -> {
+                if (isHandlers) {
+                    log(topic, error);
+                }
+                if (waits) {
+                    report(sender, isHandlers ? null : error);
+                }
+            });
             bytes += frame.length;
             queue = waiting.putIfAbsent(topic.tag(), new ArrayDeque<>());
             if (queue != null) {
@@ -120,7 +132,7 @@ final class Mailbox {
 
     private void log(Topic<?> topic, @Nullable Throwable error) {
         if (error != null) {
-            Object why = error instanceof StreamException failure ? failure.reason() : Faults.forLog(error);
+            Object why = error instanceof StreamException ? error.toString() : Faults.forLog(error);
             LOG.warn(
                     "A handler's message on {} to {} has failed: {}",
                     topic,
@@ -132,20 +144,35 @@ final class Mailbox {
     private void send(List<Letter> batch) {
         Topic<?> topic = batch.get(0).topic();
         List<byte[]> frames = batch.stream().map(Letter::frame).toList();
-        Call.send(session, () -> Outgoing.ofPacked(session, topic, frames), true)
-                .subscribe(null, error -> onResult(batch, error), () -> onResult(batch, null));
+        Outgoing outgoing = Outgoing.ofPacked(session, topic, frames);
+        Call.send(session, () -> outgoing, true)
+                .subscribe(
+                        null,
+                        error -> onFailure(batch, error, outgoing.taken()),
+                        () -> settle(batch, batch.size(), batch.size(), null));
     }
 
-    private void onResult(List<Letter> batch, @Nullable Throwable error) {
-        long succeeded = error == null ? batch.size() : 0;
-        int done = batch.size();
-        if (error instanceof StreamException failure
-                && failure.reason() == StreamException.Reason.BAD_DATA
-                && batch.stream().allMatch(Letter::isOneValue)) {
-            // A result has the final counts, so no handler has seen those after the bad one, and they can go again.
-            succeeded = failure.progress().confirmed();
-            done = (int) Math.min(done - 1, failure.progress().delivered()) + 1;
+    /** Tells the letters that succeeded from those that failed, and from those that no handler saw, which go again. */
+    private void onFailure(List<Letter> batch, Throwable error, long takenBytes) {
+        if (!(error instanceof StreamException failure) || !FAULTS_OF_ONE_VALUE.contains(failure.reason())) {
+            settle(batch, 0, batch.size(), error);
+            return;
         }
+        Progress counts = failure.progress();
+        long seen = 0;
+        long seenBytes = 0;
+        while (seenBytes < takenBytes && seen < batch.size()) {
+            seenBytes += batch.get((int) seen++).frame().length;
+        }
+        boolean countsAreLetters = batch.stream().allMatch(Letter::isOneValue)
+                || (seenBytes == takenBytes && seen == counts.delivered() && counts.confirmed() >= seen - 1);
+        seen = countsAreLetters ? counts.delivered() : seen;
+        boolean nextIsBad = failure.reason() == Reason.BAD_DATA && (countsAreLetters || seenBytes == takenBytes);
+        int done = (int) Math.max(1, Math.min(batch.size(), nextIsBad ? seen + 1 : seen));
+        settle(batch, countsAreLetters ? Math.min(counts.confirmed(), done - 1) : 0, done, error);
+    }
+
+    private void settle(List<Letter> batch, long succeeded, int done, @Nullable Throwable error) {
         List<Letter> next = takeNext(batch.subList(0, done), batch.subList(done, batch.size()));
         if (!next.isEmpty()) {
             send(next);

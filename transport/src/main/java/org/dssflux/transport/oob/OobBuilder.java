@@ -3,6 +3,7 @@ package org.dssflux.transport.oob;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.SslContext;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
@@ -11,14 +12,18 @@ import java.util.function.UnaryOperator;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.Text;
+import org.dssflux.transport.Batching;
 import org.dssflux.transport.CallTopic;
 import org.dssflux.transport.Inbound;
 import org.dssflux.transport.KeyFile;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerIdentity;
+import org.dssflux.transport.StreamException;
 import org.dssflux.transport.link.Network;
 import org.dssflux.transport.link.Tls;
+import org.dssflux.transport.session.Batches;
 import org.dssflux.transport.session.Faults;
+import org.dssflux.transport.session.Inbox;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
@@ -29,8 +34,8 @@ import reactor.netty.resources.LoopResources;
  * is immutable: each method returns a new one. A tag takes one handler; a second is an {@link IllegalArgumentException}.
  *
  * <p>Handlers run on the connection's event loop and must not block, unless {@link #handlerScheduler} is set. A
- * handler is cancelled when its caller cancels. Its error harms nothing else, and goes to that caller, except from
- * {@link #onMessage onMessage}. The exception's class and message cross the wire, so keep secrets out of them.
+ * handler is cancelled when its caller cancels. Whatever it throws harms nothing else: the caller gets {@code FAILED}
+ * and an id, under which this side logs the exception. Only the text of {@link StreamException#application} crosses the wire.
  *
  * @param <B> the builder's own type
  */
@@ -52,16 +57,41 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
      * handler ends sooner, the connection is closed.
      */
     public final <T> B onStream(Topic<T> topic, BiFunction<Peer, Inbound<T>, ? extends Publisher<Void>> handler) {
-        return with(next -> next.add(new Settings.Handler<T, Void>(topic, null, handler)));
+        return onValues(topic, handler);
     }
 
     /**
-     * Handles {@linkplain Peer#tell one-way messages}: those from one peer one at a time and in order. Nobody waits
-     * for an answer, so a handler's error is logged and the next message follows. Values are confirmed up to the first
-     * that fails. A handler may return a {@link Peer#tell} of its own.
+     * Handles {@linkplain Peer#tell one-way messages}: those from one peer one at a time and in order. A handler's error
+     * fails that message's {@code tell}, and the next message follows; a {@link Peer#send} ends there. A plain peer cannot be
+     * told, so its failed message is only logged. A handler may return a {@link Peer#tell} of its own.
      */
     public final <T> B onMessage(Topic<T> topic, BiFunction<Peer, T, ? extends Publisher<Void>> handler) {
-        return onStream(topic, (peer, messages) -> Mailbox.handle(topic, peer, messages, handler));
+        return onValues(topic, (peer, messages) -> Mailbox.handle(topic, peer, messages, handler));
+    }
+
+    /** Returns {@link #onBatch(Topic, Batching, BiFunction)} with {@link Batching#defaults()}. */
+    public final <T> B onBatch(Topic<T> topic, BiFunction<Peer, List<T>, ? extends Publisher<Void>> handler) {
+        return onBatch(topic, Batching.defaults(), handler);
+    }
+
+    /**
+     * Handles each stream in batches, and {@linkplain Inbound#confirm confirms} a batch once its publisher, and that of every
+     * earlier one, has completed. A batch is never empty, and its list is the handler's own.
+     *
+     * <p>However the stream ends, the values that were delivered are handed over first. After a cancel they have the
+     * {@linkplain Limits#closeTimeout close timeout} to be stored. A batch that fails ends the stream, and no later one starts.
+     */
+    public final <T> B onBatch(
+            Topic<T> topic, Batching batching, BiFunction<Peer, List<T>, ? extends Publisher<Void>> handler) {
+        Objects.requireNonNull(batching, "batching");
+        return onValues(
+                topic,
+                (peer, values) -> Batches.handle(
+                        values, batching, peer.limits.closeTimeout(), batch -> handler.apply(peer, batch)));
+    }
+
+    private <T> B onValues(Topic<T> topic, BiFunction<Peer, ? super Inbox<T>, ? extends Publisher<Void>> handler) {
+        return with(next -> next.add(new Settings.Handler<T, Void>(topic, null, handler)));
     }
 
     /** Answers each {@linkplain Peer#request request} with at most one reply. */

@@ -5,6 +5,7 @@ import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.Contact;
 import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.PeerException;
+import org.dssflux.transport.session.Guard;
 import reactor.core.publisher.Mono;
 
 /**
@@ -51,7 +52,8 @@ public final class OobClient {
 
         /** Connects, reading the contact's file and resolving its names anew. Cancelling abandons the handshake. */
         public Mono<Peer> connect(Contact contact) {
-            return Mono.defer(() -> new Dialer(endpoint(), contact.uri()).connect(ContactUri.ANY_NAME));
+            return Guard.around(Mono.defer(() -> new Dialer(endpoint(), contact.uri()).connect(ContactUri.ANY_NAME))
+                    .onErrorStop());
         }
 
         /**
@@ -61,7 +63,9 @@ public final class OobClient {
         public Mono<ProcessName> probe(Contact contact) {
             return contact.uri()
                     .flatMap(uri -> new Locator(endpoint()).probe(uri))
-                    .map(Locator.Place::name);
+                    .map(Locator.Place::name)
+                    .onErrorStop()
+                    .as(Guard::around);
         }
 
         private Endpoint endpoint() {

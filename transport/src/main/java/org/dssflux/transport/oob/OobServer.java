@@ -21,6 +21,7 @@ import org.dssflux.transport.StreamException;
 import org.dssflux.transport.link.Link;
 import org.dssflux.transport.link.Network;
 import org.dssflux.transport.link.SocketOwners;
+import org.dssflux.transport.session.Guard;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
@@ -98,7 +99,7 @@ public final class OobServer implements Disposable, AutoCloseable {
      * fails with a {@link PeerException}. Cancelling leaves the dial to those who share it.
      */
     public Mono<Peer> peer(ProcessName name) {
-        return peers.peer(name);
+        return Guard.around(peers.peer(name));
     }
 
     /** Returns the peers that have a session now. */
@@ -111,7 +112,7 @@ public final class OobServer implements Disposable, AutoCloseable {
      * down, and fails if its subscriber falls 65,536 events behind. The subscriber must not block.
      */
     public Flux<PeerEvent> events() {
-        return peers.events();
+        return Guard.around(peers.events());
     }
 
     /**
@@ -119,7 +120,7 @@ public final class OobServer implements Disposable, AutoCloseable {
      * it comes. It completes by the deadline, and never fails. Cancelling cancels what is under way.
      */
     public <R> Flux<Outcome<R>> broadcast(Function<Peer, ? extends Mono<R>> action, Duration deadline) {
-        return Flux.defer(() -> {
+        return Guard.defer(() -> {
             Set<ProcessName> names = peers.names();
             return Flux.fromIterable(names).flatMap(name -> outcome(name, action, deadline), Math.max(1, names.size()));
         });
@@ -139,7 +140,7 @@ public final class OobServer implements Disposable, AutoCloseable {
         Duration bounded = Duration.ofNanos(Math.min(TimeUnit.NANOSECONDS.convert(deadline), Long.MAX_VALUE / 4));
         return peer(name)
                 .doOnNext(peer -> reached.set(true))
-                .<R>flatMap(action)
+                .<R>flatMap(peer -> Mono.fromDirect(Guard.<R>defer(() -> action.apply(peer))))
                 .timeout(bounded, late, endpoint.environment.clock())
                 .singleOptional()
                 .map(reply -> new Outcome<>(name, reply, Optional.empty()))
@@ -173,7 +174,7 @@ public final class OobServer implements Disposable, AutoCloseable {
 
     /** Completes once the server has shut down. */
     public Mono<Void> onClose() {
-        return closed.asMono();
+        return Guard.around(closed.asMono());
     }
 
     /**
@@ -258,7 +259,8 @@ public final class OobServer implements Disposable, AutoCloseable {
                                         (found, owners) -> listen(endpoint, found.get(0), owners.orElse(null)))
                                 .flatMap(Function.identity());
                     })
-                    .doOnDiscard(OobServer.class, OobServer::dispose);
+                    .doOnDiscard(OobServer.class, OobServer::dispose)
+                    .onErrorStop();
         }
 
         /**

@@ -15,6 +15,7 @@ import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.session.Call;
 import org.dssflux.transport.session.Faults;
+import org.dssflux.transport.session.Guard;
 import org.dssflux.transport.session.Outgoing;
 import org.dssflux.transport.session.Session;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +37,7 @@ import reactor.core.publisher.Mono;
 public final class Peer implements Disposable {
     final Session session;
     private final PeerIdentity identity;
-    private final Limits limits;
+    final Limits limits;
     private final Mailbox mailbox;
     private volatile boolean closing;
 
@@ -98,8 +99,8 @@ public final class Peer implements Disposable {
     /**
      * Sends a one-way message. Messages on one tag arrive in the order in which they were subscribed to, whether or
      * not the caller waits between them. It completes as {@link #send} does, and fails at once if too many bytes
-     * wait already. Cancelling does not recall the message. One that the peer cannot decode fails alone, unless it is
-     * an array or raw bytes: those that were sent with such a message fail with it.
+     * wait already. Cancelling does not recall the message. One whose handler fails, or that the peer cannot
+     * decode, fails alone.
      *
      * <p>To a dssflux peer, as part of what an {@link OobBuilder#onMessage onMessage} handler returns, it completes
      * once the message is queued, unless the queue is half full, and a later failure is logged. So handlers can
@@ -108,14 +109,14 @@ public final class Peer implements Disposable {
     public <T> Mono<Void> tell(Topic<T> topic, T message) {
         requireTag(topic);
         Objects.requireNonNull(message, "message");
-        return Mono.create(sink -> {
+        return Guard.around(Mono.<Void>create(sink -> {
             if (closing) {
                 throw Faults.notSent(
                         StreamException.Reason.CLOSED,
                         session.isEnded() ? "the session is closed" : "the session is being closed");
             }
             mailbox.post(topic, message, sink);
-        });
+        }));
     }
 
     /**
@@ -124,10 +125,13 @@ public final class Peer implements Disposable {
      * it. A deadline of zero or less fails with {@code DEADLINE} and sends nothing.
      */
     public <Q, R> Mono<R> request(CallTopic<Q, R> topic, Q request, Duration deadline) {
-        return requestStream(topic, request, deadline).reduce((first, second) -> {
-            String message = "expected one reply on " + topic + ", found several; use requestStream";
-            throw new StreamException(StreamException.Reason.TOPIC_MISMATCH, 0, message, true, Progress.NONE, null);
-        });
+        return requestStream(topic, request, deadline)
+                .reduce((first, second) -> {
+                    String message = "expected one reply on " + topic + ", found several; use requestStream";
+                    throw new StreamException(
+                            StreamException.Reason.TOPIC_MISMATCH, 0, message, true, Progress.NONE, null);
+                })
+                .as(Guard::around);
     }
 
     /** Sends a request and emits its replies on demand, for as long as they last; there may be none. Cancelling cancels the handler. */

@@ -94,7 +94,11 @@ final class AcceptedStream extends Stream {
 
     void start() {
         if (in.inbox != null) {
-            out.source.start(Context.empty(), this::wake);
+            out.source.start(Context.empty(), () -> {
+                // A failure is logged at once, also if there is no connection to report it on.
+                sourceFault("handler");
+                wake();
+            });
         }
         wake();
     }
@@ -112,8 +116,7 @@ final class AcceptedStream extends Stream {
         if (hasResult && !endWritten) {
             endWritten = true;
             deadline.dispose();
-            Optional<Fault> fault = Optional.ofNullable(verdict)
-                    .or(() -> Optional.ofNullable(out.source.error()).map(Faults::faultOf));
+            Optional<Fault> fault = Optional.ofNullable(verdict).or(() -> sourceFault("handler"));
             writer.signal(new Signal.End(id, out.length(), fault, inbox == null ? 0 : inbox.taken()));
         }
         return length;

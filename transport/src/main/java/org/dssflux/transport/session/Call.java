@@ -50,7 +50,7 @@ public final class Call {
 
     /** Sends a stream that has no reply, and emits its latest progress. */
     public static Flux<Progress> send(Session session, Supplier<Outgoing> outgoing, boolean isBacklog) {
-        return Flux.create(
+        return Guard.around(Flux.<Progress>create(
                 sink -> {
                     Call call = new Call(outgoing.get(), sink.contextView(), new Observer() {
                         @Override
@@ -71,13 +71,13 @@ public final class Call {
                     session.start(call);
                     sink.onCancel(() -> session.strand.execute(() -> call.cancel.run()));
                 },
-                FluxSink.OverflowStrategy.LATEST);
+                FluxSink.OverflowStrategy.LATEST));
     }
 
     /** Sends a stream and emits the replies. */
     public static <Q, R> Flux<R> exchange(
             Session session, CallTopic<Q, R> topic, Publisher<? extends Q> requests, @Nullable Duration deadline) {
-        return Flux.deferContextual(context -> {
+        return Guard.around(Flux.<R>deferContextual(context -> {
             Inbox<R> replies = new Inbox<>(
                     session, topic.reply(), session.environment.budget().open());
             Call call = new Call(Outgoing.of(session, topic.request(), requests, null), context, new Observer() {
@@ -95,7 +95,7 @@ public final class Call {
             replies.onChange(call::onRepliesChanged);
             session.start(call);
             return replies;
-        });
+        }));
     }
 
     private void onRepliesChanged() {

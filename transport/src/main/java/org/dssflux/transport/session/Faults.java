@@ -10,6 +10,7 @@ import org.dssflux.transport.PeerException;
 import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.StreamException.Reason;
+import org.dssflux.transport.link.Ends;
 import org.dssflux.transport.session.Signal.Fault;
 import org.dssflux.transport.session.Signal.Goodbye;
 
@@ -79,8 +80,13 @@ public final class Faults {
         return new Fault(STREAM_REASONS.indexOf(reason), 0, safe(message), mayHaveRun);
     }
 
-    /** Describes the failure of a user's handler or source. */
-    static Fault faultOf(Throwable error) {
+    /**
+     * Describes the failure of a handler or a source for the peer. The text of users' exceptions may hold secrets, so it goes
+     * to the log, and the peer gets an id.
+     *
+     * @param isStreamsOwn whether the error is the one with which the transport failed that code's input
+     */
+    static Fault report(Ends ends, String culprit, Throwable error, boolean isStreamsOwn) {
         if (error instanceof StreamException known && known.reason() == Reason.APPLICATION) {
             return new Fault(
                     STREAM_REASONS.indexOf(Reason.APPLICATION),
@@ -94,7 +100,24 @@ public final class Faults {
         if (error instanceof Outgoing.OverflowException) {
             return fault(Reason.OVERFLOW, String.valueOf(error.getMessage()), true);
         }
-        return fault(error instanceof DssFormatException ? Reason.BAD_DATA : Reason.FAILED, error.toString(), true);
+        if (isStreamsOwn && error instanceof StreamException failure) {
+            return fault(
+                    failure.reason() == Reason.BUSY ? Reason.BUSY : Reason.FAILED,
+                    String.valueOf(error.getMessage()),
+                    true);
+        }
+        // A cause is the exception of a constructor or a mapping function, and the message quotes it.
+        if (isStreamsOwn && error.getCause() == null) {
+            return fault(Reason.BAD_DATA, error.toString(), true);
+        }
+        String id = Logs.warnWithId("The " + culprit + " failed in a call with " + ends.remote(), error);
+        String what = isStreamsOwn && error instanceof DssFormatException refusal
+                ? " refused the value at offset " + refusal.offset()
+                : " failed";
+        return fault(
+                isStreamsOwn ? Reason.BAD_DATA : Reason.FAILED,
+                "the " + culprit + what + "; the log of " + ends.local() + " has the cause under error id " + id,
+                true);
     }
 
     static StreamException failureOf(Fault fault, Progress progress) {

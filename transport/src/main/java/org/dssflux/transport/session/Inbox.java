@@ -3,13 +3,13 @@ package org.dssflux.transport.session;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.Objects;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.frame.Unpacker;
 import org.dssflux.transport.Inbound;
@@ -18,15 +18,14 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Operators;
-import reactor.util.context.Context;
 
 /**
  * The receiving end of a stream: bytes wait here, and are decoded only as the subscriber asks. The session appends
  * on its strand; decoding and all signals to the subscriber happen one at a time on the delivery executor.
  */
-final class Inbox<T> extends Inbound<T> implements Subscription {
+public final class Inbox<T> extends Inbound<T> implements Subscription {
     final Budget.Account account;
-    private final Session session;
+    final Session session;
     private final Counters.OfTag counters;
     private final ByteQueue queue;
     private final AtomicInteger work = new AtomicInteger();
@@ -38,7 +37,8 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
     private final Wakeup changed;
     private final LargeMessage large;
     private volatile @Nullable CoreSubscriber<? super T> actual;
-    private volatile Consumer<Throwable> onLateFault = fault -> Operators.onErrorDropped(fault, Context.empty());
+    private volatile Consumer<Throwable> onLateFault =
+            fault -> Logs.warn("A subscriber failed on its last signal", fault);
     private volatile boolean cancelled;
     private volatile boolean ended;
     private volatile @Nullable Throwable endError;
@@ -46,7 +46,8 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
     private volatile long consumed;
     private volatile boolean settled;
     private volatile boolean readToEnd;
-    private volatile long taken;
+    private volatile @Nullable Throwable ownFailure;
+    private final AtomicLong taken = new AtomicLong();
 
     // Only the drain touches these.
     private @Nullable Unpacker<T> unpacker;
@@ -55,6 +56,9 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
     private boolean waitsForBudget;
     private boolean signalled;
     private long counted;
+
+    /** Where the last value that was decoded ends. */
+    private long readTo;
 
     Inbox(Session session, Topic<T> topic, Budget.Account account) {
         this.session = session;
@@ -90,7 +94,7 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
     /** No more bytes will come: the whole values are delivered, and then the error or completion. */
     void end(@Nullable Throwable error) {
         if (!ended) {
-            endError = error;
+            endError = error == null ? null : own(error);
             ended = true;
             wake();
         }
@@ -98,9 +102,14 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
 
     /** Fails without delivering what waits. The error is made only if somebody is there to hear it. */
     void abort(Supplier<Throwable> error) {
-        if (!settled && aborted.compareAndSet(null, error)) {
+        if (!settled && aborted.compareAndSet(null, () -> own(error.get()))) {
             wake();
         }
+    }
+
+    private <E extends Throwable> E own(E failure) {
+        ownFailure = failure;
+        return failure;
     }
 
     void setDropped(long count) {
@@ -134,9 +143,15 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
         return settled && !readToEnd;
     }
 
-    /** Once settled: the bytes that the delivered values span. */
+    /** Returns the bytes that the delivered values span. */
     long taken() {
-        return taken;
+        return taken.get();
+    }
+
+    /** Tells whether this is the stream's own failure, as opposed to one of users' code. */
+    @SuppressWarnings("ReferenceEquality") // A handler's own error may well look the same.
+    boolean failedWith(Throwable error) {
+        return error == ownFailure;
     }
 
     @Override
@@ -163,7 +178,11 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
                     subscriber, new IllegalStateException("a stream takes one subscriber; use share() or publish()"));
             return;
         }
-        subscriber.onSubscribe(this);
+        try {
+            subscriber.onSubscribe(this);
+        } catch (Throwable thrown) {
+            aborted.set(() -> thrown);
+        }
         actual = subscriber;
         wake();
     }
@@ -188,12 +207,10 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
         if (work.getAndIncrement() != 0) {
             return;
         }
-        try {
-            session.deliver(this::drain);
-        } catch (RejectedExecutionException rejected) {
+        session.deliver(this::drain, rejected -> {
             aborted.compareAndSet(null, () -> rejected);
-            session.strand.execute(this::drain);
-        }
+            drain();
+        });
     }
 
     private void drain() {
@@ -248,6 +265,7 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
         }
         ahead = null;
         delivered.setRelease(count + 1);
+        taken.setRelease(readTo);
         subscriber.onNext(value);
         return true;
     }
@@ -256,8 +274,14 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
         Unpacker<T> machine = Objects.requireNonNull(unpacker);
         waitsForBudget = false;
         while (true) {
-            T value = machine.next(piece);
+            T value;
+            try {
+                value = machine.next(piece);
+            } catch (DssFormatException badBytes) {
+                throw own(badBytes);
+            }
             if (value != null) {
+                readTo = consumed + piece.readerIndex() - machine.held();
                 large.end();
                 return value;
             }
@@ -282,7 +306,12 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
 
     private void finish(CoreSubscriber<? super T> subscriber) {
         if (endError == null) {
-            Objects.requireNonNull(unpacker).finish();
+            try {
+                Objects.requireNonNull(unpacker).finish();
+            } catch (DssFormatException cutShort) {
+                throw own(cutShort);
+            }
+            taken.set(consumed);
         }
         readToEnd = true;
         settle();
@@ -292,7 +321,7 @@ final class Inbox<T> extends Inbound<T> implements Subscription {
 
     private void settle() {
         if (unpacker != null) {
-            taken = consumed + piece.readerIndex() - unpacker.held() - (ahead == null ? 0 : 1);
+
             unpacker = null;
             ahead = null;
             piece = Unpooled.EMPTY_BUFFER;

@@ -86,8 +86,7 @@ final class OpenedStream extends Stream {
         int length = out.write(writer);
         if (out.isComplete() && !endWritten) {
             endWritten = true;
-            writer.signal(new Signal.End(
-                    id, out.length(), Optional.ofNullable(out.source.error()).map(Faults::faultOf), 0));
+            writer.signal(new Signal.End(id, out.length(), sourceFault("source"), 0));
         }
         return length;
     }
@@ -119,6 +118,7 @@ final class OpenedStream extends Stream {
     void onEnd(Signal.End end) {
         peerKnows = true;
         in.onEnd(end.length());
+        out.source.setTaken(end.taken());
         if (!finished) {
             conclude(resultOf(end));
         }

@@ -19,7 +19,6 @@ import reactor.core.CoreSubscriber;
 import reactor.core.Exceptions;
 import reactor.core.publisher.BufferOverflowStrategy;
 import reactor.core.publisher.Flux;
-import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
@@ -51,6 +50,7 @@ public final class Outgoing {
     private boolean asked;
     private boolean stalled;
     private long counted;
+    private volatile long taken;
 
     private Outgoing(Session session, Topic<?> topic) {
         this.topic = topic;
@@ -62,7 +62,7 @@ public final class Outgoing {
     public static <T> Outgoing of(
             Session session, Topic<T> topic, Publisher<? extends T> source, @Nullable Overflow overflow) {
         Outgoing outgoing = new Outgoing(session, topic);
-        Flux<T> values = overflow == null ? Flux.from(source) : outgoing.bounded(Flux.from(source), overflow);
+        Flux<T> values = overflow == null ? Flux.from(source) : outgoing.bounded(Guard.around(source), overflow);
         // Only frames get a map. Most sources end in one, and the JIT cannot inline two in a row.
         outgoing.chunks = (topic.schema().equals("*") ? values.map(session::addressed) : values)
                 .doOnNext(value -> outgoing.sent.setRelease(outgoing.sent.getPlain() + 1))
@@ -109,7 +109,7 @@ public final class Outgoing {
     /** Subscribes to the source. {@code listener} runs on the strand when there is a chunk, an end or a drop. */
     void start(ContextView context, Runnable listener) {
         changed.setAction(listener);
-        chunks.subscribe(new ChunkSubscriber(Context.of(context)));
+        Guard.around(chunks).subscribe(new ChunkSubscriber(Context.of(context)));
     }
 
     /** Returns a chunk for the caller to release, if the source has one ready. */
@@ -141,6 +141,15 @@ public final class Outgoing {
         return error;
     }
 
+    /** Returns how many of the bytes the receiver's handler has had, once the result is known. */
+    public long taken() {
+        return taken;
+    }
+
+    void setTaken(long bytes) {
+        taken = bytes;
+    }
+
     long dropped() {
         return dropped.get();
     }
@@ -166,7 +175,7 @@ public final class Outgoing {
     /** Ends with an error that the source threw instead of signalling it. */
     void fail(Throwable thrown) {
         if (done) {
-            Operators.onErrorDropped(thrown, Context.empty());
+            Logs.warn("A handler failed after its call had ended", thrown);
             return;
         }
         cancel();

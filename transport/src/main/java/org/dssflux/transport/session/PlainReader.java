@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.HashMap;
 import java.util.Map;
+import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.Limits;
@@ -86,23 +87,31 @@ final class PlainReader implements FrameSplitter.Parts {
         Inbox<Q> inbox = new Inbox<>(session, route.topic(), account);
         inbox.onChange(this::adjustReading);
         Outgoing work = Outgoing.after(session, route.topic(), session.run(route, inbox));
+        inbox.onLateFault(work::fail);
         handlers.put(route.topic().tag(), new Handler(inbox, work));
-        work.start(Context.empty(), () -> onWorkChanged(route, work));
+        work.start(Context.empty(), () -> onWorkChanged(route, inbox, work));
         return inbox;
     }
 
-    private void onWorkChanged(Route<?, ?> route, Outgoing work) {
+    private void onWorkChanged(Route<?, ?> route, Inbox<?> inbox, Outgoing work) {
         work.poll();
-        if (!work.isDrained() || session.isEnded()) {
+        if (!work.isDrained()) {
             return;
         }
         Throwable error = work.error();
         if (error == null) {
-            session.onHandlerEnded();
+            if (!session.isEnded()) {
+                session.onHandlerEnded();
+            }
             return;
         }
-        String what = "the handler of " + route.topic() + " failed: " + Faults.forLog(error);
-        Session.LOG.warn("Closing the connection to {}: {}", session.ends.remote(), what);
+        String what = "the handler of " + route.topic() + " failed";
+        String closing = "Closing the connection to " + session.ends.remote() + ": " + what;
+        if (!inbox.failedWith(error) || (error instanceof DssFormatException && error.getCause() != null)) {
+            Logs.warn(closing, error);
+        } else if (!session.isEnded()) {
+            Session.LOG.warn("{}: {}", closing, Faults.forLog(error));
+        }
         session.lose(new PeerException(PeerException.Reason.CLOSED, what, error));
     }
 

@@ -2,7 +2,6 @@ package org.dssflux.transport.session;
 
 import java.util.function.Function;
 import org.dssflux.codec.frame.Topic;
-import org.dssflux.transport.Inbound;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 
@@ -12,4 +11,4 @@ import org.reactivestreams.Publisher;
  * @param reply null if the handler only takes values
  */
 public record Route<Q, R>(
-        Topic<Q> topic, @Nullable Topic<R> reply, Function<Inbound<Q>, ? extends Publisher<R>> handler) {}
+        Topic<Q> topic, @Nullable Topic<R> reply, Function<Inbox<Q>, ? extends Publisher<R>> handler) {}

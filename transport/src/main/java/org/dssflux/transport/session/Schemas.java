@@ -1,6 +1,8 @@
 package org.dssflux.transport.session;
 
+import java.nio.charset.StandardCharsets;
 import java.util.Optional;
+import java.util.UUID;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.session.Signal.Shape;
@@ -15,8 +17,12 @@ final class Schemas {
 
     static Shape shapeOf(Topic<?> topic) {
         String schema = topic.schema();
-        // One too long for a signal goes unchecked; the decoder still checks the bytes.
-        return new Shape(topic.mode() == Mode.DESCRIBED, schema.length() <= MAX_CHARS ? schema : ANYTHING);
+        return new Shape(topic.mode() == Mode.DESCRIBED, schema.length() <= MAX_CHARS ? schema : abridged(schema));
+    }
+
+    /** A schema too long for a signal is compared by a digest, unless it is extensible, which lets the two sides differ. */
+    private static String abridged(String schema) {
+        return schema.contains("<") ? ANYTHING : "#" + UUID.nameUUIDFromBytes(schema.getBytes(StandardCharsets.UTF_8));
     }
 
     static String describe(Shape shape, Optional<Shape> reply) {

@@ -4,6 +4,7 @@ import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.FrameOptions;
@@ -39,7 +40,7 @@ public abstract class Session {
     private final FrameOptions frameOptions;
     private final Sinks.Empty<Void> closed = Sinks.empty();
     private final Wakeup writer = new Wakeup(strand);
-    private Loop loop;
+    private volatile Loop loop;
     private IntFunction<@Nullable Route<?, ?>> routes = tag -> null;
     private Disposable closeDeadline = Disposables.disposed();
     private boolean yielding;
@@ -80,8 +81,8 @@ public abstract class Session {
 
     /** Starts the session with its handlers. */
     public final void serve(IntFunction<@Nullable Route<?, ?>> handlers) {
-        strand.onFailure(bug -> abort(
-                new PeerException(PeerException.Reason.CLOSED, "the transport failed: " + Faults.forLog(bug), bug)));
+        strand.onFailure(bug -> abort(new PeerException(
+                PeerException.Reason.CLOSED, "the transport failed; see the log of " + ends.local(), bug)));
         writer.setAction(this::writeOrWait);
         strand.execute(() -> {
             routes = handlers;
@@ -137,7 +138,7 @@ public abstract class Session {
 
     /** Completes after an orderly end, and fails with the cause of any other. */
     public final Mono<Void> onClose() {
-        return closed.asMono();
+        return Guard.around(closed.asMono());
     }
 
     /** Tells whether a close has begun, or the session is over. */
@@ -206,9 +207,9 @@ public abstract class Session {
 
     /** Returns a handler's replies. Once they end, the values that it has not taken are dropped. */
     final <Q, R> Flux<R> run(Route<Q, R> route, Inbox<Q> inbox) {
-        Flux<R> replies = Flux.defer(() -> route.handler().apply(inbox));
+        Flux<R> replies = Guard.defer(() -> route.handler().apply(inbox));
         Scheduler scheduler = environment.handlers();
-        return (scheduler == null ? replies : replies.subscribeOn(scheduler))
+        return (scheduler == null ? replies : Guard.<R>around(replies.subscribeOn(scheduler)))
                 .doFinally(signal -> inbox.abort(() -> Faults.failure(
                         StreamException.Reason.CANCELLED, "the handler has finished", true, inbox.progress())));
     }
@@ -252,12 +253,17 @@ public abstract class Session {
         }));
     }
 
-    final void deliver(Runnable task) {
+    /** Runs a task where handlers run. If their scheduler refuses it, {@code onRejected} runs on the strand instead. */
+    final void deliver(Runnable task, Consumer<Throwable> onRejected) {
         Scheduler scheduler = environment.handlers();
         if (scheduler == null) {
             strand.execute(task);
-        } else {
+            return;
+        }
+        try {
             scheduler.schedule(task);
+        } catch (Throwable rejection) {
+            strand.execute(() -> onRejected.accept(rejection));
         }
     }
 

@@ -1,5 +1,6 @@
 package org.dssflux.transport.session;
 
+import java.util.Optional;
 import org.dssflux.transport.PeerException;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
@@ -30,6 +31,8 @@ abstract class Stream {
     boolean endWritten;
     Disposable deadline = Disposables.disposed();
 
+    private Signal.@Nullable Fault sourceFault;
+
     Stream(StreamTable table, int id, Outgoing source, @Nullable Inbox<?> inbox) {
         this.table = table;
         this.id = id;
@@ -55,6 +58,19 @@ abstract class Stream {
 
     void onCredit(Signal.Credit credit) {
         out.onCredit(credit);
+    }
+
+    /** Returns what the peer is told if users' code at this end has failed. That is logged the first time. */
+    final Optional<Signal.Fault> sourceFault(String role) {
+        Throwable error = out.source.error();
+        if (error != null && sourceFault == null) {
+            sourceFault = Faults.report(
+                    table.session.ends,
+                    role + " of " + out.source.topic,
+                    error,
+                    in.inbox != null && in.inbox.failedWith(error));
+        }
+        return Optional.ofNullable(sourceFault);
     }
 
     final void resumeAt(long received) {

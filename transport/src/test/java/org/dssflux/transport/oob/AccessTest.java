@@ -50,6 +50,17 @@ class AccessTest extends DaemonTestBase {
     }
 
     @Test
+    void theManualsExampleRuns() throws IOException {
+        Path file = directory.resolve("cluster.key");
+        KeyFile.generate(file); // once, as dss keygen does; then copy it to each host
+        OobServer server = OobServer.create().key(file).bindNow();
+        Peer peer = OobClient.create().key(file).connect(server.uri()).block();
+
+        assertThat(peer.identity().certificate()).isPresent();
+        server.close();
+    }
+
+    @Test
     void nobodyElseGetsIn() throws IOException {
         OobServer server = start(echoing(MIDDLE).key(key));
         SslContext trustsUsWithAnotherKey = SslContextBuilder.forClient()

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
 import java.util.HexFormat;
 import java.util.List;
 import org.dssflux.codec.buffer.DssTypes;
@@ -23,6 +24,7 @@ import reactor.util.Loggers;
 /** Runs in a JVM of its own, since loggers are chosen once. */
 class LogsTest extends DaemonTestBase {
     private static final String SECRET = "s3cr3t-payload";
+    private static final String PASSWORD = "password=hunter2";
     private static final String TOKEN = "tokentokentoken!";
 
     @Test
@@ -38,10 +40,21 @@ class LogsTest extends DaemonTestBase {
                         "Resuming the session",
                         "Refusing",
                         "the rule failed",
-                        "under " + LogsTest.class.getName(),
+                        "The handler of tag 300",
+                        "IllegalStateException: " + PASSWORD,
+                        "at " + LogsTest.class.getName(),
                         "Dropping a connection",
                         "Closing the connection")
-                .doesNotContain("onErrorDropped", "Bytes[");
+                .doesNotContain("onErrorDropped", "Bytes[", "\u001b", "\nforged");
+        String told = child.out().stream()
+                .filter(line -> line.startsWith("told: "))
+                .findFirst()
+                .orElseThrow();
+        assertThat(told).doesNotContain(PASSWORD);
+        String id = told.substring(told.lastIndexOf(' ') + 1);
+        assertThat(String.join("\n", child.err()))
+                .containsPattern("error id " + id + ".*" + PASSWORD)
+                .contains("Caused by: java.sql.SQLException: the cause");
         for (String text : List.of(SECRET, TOKEN)) {
             String start = text.substring(0, 6);
             assertThat(log)
@@ -73,22 +86,27 @@ class LogsTest extends DaemonTestBase {
         Topic<Double> reals = Topic.of(352, DssTypes.DOUBLE);
         OobServer server = start(OobServer.create()
                 .name(MIDDLE)
-                .acceptIf(identity -> !identity.name().equals(HIGH) || Integer.parseInt(SECRET) > 0)
-                .onRequest(ECHO, (peer, text) -> Mono.error(new IllegalStateException(text)))
+                .acceptIf(identity -> !identity.name().equals(HIGH) || Integer.parseInt("no number") > 0)
+                .onRequest(
+                        ECHO,
+                        (peer, text) -> Mono.error(
+                                new IllegalStateException(PASSWORD, new SQLException("the cause\u001b[2J\nforged"))))
                 .onStream(reals, (peer, values) -> values.then())
                 .onMessage(
-                        notes,
-                        (peer, text) -> peer.tell(unknown, text).then(Mono.error(new IllegalStateException(text)))));
+                        notes, (peer, text) -> peer.tell(unknown, text).then(Mono.error(new IllegalStateException()))));
         TestLink link = closing(TestLink.overLoopback());
         Peer peer = connect(link.attach(OobClient.create()), server.uri());
-        peer.tell(notes, SECRET).block(PATIENCE);
+        errorOf(StreamException.class, peer.tell(notes, SECRET));
         link.cut();
-        errorOf(StreamException.class, peer.request(ECHO, SECRET, PATIENCE));
+        System.out.println("told: "
+                + errorOf(StreamException.class, peer.request(ECHO, SECRET, PATIENCE))
+                        .getMessage());
         errorOf(StreamException.class, peer.tell(unknown, SECRET));
         peer.shutdown().block(PATIENCE);
 
         Peer plain = connect(OobClient.create().plain(), server.uri());
-        plain.tell(Topic.of(352, DssTypes.STRING), SECRET)
+        plain.tell(notes, SECRET)
+                .then(plain.tell(Topic.of(352, DssTypes.STRING), SECRET))
                 .then(plain.onClose())
                 .onErrorComplete()
                 .block(PATIENCE);

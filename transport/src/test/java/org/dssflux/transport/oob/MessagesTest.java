@@ -135,21 +135,66 @@ class MessagesTest extends DaemonTestBase {
     }
 
     @Test
-    void aFailedMessageIsNotConfirmedAndTheNextFollows() {
+    void aSendEndsAtTheMessageWhoseHandlerFails() {
+        PeerPair pair = closing(PeerPair.inMemory(failingOnNegatives(), OobClient.create()));
+
+        StreamException failure =
+                assertFails(StreamException.Reason.FAILED, true, pair.toServer().send(COUNT, Flux.just(0, -1, 2, 3)));
+
+        assertThat(received).containsExactly(0);
+        assertThat(failure.progress()).isEqualTo(new Progress(4, 2, 1, 0));
+    }
+
+    @Test
+    void onlyTheTellWhoseHandlerFailsFailsAndTheNextFollows() {
+        PeerPair pair = closing(PeerPair.inMemory(failingOnNegatives(), OobClient.create()));
+        pair.link().stall();
+
+        Mono<List<String>> fates = tellAll(pair, COUNT, Stream.of(0, 1, -1, 2, -1, -2, 3, -1));
+        pair.link().restore();
+
+        assertThat(fates.block(PATIENCE))
+                .containsExactly("ok", "ok", "FAILED", "ok", "FAILED", "APPLICATION", "ok", "FAILED");
+        assertThat(received).containsExactly(0, 1, 2, 3);
+    }
+
+    @Test
+    void anArrayWhoseHandlerFailsFailsAlone() {
+        Topic<int[]> arrays = Topic.of(COUNT.tag(), DssTypes.INT32_ARRAY);
         PeerPair pair = closing(PeerPair.inMemory(
                 OobServer.create()
                         .onMessage(
-                                COUNT,
-                                (peer, n) -> n == 1
-                                        ? Mono.error(new IllegalStateException())
-                                        : into(received).apply(peer, n)),
+                                arrays,
+                                (peer, array) -> Mono.fromRunnable(
+                                        () -> received.add(Objects.checkIndex(0, array.length) + array.length))),
                 OobClient.create()));
+        pair.link().stall();
 
-        Progress last =
-                pair.toServer().sendWithProgress(COUNT, Flux.range(0, 4)).blockLast(PATIENCE);
+        Mono<List<String>> fates =
+                tellAll(pair, arrays, Stream.of(1, 3, 0, 10_000, 0, 2).map(int[]::new));
+        pair.link().restore();
 
-        assertThat(received).containsExactly(0, 2, 3);
-        assertThat(last).isEqualTo(new Progress(4, 4, 1, 0));
+        assertThat(fates.block(PATIENCE)).containsExactly("ok", "ok", "FAILED", "ok", "FAILED", "ok");
+        assertThat(received).containsExactly(1, 3, 10_000, 2);
+    }
+
+    @Test
+    void aPlainPeersFailedMessageIsPassedOver() {
+        PeerPair pair = closing(
+                PeerPair.inMemory(failingOnNegatives(), OobClient.create().plain()));
+
+        pair.toServer().send(COUNT, Flux.just(0, -1, 2)).block(PATIENCE);
+
+        assertThat(received).containsExactly(0, 2);
+        assertThat(pair.toServer().isDisposed()).isFalse();
+    }
+
+    private OobServer.Builder failingOnNegatives() {
+        return OobServer.create().onMessage(COUNT, (peer, n) -> switch (n) {
+            case -1 -> throw new IllegalStateException();
+            case -2 -> Mono.error(StreamException.application(2, "no"));
+            default -> into(received).apply(peer, n);
+        });
     }
 
     @Test
@@ -169,10 +214,10 @@ class MessagesTest extends DaemonTestBase {
                 .map(hex -> Frame.of(COUNT.tag(), Bytes.fromHex(hex)));
 
         assertThat(fates(pair, Topic.of(COUNT.tag(), DssTypes.INT32_ARRAY), arrays))
-                .containsExactly("ok", "BAD_DATA", "BAD_DATA", "BAD_DATA", "BAD_DATA");
+                .containsExactly("ok", "BAD_DATA", "BAD_DATA", "BAD_DATA", "ok");
         assertThat(fates(pair, Topic.frames(COUNT.tag()), frames))
                 .containsExactly("ok", "BAD_DATA", "BAD_DATA", "BAD_DATA");
-        assertThat(received).containsExactly(0, 1, 3, 4);
+        assertThat(received).containsExactly(0, 1, 2, 3, 4);
     }
 
     /** Returns a server whose handler is still busy with one message when the next is decoded. */
@@ -187,15 +232,19 @@ class MessagesTest extends DaemonTestBase {
 
     /** Sends the first message alone and the rest together, as they gather behind it. */
     private <T> List<String> fates(PeerPair pair, Topic<T> topic, Stream<T> messages) {
-        Mono<List<String>> fates = begin(Flux.fromStream(messages)
+        Mono<List<String>> fates = tellAll(pair, topic, messages);
+        handlerClock.advanceTimeBy(Duration.ofSeconds(1));
+        return fates.block(PATIENCE);
+    }
+
+    private static <T> Mono<List<String>> tellAll(PeerPair pair, Topic<T> topic, Stream<T> messages) {
+        return begin(Flux.fromStream(messages)
                 .flatMapSequential(message -> pair.toServer()
                         .tell(topic, message)
                         .thenReturn("ok")
                         .onErrorResume(
                                 StreamException.class, e -> Mono.just(e.reason().name())))
                 .collectList());
-        handlerClock.advanceTimeBy(Duration.ofSeconds(1));
-        return fates.block(PATIENCE);
     }
 
     @Test

@@ -143,7 +143,8 @@ class RequestsTest extends DaemonTestBase {
         assertThat(refusal.code()).isEqualTo(404);
         assertThat(refusal).hasMessage("no such rank");
         assertThat(assertFails(StreamException.Reason.FAILED, true, peer.request(NUMBER, 2, PATIENCE)))
-                .hasMessageContaining("a bug");
+                .hasMessageContaining("error id")
+                .hasMessageNotContaining("a bug");
         assertFails(StreamException.Reason.UNKNOWN_TOPIC, false, peer.tell(COUNT, 1));
         CallTopic<String, String> otherTypes = CallTopic.of(301, DssTypes.STRING, DssTypes.STRING);
         assertFails(StreamException.Reason.TOPIC_MISMATCH, false, peer.request(otherTypes, "1", PATIENCE));
@@ -231,7 +232,7 @@ class RequestsTest extends DaemonTestBase {
         Peer peer = closing(PeerPair.inMemory(server, OobClient.create())).toServer();
 
         assertThat(assertFails(StreamException.Reason.FAILED, true, peer.request(NUMBER, 1, PATIENCE)))
-                .hasMessageContaining("NoClassDefFoundError");
+                .hasMessageContaining("error id");
         assertThat(peer.request(ECHO, "on", PATIENCE).block()).contains("on");
     }
 

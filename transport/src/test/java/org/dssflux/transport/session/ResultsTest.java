@@ -90,11 +90,11 @@ class ResultsTest extends StreamTestBase {
     @Test
     void aHandlerThatThrowsFailsOnlyItsStreamAndItsTextIsMadePrintable() {
         PeerPair pair = inMemory(server().onStream(NUMBERS, receiver).onStream(WORDS, (peer, words) -> {
-            throw new IllegalStateException("broken\u001b[2J" + "x".repeat(100_000));
+            throw StreamException.application(1, "broken\u001b[2J" + "x".repeat(100_000));
         }));
 
         assertThat(failureOf(pair.toServer().send(WORDS, Mono.just("a")).toFuture()))
-                .hasMessageContaining("IllegalStateException: broken")
+                .hasMessageContaining("broken")
                 .hasMessageNotContaining("\u001b");
         assertThat(pair.toServer().send(NUMBERS, numbers(3)).toFuture()).isCompleted();
     }
@@ -123,7 +123,7 @@ class ResultsTest extends StreamTestBase {
                 .verifyErrorSatisfies(error -> assertThat(error).isSameAs(broken));
 
         assertThat(receiver.values).isEqualTo(upTo(10_000));
-        assertThat(failureOf(receiver.ended)).hasMessageContaining("the sensor broke");
+        assertThat(failureOf(receiver.ended)).hasMessageContaining("error id").hasMessageNotContaining("sensor");
     }
 
     @Test

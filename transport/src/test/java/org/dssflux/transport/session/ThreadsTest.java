@@ -98,7 +98,7 @@ class ThreadsTest extends StreamTestBase {
         PeerPair pair = inMemory(server().handlerScheduler(gone).onStream(NUMBERS, (peer, values) -> values.then()));
 
         assertThat(failureOf(pair.toServer().send(NUMBERS, numbers(3)).toFuture()))
-                .hasMessageContaining("Rejected");
+                .hasMessageContaining("error id");
         assertThat(pair.toServer().isDisposed()).isFalse();
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.dssflux.codec.buffer.DssTypes.INT32;
 import static org.dssflux.codec.buffer.Field.item;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -14,6 +15,7 @@ import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.testkit.CodecVerifier;
 import org.dssflux.codec.testkit.OperatorVerifier;
 import org.dssflux.codec.value.Bytes;
+import org.dssflux.transport.Batching;
 import org.dssflux.transport.Overflow;
 import org.dssflux.transport.Progress;
 import org.dssflux.transport.oob.OobClient;
@@ -34,13 +36,7 @@ class GuideTest {
     void sendsAndConfirms() {
         List<Integer> stored = new ArrayList<>();
         Function<List<Integer>, Mono<Void>> store = batch -> Mono.fromRunnable(() -> stored.addAll(batch));
-        OobServer.Builder collector = OobServer.create()
-                .onStream(
-                        READINGS,
-                        (sender, values) -> values.buffer(100)
-                                .concatMap(
-                                        batch -> store.apply(batch).doOnSuccess(done -> values.confirm(batch.size())))
-                                .then());
+        OobServer.Builder collector = OobServer.create().onBatch(READINGS, (sender, batch) -> store.apply(batch));
         Flux<Integer> readings = Flux.range(0, 250);
 
         try (PeerPair pair = PeerPair.inMemory(collector, OobClient.create())) {
@@ -56,6 +52,21 @@ class GuideTest {
                     .expectNext(new Progress(250, 250, 250, 0))
                     .verifyComplete();
             assertThat(stored).hasSize(750);
+        }
+    }
+
+    @Test
+    void storesBatchesAtOnce() {
+        List<Integer> sizes = new ArrayList<>();
+        Function<List<Integer>, Mono<Void>> store = batch -> Mono.fromRunnable(() -> sizes.add(batch.size()));
+        Batching batching = Batching.of(500, Duration.ofSeconds(1)).withConcurrency(4);
+        OobServer.Builder collector =
+                OobServer.create().onBatch(READINGS, batching, (sender, batch) -> store.apply(batch));
+
+        try (PeerPair pair = PeerPair.inMemory(collector, OobClient.create())) {
+            StepVerifier.create(pair.toServer().send(READINGS, Flux.range(0, 1200)))
+                    .verifyComplete();
+            assertThat(sizes).containsExactly(500, 500, 200);
         }
     }
 
