@@ -45,13 +45,14 @@ public final class Convertor {
      * position past them. The chunk is borrowed for the call.
      *
      * @return the number of bytes moved
-     * @throws DatatypeException {@code BUFFER} if a chunk to be filled is read-only; nothing has changed
+     * @throws DatatypeException {@code BUFFER} if a chunk to be filled is read-only, {@code CONVERSION} if a value
+     *     in the chunk does not fit; nothing has changed
      */
     public int step(ByteBuffer chunk) {
         int bytes = (int) Math.min(chunk.remaining(), remaining());
         if (bytes > 0) {
             Items.requireWritable(packing && chunk.isReadOnly(), "chunk");
-            transfer.convert(items.plan(), items.origin(), position, position + bytes, new Window(chunk), 0);
+            items.convert(transfer, position, position + bytes, new Window(chunk), 0);
             chunk.position(chunk.position() + bytes);
             position += bytes;
         }

@@ -3,7 +3,7 @@ package org.dssflux.codec.datatype;
 import org.dssflux.codec.DssException;
 
 /** A datatype that cannot be built, or a conversion that cannot be done, with MPI's error class. */
-public sealed class DatatypeException extends DssException permits ExpressionException {
+public sealed class DatatypeException extends DssException permits ExpressionException, ConversionException {
     private static final long serialVersionUID = 1L;
 
     /** MPI's error classes, without the prefix {@code MPI_ERR_}. */
@@ -19,7 +19,9 @@ public sealed class DatatypeException extends DssException permits ExpressionExc
         /** The packed bytes, or the room for them, do not match the length of the stream. */
         TRUNCATE,
         /** An entry lies outside the memory, or the target is read-only. */
-        BUFFER
+        BUFFER,
+        /** A value does not fit its other form. The exception is a {@link ConversionException}. */
+        CONVERSION
     }
 
     /** What MPI would return. */

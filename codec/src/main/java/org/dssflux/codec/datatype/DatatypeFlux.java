@@ -8,6 +8,8 @@ import java.util.function.BiFunction;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Operators;
+import reactor.util.context.Context;
 
 /**
  * Items in memory as a stream of external32 bytes, in either direction: as Netty buffers for a file or
@@ -68,7 +70,8 @@ public final class DatatypeFlux {
 
     /**
      * Packs one chunk for each that is requested, and none ahead, so a cancel leaves nothing to clean up.
-     * The subscriber owns each buffer and must release it.
+     * The subscriber owns each buffer and must release it. A {@link ConversionException} takes the place of the chunk
+     * that has the value.
      */
     public Flux<ByteBuf> pack() {
         return generate(this::nextBuffer);
@@ -89,11 +92,12 @@ public final class DatatypeFlux {
      * Cancelling cancels the source. Values that arrived whole until then stay stored.
      *
      * <p>It fails with the source's error, or with a {@link DatatypeException}: {@code TRUNCATE} if the
-     * chunks end early or go on beyond the stream's length, {@code BUFFER} if the memory is read-only.
+     * chunks end early or go on beyond the stream's length, {@code BUFFER} if the memory is read-only,
+     * {@code CONVERSION} if a value does not fit.
      */
     public Mono<Void> unpack(Publisher<? extends ByteBuf> chunks) {
-        Flux<ByteBuf> owned = Flux.<ByteBuf>from(chunks).doOnDiscard(ByteBuf.class, DatatypeFlux::discard);
-        return UnpackSubscriber.unpack(items, owned, ByteBuf::nioBuffers, ByteBuf::release);
+        return UnpackSubscriber.unpack(items, Flux.<ByteBuf>from(chunks), ByteBuf::nioBuffers, ByteBuf::release)
+                .contextWrite(DatatypeFlux::releasingDiscarded);
     }
 
     /** Unpacks as {@link #unpack} does, from arrays, which is what a topic of BYTE items delivers. */
@@ -102,24 +106,38 @@ public final class DatatypeFlux {
                 items, Flux.from(slices), slice -> new ByteBuffer[] {ByteBuffer.wrap(slice)}, slice -> {});
     }
 
-    /** Reactor may discard one element twice. */
-    private static void discard(ByteBuf chunk) {
-        if (chunk.refCnt() > 0) {
-            chunk.release();
-        }
+    /** Unlike {@code doOnDiscard}, this keeps buffers from the subscriber's hook, which might release them again. */
+    private static Context releasingDiscarded(Context subscribers) {
+        return Operators.enableOnDiscard(subscribers, (Object element) -> {
+            if (!(element instanceof ByteBuf chunk)) {
+                Operators.onDiscard(element, subscribers);
+            } else if (chunk.refCnt() > 0) {
+                chunk.release();
+            }
+        });
     }
 
     private <T> Flux<T> generate(BiFunction<Convertor, Integer, T> nextChunk) {
         if (length() == 0) {
             return Flux.empty();
         }
-        return Flux.generate(() -> new Convertor(items, true), (convertor, sink) -> {
-            sink.next(nextChunk.apply(convertor, (int) Math.min(chunkBytes, convertor.remaining())));
+        Flux<T> chunks = Flux.generate(() -> new Convertor(items, true), (convertor, sink) -> {
+            T chunk;
+            try {
+                chunk = nextChunk.apply(convertor, (int) Math.min(chunkBytes, convertor.remaining()));
+            } catch (Throwable fault) {
+                // Reactor would not signal an Error, such as that of a mapped file which has shrunk.
+                sink.error(fault);
+                return convertor;
+            }
+            sink.next(chunk);
             if (convertor.isComplete()) {
                 sink.complete();
             }
             return convertor;
         });
+        // A fused operator would take a failure here for its own, which onErrorContinue may skip.
+        return chunks.hide();
     }
 
     private ByteBuf nextBuffer(Convertor convertor, int bytes) {

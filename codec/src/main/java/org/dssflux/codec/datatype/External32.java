@@ -22,6 +22,7 @@ import org.dssflux.codec.value.Text;
  *   <li>{@code ARG}: the position is negative, or the stream's length overflows
  *   <li>{@code TRUNCATE}: the stream would end beyond the stated size, or outside the packed bytes
  *   <li>{@code BUFFER}: an entry lies outside the memory, or the target is read-only
+ *   <li>{@code CONVERSION}: a value does not fit, and the memory has no {@link Memory#withTruncation}
  * </ol>
  */
 public final class External32 {
@@ -48,7 +49,7 @@ public final class External32 {
         long length = check(datarep, count, type, out, outSize, position);
         Items items = Items.of(memory, count, type);
         Items.requireWritable(length > 0 && out.storage.readOnly, "packed buffer");
-        items.transfer(true).convert(items.plan(), items.origin(), 0, length, out.storage, out.origin() + position);
+        items.convert(items.transfer(true), 0, length, out.storage, out.origin() + position);
         return position + length;
     }
 
@@ -62,7 +63,7 @@ public final class External32 {
             String datarep, Memory in, long inSize, long position, Memory memory, long count, Datatype type) {
         long length = check(datarep, count, type, in, inSize, position);
         Items items = Items.of(memory, count, type);
-        items.transfer(false).convert(items.plan(), items.origin(), 0, length, in.storage, in.origin() + position);
+        items.convert(items.transfer(false), 0, length, in.storage, in.origin() + position);
         return position + length;
     }
 

@@ -3,8 +3,8 @@ package org.dssflux.codec.datatype;
 import org.dssflux.codec.datatype.DatatypeException.Reason;
 
 /** Items of a committed type that are known to lie inside a memory. */
-record Items(Storage storage, long origin, Plan plan) {
-    private static final Items NONE = new Items(Memory.of(new byte[0]).storage, 0, Plan.EMPTY);
+record Items(Storage storage, long origin, Plan plan, long itemBytes, boolean truncates) {
+    private static final Items NONE = new Items(Memory.of(new byte[0]).storage, 0, Plan.EMPTY, 0, false);
 
     static Items of(Memory memory, long count, Datatype type) {
         Checks.count(count);
@@ -22,7 +22,8 @@ record Items(Storage storage, long origin, Plan plan) {
                     Reason.BUFFER,
                     "the data lies from offset " + low + " up to " + high + ", but the memory " + has + cure);
         }
-        return new Items(memory.storage, memory.origin(), type.shape.plan().repeated(count, type.extent()));
+        Plan plan = type.shape.plan().repeated(count, type.extent());
+        return new Items(memory.storage, memory.origin(), plan, length(1, type), memory.truncates);
     }
 
     static long length(long count, Datatype type) {
@@ -34,6 +35,14 @@ record Items(Storage storage, long origin, Plan plan) {
             requireWritable(storage.readOnly, "memory");
         }
         return new Transfer(storage, packing);
+    }
+
+    /** Converts the stream's bytes {@code from} up to {@code to}, or throws before it has changed anything. */
+    void convert(Transfer transfer, long from, long to, Storage chunk, long chunkAt) {
+        if (plan.mayLose && !truncates) {
+            new FitCheck(this, transfer.packing, chunk, chunkAt - from).check(from, to);
+        }
+        transfer.convert(plan, origin, from, to, chunk, chunkAt);
     }
 
     static void requireWritable(boolean readOnly, String what) {

@@ -19,6 +19,16 @@ final class LongDouble {
 
     private LongDouble() {}
 
+    /** Tells whether the bytes are a value to x87: with an exponent, the integer bit must be set. */
+    static boolean isValid(Storage memory, long at) {
+        return (memory.load(at + 8, 2) & EXPONENT_MASK) == 0 || (memory.load(at, 8) & INTEGER_BIT) != 0;
+    }
+
+    /** Returns the bits of byte {@code index} of a binary128 that x87 has no room for. */
+    static int surplusMask(int index) {
+        return index < 8 ? 0 : (int) (((1L << SURPLUS_BITS) - 1) >>> (8 * (BYTES - 1 - index))) & 0xFF;
+    }
+
     static void pack(Storage memory, long at, Storage packed, long packedAt) {
         long significand = memory.load(at, 8);
         long signAndExponent = memory.load(at + 8, 2);

@@ -17,10 +17,16 @@ public final class Memory {
     private static final int MAX_WINDOWS = 1 << 17;
 
     final Storage storage;
+    final boolean truncates;
     private final long origin;
 
     Memory(Storage storage, long origin) {
+        this(storage, origin, false);
+    }
+
+    private Memory(Storage storage, long origin, boolean truncates) {
         this.storage = storage;
+        this.truncates = truncates;
         this.origin = origin;
     }
 
@@ -90,7 +96,16 @@ public final class Memory {
      * outside the region, as long as the entries that are converted lie inside.
      */
     public Memory withOrigin(long origin) {
-        return new Memory(storage, origin);
+        return new Memory(storage, origin, truncates);
+    }
+
+    /**
+     * Returns the same bytes, whose values may lose what does not fit, as in MPI. Packing from them drops the high bytes
+     * of a {@code long}, {@code unsigned_long} or {@code wchar}, and unpacking into them rounds a {@code long_double} to
+     * nearest. Otherwise such a value gives a {@link ConversionException}.
+     */
+    public Memory withTruncation() {
+        return new Memory(storage, origin, true);
     }
 
     /** Returns the byte offset of displacement 0, which is 0 unless set. */

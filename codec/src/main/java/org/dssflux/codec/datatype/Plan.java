@@ -26,7 +26,20 @@ abstract sealed class Plan {
     /** The end of the last byte that is touched. */
     final long high;
 
-    private Plan(long length, long low, long high) {
+    /** Whether it has an encoding that some values do not fit. */
+    final boolean mayLose;
+
+    /** What is done with the values that a plan comes to. */
+    interface Visitor {
+        /** Takes blocks of adjacent values. The blocks do not overlap in memory. */
+        void values(Encoding encoding, long count, long at, long stride, long packedAt, long packedStride, int blocks);
+
+        /** Takes the external bytes {@code from} up to {@code to} of one value. */
+        void partOfValue(Encoding encoding, long at, long packedAt, int from, int to);
+    }
+
+    private Plan(long length, long low, long high, boolean mayLose) {
+        this.mayLose = mayLose;
         this.length = length;
         this.low = low;
         this.high = high;
@@ -79,11 +92,11 @@ abstract sealed class Plan {
     }
 
     /** Converts this node's external bytes {@code from} up to {@code to}. */
-    final void convert(Transfer transfer, long origin, long packedAt, long from, long to) {
+    final void convert(Visitor visitor, long origin, long packedAt, long from, long to) {
         if (to - from == length) {
-            convertCopies(transfer, origin, 0, packedAt, 0, 1);
+            convertCopies(visitor, origin, 0, packedAt, 0, 1);
         } else if (from < to) {
-            convertPart(transfer, origin, packedAt, from, to);
+            convertPart(visitor, origin, packedAt, from, to);
         }
     }
 
@@ -94,10 +107,10 @@ abstract sealed class Plan {
 
     /** Converts whole copies that do not overlap in memory. Order holds within a copy, not between them. */
     abstract void convertCopies(
-            Transfer transfer, long origin, long stride, long packedAt, long packedStride, int copies);
+            Visitor visitor, long origin, long stride, long packedAt, long packedStride, int copies);
 
     /** Converts a range that is neither empty nor the whole. */
-    abstract void convertPart(Transfer transfer, long origin, long packedAt, long from, long to);
+    abstract void convertPart(Visitor visitor, long origin, long packedAt, long from, long to);
 
     /** Adjacent values of one encoding. */
     private static final class Run extends Plan {
@@ -105,7 +118,11 @@ abstract sealed class Plan {
         final long count;
 
         Run(Encoding encoding, long count, long displacement) {
-            super(count * encoding.externalSize, displacement, displacement + count * encoding.size);
+            super(
+                    count * encoding.externalSize,
+                    displacement,
+                    displacement + count * encoding.size,
+                    !encoding.isReversal());
             this.encoding = encoding;
             this.count = count;
         }
@@ -121,12 +138,12 @@ abstract sealed class Plan {
         }
 
         @Override
-        void convertCopies(Transfer transfer, long origin, long stride, long packedAt, long packedStride, int copies) {
-            transfer.values(encoding, count, origin + low, stride, packedAt, packedStride, copies);
+        void convertCopies(Visitor visitor, long origin, long stride, long packedAt, long packedStride, int copies) {
+            visitor.values(encoding, count, origin + low, stride, packedAt, packedStride, copies);
         }
 
         @Override
-        void convertPart(Transfer transfer, long origin, long packedAt, long from, long to) {
+        void convertPart(Visitor visitor, long origin, long packedAt, long from, long to) {
             int size = encoding.externalSize;
             long position = from;
             while (position < to) {
@@ -135,11 +152,11 @@ abstract sealed class Plan {
                 long at = origin + low + index * encoding.size;
                 long whole = position == start ? (to - start) / size : 0;
                 if (whole > 0) {
-                    transfer.values(encoding, whole, at, 0, packedAt + start, 0, 1);
+                    visitor.values(encoding, whole, at, 0, packedAt + start, 0, 1);
                     position += whole * size;
                 } else {
                     int end = (int) Math.min(to - start, size);
-                    transfer.partOfValue(encoding, at, packedAt + start, (int) (position - start), end);
+                    visitor.partOfValue(encoding, at, packedAt + start, (int) (position - start), end);
                     position = start + end;
                 }
             }
@@ -168,7 +185,8 @@ abstract sealed class Plan {
             super(
                     times * body.length,
                     body.low + Math.min((times - 1) * stride, 0),
-                    body.high + Math.max((times - 1) * stride, 0));
+                    body.high + Math.max((times - 1) * stride, 0),
+                    body.mayLose);
             this.body = body;
             this.times = times;
             this.stride = stride;
@@ -190,43 +208,43 @@ abstract sealed class Plan {
 
         @Override
         void convertCopies(
-                Transfer transfer, long origin, long copyStride, long packedAt, long packedStride, int copies) {
+                Visitor visitor, long origin, long copyStride, long packedAt, long packedStride, int copies) {
             // The longer of the two loops goes innermost.
             if (times < copies) {
                 for (long round = 0; round < times; round++) {
                     long roundAt = packedAt + round * body.length;
-                    body.convertCopies(transfer, origin + round * stride, copyStride, roundAt, packedStride, copies);
+                    body.convertCopies(visitor, origin + round * stride, copyStride, roundAt, packedStride, copies);
                 }
             } else {
                 for (int copy = 0; copy < copies; copy++) {
-                    convertRounds(transfer, origin + copy * copyStride, packedAt + copy * packedStride, times);
+                    convertRounds(visitor, origin + copy * copyStride, packedAt + copy * packedStride, times);
                 }
             }
         }
 
         @Override
-        void convertPart(Transfer transfer, long origin, long packedAt, long from, long to) {
+        void convertPart(Visitor visitor, long origin, long packedAt, long from, long to) {
             long position = from;
             while (position < to) {
                 long round = position / body.length;
                 long start = round * body.length;
                 long whole = position == start ? (to - start) / body.length : 0;
                 if (whole > 0) {
-                    convertRounds(transfer, origin + round * stride, packedAt + start, whole);
+                    convertRounds(visitor, origin + round * stride, packedAt + start, whole);
                     position += whole * body.length;
                 } else {
                     long end = Math.min(to - start, body.length);
-                    body.convertPart(transfer, origin + round * stride, packedAt + start, position - start, end);
+                    body.convertPart(visitor, origin + round * stride, packedAt + start, position - start, end);
                     position = start + end;
                 }
             }
         }
 
-        private void convertRounds(Transfer transfer, long origin, long packedAt, long rounds) {
+        private void convertRounds(Visitor visitor, long origin, long packedAt, long rounds) {
             for (long round = 0; round < rounds; round += tile) {
                 int copies = (int) Math.min(rounds - round, tile);
                 long roundAt = packedAt + round * body.length;
-                body.convertCopies(transfer, origin + round * stride, stride, roundAt, body.length, copies);
+                body.convertCopies(visitor, origin + round * stride, stride, roundAt, body.length, copies);
             }
         }
 
@@ -243,8 +261,8 @@ abstract sealed class Plan {
         /** Where each part's external bytes start. */
         private final long[] starts;
 
-        private Sequence(Plan[] parts, long[] starts, long offset, long length, long low, long high) {
-            super(length, low, high);
+        private Sequence(Plan[] parts, long[] starts, long offset, long length, long low, long high, boolean mayLose) {
+            super(length, low, high, mayLose);
             this.parts = parts;
             this.starts = starts;
             this.offset = offset;
@@ -262,12 +280,19 @@ abstract sealed class Plan {
                 low = Math.min(low, part.low);
                 high = Math.max(high, part.high);
             }
-            return new Sequence(parts.toArray(Plan[]::new), starts, 0, length, low, high);
+            return new Sequence(
+                    parts.toArray(Plan[]::new),
+                    starts,
+                    0,
+                    length,
+                    low,
+                    high,
+                    parts.stream().anyMatch(part -> part.mayLose));
         }
 
         @Override
         Plan moved(long bytes) {
-            return new Sequence(parts, starts, offset + bytes, length, low + bytes, high + bytes);
+            return new Sequence(parts, starts, offset + bytes, length, low + bytes, high + bytes, mayLose);
         }
 
         @Override
@@ -277,18 +302,18 @@ abstract sealed class Plan {
         }
 
         @Override
-        void convertCopies(Transfer transfer, long origin, long stride, long packedAt, long packedStride, int copies) {
+        void convertCopies(Visitor visitor, long origin, long stride, long packedAt, long packedStride, int copies) {
             for (int i = 0; i < parts.length; i++) {
-                parts[i].convertCopies(transfer, origin + offset, stride, packedAt + starts[i], packedStride, copies);
+                parts[i].convertCopies(visitor, origin + offset, stride, packedAt + starts[i], packedStride, copies);
             }
         }
 
         @Override
-        void convertPart(Transfer transfer, long origin, long packedAt, long from, long to) {
+        void convertPart(Visitor visitor, long origin, long packedAt, long from, long to) {
             for (int i = partAt(from); i < parts.length && starts[i] < to; i++) {
                 long start = starts[i];
                 long end = Math.min(to - start, parts[i].length);
-                parts[i].convert(transfer, origin + offset, packedAt + start, Math.max(from - start, 0), end);
+                parts[i].convert(visitor, origin + offset, packedAt + start, Math.max(from - start, 0), end);
             }
         }
 

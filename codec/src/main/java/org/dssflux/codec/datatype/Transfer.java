@@ -4,12 +4,12 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Moves values between one memory and packed bytes, in one direction, as a {@link Plan} directs. */
-final class Transfer {
+final class Transfer implements Plan.Visitor {
     /** Long runs go in pieces, so that only a piece that straddles two windows misses the fast loops. */
     private static final int PIECE_PARTS = 1 << 16;
 
+    final boolean packing;
     private final Storage memory;
-    private final boolean packing;
     private Storage packed;
     /** The external form of the value that a chunk ended in. */
     private @Nullable Window cutValue;
@@ -27,8 +27,9 @@ final class Transfer {
         packed = memory; // The chunk is only borrowed.
     }
 
-    /** Converts blocks of adjacent values. The blocks must not overlap in memory. */
-    void values(Encoding encoding, long count, long at, long stride, long packedAt, long packedStride, int blocks) {
+    @Override
+    public void values(
+            Encoding encoding, long count, long at, long stride, long packedAt, long packedStride, int blocks) {
         long parts = count * encoding.parts;
         for (long done = 0; done < parts; done += PIECE_PARTS) {
             int piece = (int) Math.min(parts - done, PIECE_PARTS);
@@ -38,8 +39,9 @@ final class Transfer {
         }
     }
 
-    /** Converts the external bytes {@code from} up to {@code to} of one value; unpacking stores it with its last. */
-    void partOfValue(Encoding encoding, long at, long packedAt, int from, int to) {
+    /** Unpacking stores the value with its last byte. */
+    @Override
+    public void partOfValue(Encoding encoding, long at, long packedAt, int from, int to) {
         if (cutValue == null) {
             cutValue = new Window(ByteBuffer.allocate(Encoding.LONGEST_VALUE));
         }

@@ -27,8 +27,24 @@ final class UnpackSubscriber<T> extends BaseSubscriber<T> {
     }
 
     static <T> Mono<Void> unpack(Items items, Flux<T> chunks, Function<T, ByteBuffer[]> contents, Consumer<T> release) {
-        return Mono.create(result ->
-                chunks.subscribe(new UnpackSubscriber<>(new Convertor(items, false), result, contents, release)));
+        return Mono.create(result -> {
+            UnpackSubscriber<T> subscriber =
+                    new UnpackSubscriber<>(new Convertor(items, false), result, contents, release);
+            try {
+                chunks.subscribe(subscriber);
+            } catch (Throwable fault) {
+                subscriber.fail(fault);
+            }
+        });
+    }
+
+    /** Takes any fault, because Reactor throws those that it deems fatal instead of signalling them. */
+    private void fail(Throwable fault) {
+        try {
+            cancel();
+        } finally {
+            result.error(fault);
+        }
     }
 
     @Override
@@ -39,12 +55,23 @@ final class UnpackSubscriber<T> extends BaseSubscriber<T> {
     @Override
     protected void hookOnSubscribe(Subscription subscription) {
         result.onCancel(this);
-        requestUnbounded();
+        try {
+            requestUnbounded();
+        } catch (Throwable fault) {
+            fail(fault);
+        }
     }
 
-    /** What this throws cancels the source and arrives at {@link #hookOnError}. */
     @Override
     protected void hookOnNext(T chunk) {
+        try {
+            consume(chunk);
+        } catch (Throwable fault) {
+            fail(fault);
+        }
+    }
+
+    private void consume(T chunk) {
         try {
             if (!isDisposed()) {
                 for (ByteBuffer bytes : contents.apply(chunk)) {

@@ -63,7 +63,7 @@ class ExpressionFuzzTest {
     private static void convertsTheSameInPieces(Datatype type) {
         int bytes = (int) type.trueExtent();
         long origin = -type.trueLowerBound();
-        Memory source = Memory.of(randomBytes(1, bytes)).withOrigin(origin);
+        Memory source = Memory.of(randomBytes(1, bytes)).withOrigin(origin).withTruncation();
         byte[] packed = packed(source, 1, type);
         byte[] packedInPieces = blank(packed.length);
         finish(Convertor.packing(source, 1, type), ByteBuffer.wrap(packedInPieces), 7);
@@ -71,9 +71,10 @@ class ExpressionFuzzTest {
 
         byte[] unpacked = blank(bytes);
         byte[] unpackedInPieces = blank(bytes);
-        unpackInto(Memory.of(unpacked).withOrigin(origin), 1, type, packed);
+        unpackInto(Memory.of(unpacked).withOrigin(origin).withTruncation(), 1, type, packed);
         finish(
-                Convertor.unpacking(Memory.of(unpackedInPieces).withOrigin(origin), 1, type),
+                Convertor.unpacking(
+                        Memory.of(unpackedInPieces).withOrigin(origin).withTruncation(), 1, type),
                 ByteBuffer.wrap(packed),
                 7);
         assertThat(unpackedInPieces).isEqualTo(unpacked);

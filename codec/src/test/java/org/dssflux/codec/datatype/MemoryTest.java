@@ -65,20 +65,23 @@ class MemoryTest {
     @Test
     void everyKindOfMemoryActsAsAByteArrayDoesOnBothSides() throws IOException {
         byte[] stream = randomBytes(3, SIZE);
-        for (Memory memory : everyKind()) {
+        for (Memory kind : everyKind()) {
+            // Random bytes seldom fit.
+            Memory memory = kind.withTruncation();
             assertThat(memory.size()).isEqualTo(SIZE);
             for (String expression : TYPES) {
                 Datatype type = committed(expression);
                 byte[] expected = blank(SIZE);
                 Conversions.unpackInto(memory, SIZE, Predefined.BYTE, expected);
 
-                External32.unpack(DATAREP, Memory.of(stream), SIZE, 0, Memory.of(expected), 1, type);
+                External32.unpack(
+                        DATAREP, Memory.of(stream), SIZE, 0, Memory.of(expected).withTruncation(), 1, type);
                 External32.unpack(DATAREP, Memory.of(stream), SIZE, 0, memory, 1, type);
                 assertThat(packed(memory, SIZE, Predefined.BYTE)).as(expression).isEqualTo(expected);
                 assertThat(packed(memory, 1, type)).as(expression).isEqualTo(packed(Memory.of(expected), 1, type));
 
-                External32.pack(DATAREP, Memory.of(stream), 1, type, Memory.of(expected), SIZE, 0);
-                External32.pack(DATAREP, Memory.of(stream), 1, type, memory, SIZE, 0);
+                External32.pack(DATAREP, Memory.of(stream).withTruncation(), 1, type, Memory.of(expected), SIZE, 0);
+                External32.pack(DATAREP, Memory.of(stream).withTruncation(), 1, type, memory, SIZE, 0);
                 assertThat(packed(memory, SIZE, Predefined.BYTE)).as(expression).isEqualTo(expected);
             }
         }

@@ -79,7 +79,7 @@ class PlanPropertyTest {
     private static void checkPack(Datatype type, int count, TypeMap items, byte[] source, Random random) {
         int origin = (int) -items.trueLb();
         byte[] expected = items.pack(source, origin);
-        Memory memory = Memory.of(buffer(source, random)).withOrigin(origin);
+        Memory memory = Memory.of(buffer(source, random)).withOrigin(origin).withTruncation();
         assertThat(packed(memory, count, type)).isEqualTo(expected);
 
         Convertor convertor = Convertor.packing(memory, count, type);
@@ -98,7 +98,7 @@ class PlanPropertyTest {
         byte[] expected = blank(span);
         items.unpack(stream, 0, expected, origin);
         byte[] whole = blank(span);
-        Conversions.unpackInto(Memory.of(whole).withOrigin(origin), count, type, stream);
+        Conversions.unpackInto(Memory.of(whole).withOrigin(origin).withTruncation(), count, type, stream);
         assertThat(whole).isEqualTo(expected);
 
         int target = random.nextInt(stream.length + 1);
@@ -106,7 +106,8 @@ class PlanPropertyTest {
         byte[] expectedTail = blank(span);
         items.unpack(stream, first, expectedTail, origin);
         ByteBuffer tail = buffer(blank(span), random);
-        Convertor convertor = Convertor.unpacking(Memory.of(tail).withOrigin(origin), count, type);
+        Convertor convertor =
+                Convertor.unpacking(Memory.of(tail).withOrigin(origin).withTruncation(), count, type);
         assertThat(convertor.seek(target)).isEqualTo(starts[first]);
         Conversions.finish(convertor, buffer(stream, random), chunkSize(random));
         assertThat(tail).isEqualTo(ByteBuffer.wrap(expectedTail));

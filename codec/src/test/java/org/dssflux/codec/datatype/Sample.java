@@ -43,7 +43,8 @@ record Sample(JsonNode line) {
     }
 
     Memory at(byte[] memory) {
-        return Memory.of(memory).withOrigin(number("origin"));
+        // The vectors say what MPI does, which includes truncating.
+        return Memory.of(memory).withOrigin(number("origin")).withTruncation();
     }
 
     boolean holdsFor(String direction) {

@@ -10,6 +10,7 @@ import org.dssflux.codec.datatype.External32;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The subcommands on MPI datatypes. */
@@ -38,7 +39,7 @@ public final class DatatypeCommand {
         @Override
         public void run(Terminal terminal) {
             Datatype type = arguments.type(terminal);
-            Datatype items = arguments.count == 1 ? type : Datatypes.contiguous(arguments.count, type);
+            Datatype items = arguments.countOrOne() == 1 ? type : Datatypes.contiguous(arguments.countOrOne(), type);
             terminal.println(items.drawing().stripTrailing());
         }
     }
@@ -68,7 +69,7 @@ public final class DatatypeCommand {
         @Override
         public void run(Terminal terminal) {
             Datatype type = arguments.type(terminal);
-            terminal.println(Long.toString(External32.size(External32.DATAREP, arguments.count, type)));
+            terminal.println(Long.toString(External32.size(External32.DATAREP, arguments.countOrOne(), type)));
         }
     }
 
@@ -80,23 +81,31 @@ public final class DatatypeCommand {
         @Mixin
         final TypeArguments arguments = new TypeArguments();
 
+        @Option(
+                names = "--truncate",
+                description = "Drop the high bytes of a long or wchar that does not fit, as MPI does.")
+        boolean truncate;
+
         @Parameters(index = "1", arity = "0..1", paramLabel = "FILE", description = "The memory. Default: stdin.")
         @Nullable
         Path file;
 
         @Override
         public void run(Terminal terminal) throws IOException {
-            new FileConversion(arguments.placement(terminal), file, terminal).pack();
+            new FileConversion(arguments.placement(terminal), truncate, file, terminal).pack();
         }
     }
 
     @Command(
             name = "unpack",
-            description = "Convert external32 to native memory, from offset 0 to the last entry's end. Gaps are zero.",
-            footer = "  dss datatype unpack double --count 16 box.e32 | od -t f8")
+            description = "Convert external32 to native memory, from offset 0 to the last item's end. Gaps are zero.",
+            footer = "  dss datatype unpack double box.e32 | od -t f8")
     static final class Unpack implements Subcommand {
         @Mixin
         final TypeArguments arguments = new TypeArguments();
+
+        @Option(names = "--truncate", description = "Round a long_double that has more digits than x87 holds.")
+        boolean truncate;
 
         @Parameters(index = "1", arity = "0..1", paramLabel = "FILE", description = "The packed bytes. Default: stdin.")
         @Nullable
@@ -104,7 +113,7 @@ public final class DatatypeCommand {
 
         @Override
         public void run(Terminal terminal) throws IOException {
-            new FileConversion(arguments.placement(terminal), file, terminal).unpack();
+            new FileConversion(arguments.placement(terminal), truncate, file, terminal).unpack();
         }
     }
 }

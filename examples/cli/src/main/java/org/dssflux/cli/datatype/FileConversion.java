@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -12,6 +13,7 @@ import java.util.Arrays;
 import java.util.concurrent.atomic.AtomicLong;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
+import org.dssflux.codec.datatype.ConversionException;
 import org.dssflux.codec.datatype.Convertor;
 import org.dssflux.codec.datatype.Memory;
 import org.dssflux.codec.datatype.Predefined;
@@ -26,85 +28,156 @@ final class FileConversion {
     private static final int BATCH_BYTES = 1 << 20;
     private static final int CHUNK_BYTES = 1 << 16;
 
-    private final Placement placement;
-    private final @Nullable Path file;
+    private final boolean truncate;
     private final Terminal terminal;
     private final OutputStream out;
     private final byte[] chunk = new byte[CHUNK_BYTES];
-    private long bytesRead;
     private final AtomicLong bytesWritten = new AtomicLong();
+    private final @Nullable Path file;
 
-    FileConversion(Placement placement, @Nullable Path file, Terminal terminal) {
+    /** Open until the input's size is known, unless there is a count. */
+    private Placement placement;
+
+    private long bytesRead;
+    private boolean inputEnded;
+
+    /** The items before the current batch. */
+    private long done;
+
+    FileConversion(Placement placement, boolean truncate, @Nullable Path file, Terminal terminal) {
         this.out = terminal.binaryOut();
         this.placement = placement;
+        this.truncate = truncate;
         this.file = file;
         this.terminal = terminal;
     }
 
-    @SuppressWarnings("try") // The progress line only needs closing.
     void pack() throws IOException {
-        long size = checkedFileSize(placement.end());
-        long extent = placement.count() > 0 ? placement.type().extent() : 0;
-        boolean holdsMore;
-        if (file != null && size > 0) {
-            try (FileChannel channel = FileChannel.open(file);
-                    Terminal.Progress progress = progress(placement.packedLength())) {
-                Memory data = Memory.map(channel, FileChannel.MapMode.READ_ONLY, placement.start(), placement.span());
-                write(Convertor.packing(placement.within(data), placement.count(), placement.type()));
+        withInput(this::pack);
+    }
+
+    void unpack() throws IOException {
+        withInput(this::unpack);
+    }
+
+    /** Runs a conversion. Items that do not ascend make one batch, so a pipe of unknown length is stored first. */
+    private void withInput(Direction direction) throws IOException {
+        // The size of a file in /proc is 0, whatever it holds.
+        if (file != null && !file.toString().equals("-") && Files.isRegularFile(file) && Files.size(file) > 0) {
+            try (FileChannel whole = FileChannel.open(file)) {
+                direction.convert(Channels.newInputStream(whole), whole);
             }
-            holdsMore = extent > 0 && size - placement.end() >= extent;
-        } else {
-            try (InputStream in = terminal.open(file);
-                    Terminal.Progress progress = progress(placement.packedLength())) {
-                packBatches(in);
-                holdsMore = extent > 0 && skip(in, extent);
+            return;
+        }
+        try (InputStream in = terminal.open(file)) {
+            if (!placement.isOpen() || placement.ascends()) {
+                direction.convert(in, null);
+                return;
+            }
+            try (FileChannel whole = temporaryFile()) {
+                in.transferTo(Channels.newOutputStream(whole));
+                direction.convert(Channels.newInputStream(whole.position(0)), whole);
             }
         }
-        noteSurplus(holdsMore);
+    }
+
+    @SuppressWarnings("try") // The progress line only needs closing.
+    private void pack(InputStream in, @Nullable FileChannel whole) throws IOException {
+        if (whole != null) {
+            onPackInputEnd(whole.size());
+        }
+        try (Terminal.Progress progress = progress(placement.packedLength())) {
+            if (whole != null) {
+                packBatch(
+                        placement,
+                        Memory.map(whole, FileChannel.MapMode.READ_ONLY, placement.start(), placement.span()));
+            } else {
+                packBatches(in);
+            }
+        }
+        long size = placement.memorySize();
+        noteSurplus(whole != null ? whole.size() > size : skip(in, size - bytesRead + 1));
     }
 
     private void packBatches(InputStream in) throws IOException {
         Memory scratch = scratch();
-        for (long done = 0; done < placement.count(); ) {
+        while (placement.hasItem(done)) {
             Placement batch = placement.batch(done, BATCH_BYTES);
             if (!skip(in, batch.start() - bytesRead)
                     || !read(in, Convertor.unpacking(scratch, batch.span(), Predefined.BYTE))) {
-                throw tooShort(bytesRead, placement.end());
+                onPackInputEnd(bytesRead);
+                batch = placement.batch(done, BATCH_BYTES);
             }
-            write(Convertor.packing(batch.within(scratch), batch.count(), batch.type()));
-            done += batch.count();
+            packBatch(batch, scratch);
+        }
+    }
+
+    private void packBatch(Placement batch, Memory span) throws IOException {
+        try {
+            write(Convertor.packing(within(batch, span), batch.count(), batch.type()));
+        } catch (ConversionException e) {
+            throw misfit(batch, e);
+        }
+        done += batch.count();
+    }
+
+    /** Settles the count, or checks it. For a file that is before there is any output. */
+    private void onPackInputEnd(long size) {
+        if (placement.isOpen()) {
+            placement = placement.filling(size);
+        } else if (size < placement.end()) {
+            throw tooShort(size, placement.end());
         }
     }
 
     @SuppressWarnings("try") // The progress line only needs closing.
-    void unpack() throws IOException {
-        checkedFileSize(placement.packedLength());
-        try (InputStream in = terminal.open(file);
-                Terminal.Progress progress = progress(placement.end())) {
+    private void unpack(InputStream in, @Nullable FileChannel whole) throws IOException {
+        if (whole != null) {
+            onUnpackInputEnd(whole.size());
+        }
+        try (Terminal.Progress progress = progress(placement.memorySize())) {
             // Every batch has its entries in the same places, so the gaps stay zero.
             Memory scratch = scratch();
-
-            for (long done = 0; done < placement.count(); ) {
-                Placement batch = placement.batch(done, BATCH_BYTES);
-                if (!read(in, Convertor.unpacking(batch.within(scratch), batch.count(), batch.type()))) {
-                    throw tooShort(bytesRead, placement.packedLength());
-                }
-                writeZeros(batch.start() - bytesWritten.get());
-                write(Convertor.packing(scratch, batch.span(), Predefined.BYTE));
-
-                done += batch.count();
+            while (placement.hasItem(done)) {
+                unpackBatch(in, scratch);
             }
-            noteSurplus(skip(in, 1));
+            writeZeros(placement.memorySize() - bytesWritten.get());
+        }
+        noteSurplus(skip(in, 1));
+    }
+
+    private void unpackBatch(InputStream in, Memory scratch) throws IOException {
+        Placement batch = placement.batch(done, BATCH_BYTES);
+        try {
+            if (!read(in, Convertor.unpacking(within(batch, scratch), batch.count(), batch.type()))) {
+                onUnpackInputEnd(bytesRead);
+                batch = placement.batch(done, BATCH_BYTES);
+            }
+        } catch (ConversionException e) {
+            throw misfit(batch, e);
+        }
+        writeZeros(batch.start() - bytesWritten.get());
+        write(Convertor.packing(scratch, batch.span(), Predefined.BYTE));
+        done += batch.count();
+    }
+
+    private void onUnpackInputEnd(long size) {
+        if (placement.isOpen()) {
+            placement = placement.packedInto(size);
+        } else if (size < placement.packedLength()) {
+            throw tooShort(size, placement.packedLength());
         }
     }
 
-    /** Returns the input's size, or 0 if only reading will tell. A short file fails before there is any output. */
-    private long checkedFileSize(long needed) throws IOException {
-        long size = file != null && !file.toString().equals("-") && Files.isRegularFile(file) ? Files.size(file) : 0;
-        if (size > 0 && size < needed) {
-            throw tooShort(size, needed);
-        }
-        return size;
+    private Memory within(Placement batch, Memory span) {
+        return batch.within(truncate ? span.withTruncation() : span);
+    }
+
+    private Failure misfit(Placement batch, ConversionException e) {
+        return new Failure(
+                "element " + (done + e.item()) + ", at offset " + (batch.start() + e.offset()) + " of the memory: "
+                        + e.problem() + "; use a type that holds it, or --truncate",
+                e);
     }
 
     /** Returns zeroed room for one batch. */
@@ -113,9 +186,7 @@ final class FileConversion {
         if (size <= BATCH_BYTES) {
             return Memory.of(new byte[(int) size]);
         }
-        Path temporary = Files.createTempFile("dss-datatype", null);
-        try (FileChannel channel = FileChannel.open(
-                temporary, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE)) {
+        try (FileChannel channel = temporaryFile()) {
             // A mapping reports a full disk only by crashing.
             Path directory = Path.of(System.getProperty("java.io.tmpdir"));
             if (Files.getFileStore(directory).getUsableSpace() < size) {
@@ -124,6 +195,14 @@ final class FileConversion {
             }
             return Memory.map(channel, FileChannel.MapMode.READ_WRITE, 0, size);
         }
+    }
+
+    private static FileChannel temporaryFile() throws IOException {
+        return FileChannel.open(
+                Files.createTempFile("dss-datatype", null),
+                StandardOpenOption.READ,
+                StandardOpenOption.WRITE,
+                StandardOpenOption.DELETE_ON_CLOSE);
     }
 
     /** Completes a convertor, or returns false at the end of the input. */
@@ -150,7 +229,9 @@ final class FileConversion {
     }
 
     private int readChunk(InputStream in, long most) throws IOException {
-        int length = in.read(chunk, 0, (int) Math.min(most, chunk.length));
+        // A terminal would wait for more after its end.
+        int length = inputEnded ? -1 : in.read(chunk, 0, (int) Math.min(most, chunk.length));
+        inputEnded = length < 0;
         bytesRead += Math.max(length, 0);
         return length;
     }
@@ -180,12 +261,17 @@ final class FileConversion {
 
     private void noteSurplus(boolean surplus) {
         if (surplus) {
-            terminal.note("dss datatype: the input holds more than was converted; --count sets the number of items");
+            terminal.note("dss datatype: the input holds more than --count asks for; without it, all is converted");
         }
     }
 
     private static Failure tooShort(long size, long needed) {
         return new Failure(
                 "the input is truncated: it has " + size + " bytes, but the type and --count need " + needed);
+    }
+
+    private interface Direction {
+        /** Converts an input, which is also given as {@code whole} if it is a file of known size. */
+        void convert(InputStream in, @Nullable FileChannel whole) throws IOException;
     }
 }

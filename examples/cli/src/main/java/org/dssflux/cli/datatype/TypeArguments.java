@@ -5,6 +5,7 @@ import org.dssflux.cli.shell.Terminal;
 import org.dssflux.cli.shell.Whole;
 import org.dssflux.codec.datatype.Datatype;
 import org.dssflux.codec.datatype.ExpressionException;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -31,8 +32,9 @@ final class TypeArguments {
             names = "--count",
             paramLabel = "N",
             converter = Whole.NotNegative.class,
-            description = "The number of items. Default: 1.")
-    long count = 1;
+            description = "The number of items. Default: all in the input of pack and unpack, and otherwise 1.")
+    @Nullable
+    Long count;
 
     @Option(
             names = "--origin",
@@ -53,7 +55,11 @@ final class TypeArguments {
     }
 
     Placement placement(Terminal terminal) {
-        return Placement.of(type(terminal), count, origin);
+        return count == null ? Placement.open(type(terminal), origin) : Placement.of(type(terminal), count, origin);
+    }
+
+    long countOrOne() {
+        return count == null ? 1 : count;
     }
 
     private void underline(int index, Terminal terminal) {

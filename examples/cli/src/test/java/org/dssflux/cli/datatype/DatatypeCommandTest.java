@@ -82,11 +82,11 @@ class DatatypeCommandTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
-            resized(int,0,12)      | 300000
-            vector(300000,1,3,int) | 1
+            resized(int,0,12)      | 300000 | 8
+            vector(300000,1,3,int) | 1      | 0
             """)
-    void manyBatchesAndOneHugeItemGiveTheSameBytes(String type, int count) {
-        ByteBuffer memory = ByteBuffer.allocate(7 + 299_999 * 12 + 4).order(ByteOrder.LITTLE_ENDIAN);
+    void manyBatchesAndOneHugeItemGiveTheSameBytes(String type, int count, int padding) {
+        ByteBuffer memory = ByteBuffer.allocate(7 + 299_999 * 12 + 4 + padding).order(ByteOrder.LITTLE_ENDIAN);
         ByteBuffer packed = ByteBuffer.allocate(300_000 * 4);
         for (int i = 0; i < 300_000; i++) {
             memory.putInt(7 + 12 * i, ~i);
@@ -101,6 +101,86 @@ class DatatypeCommandTest {
                         .succeeds()
                         .bytes())
                 .isEqualTo(memory.array());
+        assertThat(dssReading(memory.array(), "datatype", "pack", type, "--origin", 7)
+                        .succeeds()
+                        .bytes())
+                .isEqualTo(packed.array());
+        assertThat(dssReading(packed.array(), "datatype", "unpack", type, "--origin", 7)
+                        .succeeds()
+                        .bytes())
+                .isEqualTo(memory.array());
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            double                                      | 128     | 128
+            double                                      | 0       | 0
+            double                                      | 2097152 | 2097152
+            struct([1,3,1],[0,8,32],[int,double,char])  | 120     | 87
+            subarray([4,4],[2,2],[0,0],c,int)           | 128     | 32
+            resized(vector(2,1,3,int),0,4)              | 24      | 24
+            resized(int,8,4)                            | 12      | 12
+            """)
+    void withoutACountTheWholeInputIsConverted(String type, int memoryBytes, int packedBytes) throws IOException {
+        for (String direction : List.of("pack", "unpack")) {
+            byte[] input = new byte[direction.equals("pack") ? memoryBytes : packedBytes];
+            byte[] ragged = new byte[input.length + 1];
+            for (boolean piped : List.of(true, false)) {
+                DssRun whole = dssReading(input, "datatype", direction, type, piped ? "-" : file(input))
+                        .succeeds();
+                DssRun cut = dssReading(ragged, "datatype", direction, type, piped ? "-" : file(ragged));
+
+                assertThat(whole.bytes()).hasSize(memoryBytes + packedBytes - input.length);
+                assertThat(whole.err()).isEmpty();
+                assertThat(cut.fails(1)).hasLineCount(1).contains("has " + ragged.length + " bytes", "no whole number");
+            }
+        }
+    }
+
+    @Test
+    void theLastStructHasItsPaddingToo() {
+        String padded = "struct([1,3,1],[0,8,32],[int,double,char])";
+
+        assertThat(dssReading(new byte[87], "datatype", "unpack", padded, "--count", 3)
+                        .succeeds()
+                        .bytes())
+                .hasSize(120);
+        assertThat(dssReading(new byte[113], "datatype", "pack", padded).fails(1))
+                .contains("items of 40 bytes");
+        assertThat(dssReading(new byte[113], "datatype", "pack", padded, "--count", 3)
+                        .succeeds()
+                        .bytes())
+                .hasSize(87);
+        assertThat(dssReading(new byte[121], "datatype", "pack", padded, "--count", 3)
+                        .succeeds()
+                        .err())
+                .contains("holds more");
+        assertThat(dssReading(new byte[8], "datatype", "pack", "resized(int,0,0)")
+                        .fails(1))
+                .contains("give --count");
+    }
+
+    @Test
+    void aValueThatDoesNotFitIsNamedUnlessItMayBeTruncated() throws IOException {
+        ByteBuffer longs = ByteBuffer.allocate(8 * 200_001).order(ByteOrder.LITTLE_ENDIAN);
+        byte[] memory = longs.putLong(8 * 200_000, 4_294_967_301L).array();
+        byte[] tooPrecise = hex("3fff0000000000000000000000000001");
+
+        for (Object source : List.of("-", file(memory))) {
+            assertThat(dssReading(memory, "datatype", "pack", "long", "--count", 200_001, source)
+                            .fails(1))
+                    .contains("element 200000, at offset 1600000", "4294967301", "--truncate");
+            assertThat(dssReading(memory, "datatype", "pack", "long", "--truncate", source)
+                            .succeeds()
+                            .bytes())
+                    .endsWith(hex("00000005"));
+        }
+        assertThat(dssReading(tooPrecise, "datatype", "unpack", "long_double").fails(1))
+                .contains("element 0", "--truncate");
+        assertThat(dssReading(tooPrecise, "datatype", "unpack", "long_double", "--truncate")
+                        .succeeds()
+                        .bytes())
+                .isEqualTo(hex("0000000000000080 ff3f000000000000"));
     }
 
     @ParameterizedTest
@@ -123,7 +203,7 @@ class DatatypeCommandTest {
     void shortInputFailsAndSurplusIsNoted(String direction) throws IOException {
         for (Object source : List.of("-", file(new byte[8]))) {
             DssRun tooShort = dssReading(new byte[8], "datatype", direction, "int", "--count", 3, source);
-            DssRun surplus = dssReading(new byte[8], "datatype", direction, "int", source)
+            DssRun surplus = dssReading(new byte[8], "datatype", direction, "int", "--count", 1, source)
                     .succeeds();
 
             assertThat(tooShort.fails(1)).hasLineCount(1).contains("has 8 bytes", "need 12");
