@@ -64,8 +64,10 @@ public final class DssReader {
 
     /** Unpacks an item of one BUFFER and returns a reader of its contents, which counts towards the nesting limit. */
     public DssReader readNested(Mode mode) {
-        return atomically(
-                mode, (inner, input) -> new DssReader(Objects.requireNonNull(BufferType.openItem(input, inner))));
+        Input nested = atomically(mode, (inner, input) -> Objects.requireNonNull(BufferType.openItem(input, inner)));
+        // The reader may be kept as a value, while a decoder fills the array again.
+        nested.moveTo(new byte[nested.limit - nested.position]);
+        return new DssReader(nested);
     }
 
     private <A, R extends @Nullable Object> R atomically(A argument, BiFunction<A, Input, R> read) {

@@ -18,17 +18,17 @@ public final class DssWriter {
 
     private final Output out;
 
-    /** Creates a writer with Open MPI's defaults: plain mode and six decimals. */
+    /** Creates a writer in plain mode, Open MPI's default. */
     public DssWriter() {
         this(Mode.PLAIN);
     }
 
-    /** Creates a writer that gives reals six decimals. */
+    /** Creates a writer whose reals read back to the same bits. */
     public DssWriter(Mode mode) {
-        this(mode, Reals.SIX_DECIMALS);
+        this(mode, Reals.EXACT);
     }
 
-    /** Creates a writer. Inside a {@link MessageCodec}, that codec's choice of reals applies. */
+    /** Creates a writer. Its choice of reals holds except in a codec that has {@link MessageCodec#withReals}. */
     public DssWriter(Mode mode, Reals reals) {
         this(new Output(mode, reals));
     }

@@ -59,6 +59,16 @@ final class Input {
         return described ? Mode.DESCRIBED : Mode.PLAIN;
     }
 
+    /** Moves the unread bytes to the start of an array, which may be the one that has them. */
+    void moveTo(byte[] target) {
+        System.arraycopy(bytes, position, target, 0, limit - position);
+        bytes = target;
+        base += position;
+        end -= position;
+        limit -= position;
+        position = 0;
+    }
+
     /** Tells whether {@code count} more bytes are here, and fails if they can never come. */
     boolean has(long count) {
         return count <= limit - position || starve(count);

@@ -1,6 +1,7 @@
 package org.dssflux.codec.buffer;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -8,8 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A codec for a record, from one definition that gives both directions. Each field is one or more items, in
- * order, which is how a C program would pack and unpack it. Reals are {@linkplain Reals#EXACT exact} unless
- * {@link #withReals} says otherwise.
+ * order, which is how a C program would pack and unpack it.
  *
  * <pre>{@code
  * record Heartbeat(ProcessName from, long sequence, List<String> notes) {}
@@ -25,12 +25,15 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings({"unchecked", "NullAway"}) // Value i was read by field i's codec, so it has that field's type.
 public final class MessageCodec<T> extends RecordCodec<T> {
     private MessageCodec(
-            List<Field<T, ?>> fields, Function<@Nullable Object[], T> constructor, boolean extensible, Reals reals) {
+            List<Field<T, ?>> fields,
+            Function<@Nullable Object[], T> constructor,
+            boolean extensible,
+            @Nullable Reals reals) {
         super(fields, constructor, extensible, reals);
     }
 
     private static <T> MessageCodec<T> create(List<Field<T, ?>> fields, Function<@Nullable Object[], T> constructor) {
-        return new MessageCodec<>(fields, constructor, false, Reals.EXACT);
+        return new MessageCodec<>(fields, constructor, false, null);
     }
 
     /**
@@ -41,9 +44,9 @@ public final class MessageCodec<T> extends RecordCodec<T> {
         return new MessageCodec<>(fields, constructor, true, reals);
     }
 
-    /** Returns this codec with another way of writing reals. A nested codec keeps its own. */
+    /** Returns this codec with a way of writing reals that holds whatever the enclosing record, topic or writer has. */
     public MessageCodec<T> withReals(Reals reals) {
-        return new MessageCodec<>(fields, constructor, extensible, reals);
+        return new MessageCodec<>(fields, constructor, extensible, Objects.requireNonNull(reals, "reals"));
     }
 
     /**

@@ -1,6 +1,7 @@
 package org.dssflux.codec.buffer;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.Text;
@@ -18,7 +19,7 @@ final class Output {
 
     Output(Mode mode, Reals reals) {
         this.described = mode == Mode.DESCRIBED;
-        this.exactReals = reals == Reals.EXACT;
+        this.exactReals = Objects.requireNonNull(reals, "reals") == Reals.EXACT;
     }
 
     /** Makes room for {@code count} more bytes and returns the array, which may be a new one. */

@@ -83,16 +83,7 @@ public final class PayloadReader<T> {
             // Growth follows the bytes that came, never a length that they claim.
             target = new byte[(int) Math.min(Math.max(2L * kept, kept + count + 256L), mostEver)];
         }
-        moveTo(target);
-    }
-
-    private void moveTo(byte[] target) {
-        System.arraycopy(in.bytes, in.position, target, 0, held());
-        in.bytes = target;
-        in.base += in.position;
-        in.end -= in.position;
-        in.limit -= in.position;
-        in.position = 0;
+        in.moveTo(target);
     }
 
     /**
@@ -171,7 +162,7 @@ public final class PayloadReader<T> {
             scanner = null;
         }
         if (in.bytes.length > 4 * PIECE_BYTES && held() <= PIECE_BYTES) {
-            moveTo(new byte[held()]);
+            in.moveTo(new byte[held()]);
         }
         if (in.endIsLimit) {
             in.end = in.position + (long) maxValueBytes;

@@ -3,14 +3,24 @@ package org.dssflux.codec.buffer;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.DoubleStream;
 import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.dssflux.codec.value.Text;
 
-/** Reads the text of a real: directly if it has the form of {@code %f}, and through the JDK otherwise. */
+/** Reads the text of a real: directly if it is a plain decimal number of usual length, and through the JDK otherwise. */
 final class RealReader {
     private static final Pattern DECIMAL = Pattern.compile("(\\d++[.,]?+\\d*+|[.,]\\d++)(e[+-]?+\\d++)?+");
     private static final int MAX_WHOLE_DIGITS = 8;
     private static final long SIXES = 0x0606_0606_0606_0606L;
+    private static final int MAX_DECIMALS = 19;
+    private static final long MAX_DIGITS = 100_000_000_000_000_000L;
+
+    // Within these, no quotient is so close to halfway between two floats that narrowing it rounds wrongly.
+    private static final int MAX_FLOAT_DECIMALS = 11;
+    private static final long MAX_FLOAT_DIGITS = 100_000_000_000_000L;
+
+    private static final double[] POWERS_OF_TEN =
+            DoubleStream.iterate(1, power -> power * 10).limit(MAX_DECIMALS + 1).toArray();
     private static final int SHOWN = 40;
 
     private RealReader() {}
@@ -37,7 +47,7 @@ final class RealReader {
                 return negative ? -magnitude : magnitude;
             }
         }
-        return in.starved ? 0 : readGeneral(in, length, single);
+        return in.starved ? 0 : readDecimal(in, length, single);
     }
 
     /** Parses digits, a point at {@code point} and six decimals. Returns -1 for any other text. */
@@ -59,6 +69,48 @@ final class RealReader {
         long twos = ((digits * (10 + (1L << 8))) >>> 8) & 0x00FF_00FF_00FF_00FFL;
         long fours = ((twos * (100 + (1L << 16))) >>> 16) & 0x0000_FFFF_0000_FFFFL;
         return (fours * (10_000 + (1L << 32))) >>> 32;
+    }
+
+    /** Reads what exact reals mostly are: up to 17 digits with a point among them. */
+    private static double readDecimal(Input in, int length, boolean single) {
+        byte[] bytes = in.bytes;
+        int end = in.position - 1;
+        boolean negative = length > 0 && bytes[in.position - length] == '-';
+        int from = in.position - length + (negative ? 1 : 0);
+        int point = -1;
+        long digits = 0;
+        for (int at = from; at < end; at++) {
+            int digit = bytes[at] - '0';
+            if (digit >= 0 && digit <= 9 && digits < (single ? MAX_FLOAT_DIGITS : MAX_DIGITS) / 10) {
+                digits = digits * 10 + digit;
+            } else if (bytes[at] == '.' && point < 0) {
+                point = at;
+            } else {
+                return readGeneral(in, length, single);
+            }
+        }
+        int decimals = end - point - 1;
+        if (point <= from
+                || point - from > MAX_WHOLE_DIGITS
+                || decimals > (single ? MAX_FLOAT_DECIMALS : MAX_DECIMALS)) {
+            return readGeneral(in, length, single);
+        }
+        double magnitude = quotient(digits, POWERS_OF_TEN[decimals]);
+        return negative ? -magnitude : magnitude;
+    }
+
+    /**
+     * Divides and rounds once. A dividend above 2^53 is itself rounded, so the remainder corrects the result. That is good
+     * to 2^-50 of the last place, and no number within the limits on digits is closer than 2^-46 to a tie.
+     */
+    private static double quotient(long dividend, double divisor) {
+        double rounded = (double) dividend;
+        double estimate = rounded / divisor;
+        if (dividend <= 1L << 53) {
+            return estimate;
+        }
+        double remainder = Math.fma(-estimate, divisor, rounded) + (double) (dividend - (long) rounded);
+        return estimate + remainder / divisor;
     }
 
     private static double readGeneral(Input in, int length, boolean single) {

@@ -4,12 +4,26 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.stream.IntStream;
 
-/** Writes reals as C's {@code %f} does: the exact binary value, rounded to six decimals, ties to even. */
+/**
+ * Writes reals as C's {@code %f} does: the exact binary value, rounded to six decimals, ties to even. Where that loses bits,
+ * exact reals get more digits.
+ */
 final class RealWriter {
     private static final int MILLION = 1_000_000;
 
     /** Below this the whole part has at most eight digits, also after a carry. */
     private static final double SHORT_LIMIT = 99_999_999;
+
+    /** From here on, neighbouring doubles are more than a millionth apart. */
+    private static final double SIX_DECIMALS_SUFFICE = 0x1p33;
+
+    private static final double FLOAT_SIX_DECIMALS_SUFFICE = 16;
+    private static final double LEAST_WITHOUT_EXPONENT = 1e-3;
+    private static final int FLOAT_BITS = 24;
+    private static final int DOUBLE_BITS = 53;
+
+    /** A length, a sign, "0.00", 17 digits and the terminator, with some to spare. */
+    private static final int MOST_SHORT_BYTES = 32;
 
     private static final long ZERO_DIGITS = 0x3030_3030_3030_3030L;
     private static final long POINT_AND_ZEROS = 0x2E30_3030_3030_3000L;
@@ -21,41 +35,93 @@ final class RealWriter {
     private RealWriter() {}
 
     static void writeFloat(Output out, float value) {
-        if (out.exactReals && Math.abs(value) < 16 && (float) sixDecimals(value) != value) {
-            out.string(Float.toString(value));
-        } else {
-            // Widening need not keep the sign of a NaN.
-            write(out, Math.abs((double) value), Float.floatToRawIntBits(value) < 0);
-        }
+        // Widening need not keep the sign of a NaN.
+        write(out, Math.abs((double) value), Float.floatToRawIntBits(value) < 0, true);
     }
 
     static void writeDouble(Output out, double value) {
-        if (out.exactReals && Math.abs(value) < 0x1p33 && sixDecimals(value) != value) {
-            out.string(Double.toString(value));
-        } else {
-            write(out, Math.abs(value), Double.doubleToRawLongBits(value) < 0);
-        }
+        write(out, Math.abs(value), Double.doubleToRawLongBits(value) < 0, false);
     }
 
-    /** Returns what a reader gets back from {@code %f}. From 2^33 on (floats: 16) that is the value itself. */
-    private static double sixDecimals(double value) {
-        double magnitude = Math.abs(value);
-        long whole = (long) magnitude;
-        return Math.copySign((double) (whole * MILLION + millionths(magnitude - (double) whole)) / MILLION, value);
-    }
-
-    private static void write(Output out, double magnitude, boolean negative) {
+    private static void write(Output out, double magnitude, boolean negative, boolean single) {
         if (!(magnitude < SHORT_LIMIT)) {
-            out.string((negative ? "-" : "") + longText(magnitude));
+            writeLong(out, magnitude, negative, single);
             return;
         }
         int whole = (int) magnitude;
         int fraction = (int) millionths(magnitude - whole);
+        if (out.exactReals && !readsBack(whole, fraction, magnitude, single)) {
+            writeExact(out, magnitude, negative, single);
+            return;
+        }
         if (fraction == MILLION) {
             whole++;
             fraction = 0;
         }
-        byte[] bytes = out.room(24);
+        int at = startNumber(out, negative, whole);
+        BigEndian.putLong(out.bytes, at, (sixDigits(fraction) << 8) | POINT_AND_ZEROS);
+        endNumber(out, at + 8);
+    }
+
+    /** Tells whether a reader gets the same number back from these six decimals. */
+    private static boolean readsBack(long whole, long millionths, double magnitude, boolean single) {
+        if (single && magnitude >= FLOAT_SIX_DECIMALS_SUFFICE) {
+            return true;
+        }
+        double read = (double) (whole * MILLION + millionths) / MILLION;
+        return (single ? (float) read : read) == magnitude;
+    }
+
+    private static void writeLong(Output out, double magnitude, boolean negative, boolean single) {
+        long whole = (long) magnitude;
+        boolean needsMore = out.exactReals
+                && magnitude < SIX_DECIMALS_SUFFICE
+                && !readsBack(whole, millionths(magnitude - (double) whole), magnitude, single);
+        out.string((negative ? "-" : "") + (needsMore ? Double.toString(magnitude) : longText(magnitude)));
+    }
+
+    private static void writeExact(Output out, double magnitude, boolean negative, boolean single) {
+        if (magnitude < LEAST_WITHOUT_EXPONENT) {
+            double value = negative ? -magnitude : magnitude;
+            out.string(single ? Float.toString((float) value) : Double.toString(value));
+            return;
+        }
+        int at = startNumber(out, negative, (int) magnitude);
+        out.bytes[at] = '.';
+        at = shortestDecimals(out.bytes, at + 1, magnitude, single ? FLOAT_BITS : DOUBLE_BITS);
+        out.bytes[at] = 0;
+        endNumber(out, at + 1);
+    }
+
+    /**
+     * Writes decimals until they tell the number from its neighbours (Steele and White), and returns the index after them.
+     * A power of two has a nearer neighbour below, but in this range its decimals end before that matters.
+     */
+    private static int shortestDecimals(byte[] bytes, int from, double magnitude, int significantBits) {
+        // All quantities are multiples of 2^-shift, which starts as half the distance to a neighbour.
+        int shift = significantBits - Math.getExponent(magnitude);
+        long significand = (Double.doubleToRawLongBits(magnitude) & ((1L << 52) - 1)) | (1L << 52);
+        long rest = (significand >>> (DOUBLE_BITS - significantBits) << 1) & ((1L << shift) - 1);
+        long margin = 1;
+        for (int at = from; ; at++) {
+            // Times ten, as times five in a unit twice as large, so that nothing outgrows 63 bits.
+            rest *= 5;
+            margin *= 5;
+            long one = 1L << --shift;
+            long digit = rest >>> shift;
+            rest &= one - 1;
+            if (Math.min(rest, one - rest) < margin) {
+                boolean roundsUp = 2 * rest + (digit & 1) > one;
+                bytes[at] = (byte) ('0' + digit + (roundsUp ? 1 : 0));
+                return at + 1;
+            }
+            bytes[at] = (byte) ('0' + digit);
+        }
+    }
+
+    /** Makes room for a number, writes its sign and whole part, and returns the index of the point. */
+    private static int startNumber(Output out, boolean negative, int whole) {
+        byte[] bytes = out.room(MOST_SHORT_BYTES);
         int start = out.size + 4;
         bytes[start] = '-';
         int at = negative ? start + 1 : start;
@@ -63,10 +129,12 @@ final class RealWriter {
                 whole < MILLION ? sixDigits(whole) : (sixDigits(whole / MILLION) << 48) | sixDigits(whole % MILLION);
         int leadingBits = Long.numberOfLeadingZeros(digits | 1) & ~7;
         BigEndian.putLong(bytes, at, (digits << leadingBits) | ZERO_DIGITS);
-        at += 8 - (leadingBits >>> 3);
-        BigEndian.putLong(bytes, at, (sixDigits(fraction) << 8) | POINT_AND_ZEROS);
-        BigEndian.putInt(bytes, start - 4, at + 8 - start);
-        out.size = at + 8;
+        return at + 8 - (leadingBits >>> 3);
+    }
+
+    private static void endNumber(Output out, int end) {
+        BigEndian.putInt(out.bytes, out.size, end - out.size - 4);
+        out.size = end;
     }
 
     private static String longText(double magnitude) {

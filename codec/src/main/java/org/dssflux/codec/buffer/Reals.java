@@ -4,6 +4,6 @@ package org.dssflux.codec.buffer;
 public enum Reals {
     /** As C's {@code %f}, byte for byte what Open MPI writes. Digits past the sixth decimal are lost. */
     SIX_DECIMALS,
-    /** As text that reads back to the same number: {@code %f} where that is enough, else more digits. */
+    /** The default: text that reads back to the same bits. It is {@code %f} where that is enough, else it has more digits. */
     EXACT
 }

@@ -11,11 +11,17 @@ abstract class RecordCodec<T> extends DssCodec<T> {
     final List<Field<T, ?>> fields;
     final Function<@Nullable Object[], T> constructor;
     final boolean extensible;
-    final Reals reals;
+
+    /** Null to write reals as the enclosing record, topic or writer does. */
+    final @Nullable Reals reals;
+
     private final String schema;
 
     RecordCodec(
-            List<Field<T, ?>> fields, Function<@Nullable Object[], T> constructor, boolean extensible, Reals reals) {
+            List<Field<T, ?>> fields,
+            Function<@Nullable Object[], T> constructor,
+            boolean extensible,
+            @Nullable Reals reals) {
         this.fields = List.copyOf(fields);
         this.constructor = constructor;
         this.extensible = extensible;
@@ -34,7 +40,7 @@ abstract class RecordCodec<T> extends DssCodec<T> {
     @Override
     final void write(Output out, T record) {
         boolean outerExact = out.exactReals;
-        out.exactReals = reals == Reals.EXACT;
+        out.exactReals = reals == null ? outerExact : reals == Reals.EXACT;
         try {
             int start = extensible ? BufferType.startItem(out) : 0;
             for (int i = 0; i < fields.size(); i++) {

@@ -27,7 +27,7 @@ public final class Topic<T> {
     public static final int RESERVED_TAG = 0x44535346;
 
     private static final Topic<Frame> ANY_FRAMES =
-            new Topic<>(RESERVED_TAG, null, Mode.PLAIN, Reals.SIX_DECIMALS, true, false);
+            new Topic<>(RESERVED_TAG, null, Mode.PLAIN, Reals.EXACT, true, false);
 
     private final int tag;
 
@@ -53,13 +53,12 @@ public final class Topic<T> {
 
     /** Returns a topic in plain mode. Open MPI's own tags are below 100. */
     public static <T> Topic<T> of(int tag, DssCodec<T> codec) {
-        return new Topic<>(
-                checked(tag), Objects.requireNonNull(codec), Mode.PLAIN, Reals.SIX_DECIMALS, !isRun(codec), false);
+        return new Topic<>(checked(tag), Objects.requireNonNull(codec), Mode.PLAIN, Reals.EXACT, !isRun(codec), false);
     }
 
     /** Returns a topic of the undecoded frames on one tag. */
     public static Topic<Frame> frames(int tag) {
-        return new Topic<>(checked(tag), null, Mode.PLAIN, Reals.SIX_DECIMALS, true, false);
+        return new Topic<>(checked(tag), null, Mode.PLAIN, Reals.EXACT, true, false);
     }
 
     /** Returns the topic of undecoded frames of every type and tag. */
@@ -83,7 +82,7 @@ public final class Topic<T> {
         return new Topic<>(tag, codec, mode, reals, onePerFrame, sliced);
     }
 
-    /** Returns this topic with another way of writing reals. A {@link MessageCodec} keeps its own. */
+    /** Returns this topic with another way of writing reals, except in a codec that has {@link MessageCodec#withReals}. */
     public Topic<T> withReals(Reals reals) {
         return new Topic<>(tag, codec, mode, reals, onePerFrame, sliced);
     }

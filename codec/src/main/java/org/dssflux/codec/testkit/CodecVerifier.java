@@ -41,7 +41,7 @@ public final class CodecVerifier<T> {
     private final List<Golden<T>> goldens = new ArrayList<>();
     private final List<Version<T>> versions = new ArrayList<>();
     private List<Mode> modes = List.of(Mode.values());
-    private Reals reals = Reals.SIX_DECIMALS;
+    private Reals reals = Reals.EXACT;
     private BiPredicate<? super T, ? super T> equality = DEEP_EQUALS;
 
     private CodecVerifier(DssCodec<T> codec) {
@@ -102,7 +102,7 @@ public final class CodecVerifier<T> {
         return with(copy -> copy.modes = List.of(mode));
     }
 
-    /** Sets how reals are written, as a topic or a writer would. A {@code MessageCodec} keeps its own. */
+    /** Sets how reals are written, as a topic or a writer would. */
     public CodecVerifier<T> withReals(Reals reals) {
         return with(copy -> copy.reals = Objects.requireNonNull(reals, "reals"));
     }

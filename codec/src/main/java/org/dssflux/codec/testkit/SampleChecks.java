@@ -51,7 +51,7 @@ record SampleChecks<T>(DssCodec<T> codec, Mode mode, Reals reals, BiPredicate<? 
         }
         SampleChecks<T> exact = new SampleChecks<>(codec, mode, Reals.EXACT, equality);
         if (Difference.isRounding(expected, found) || equality.test(expected, unpack(exact.pack(expected)))) {
-            return "; the cause is %f rounding to six decimals, which withReals(Reals.EXACT) avoids";
+            return "; the cause is %f rounding to six decimals, which Reals.SIX_DECIMALS asks for";
         }
         return "; both pack to the same bytes, so a field is not written, or equals() needs withEquality()";
     }

@@ -30,7 +30,7 @@ public final class Text {
     /**
      * Returns a string's wire bytes, without the terminator.
      *
-     * @throws IllegalArgumentException if it holds U+0000, or half a surrogate pair that stands for no byte
+     * @throws IllegalArgumentException if it holds U+0000, or half a surrogate pair that would not be read back
      */
     public static byte[] toBytes(String text) {
         if (text.indexOf(0) >= 0) {
@@ -49,6 +49,10 @@ public final class Text {
                 throw new IllegalArgumentException("half a surrogate pair at index " + (in.position() - 1));
             }
             out.put((byte) lone);
+        }
+        if (!fromBytes(out.array(), 0, out.position()).equals(text)) {
+            throw new IllegalArgumentException(
+                    "halves of surrogate pairs stand for bytes that would be read as another character; use a BYTE_OBJECT");
         }
         return Arrays.copyOf(out.array(), out.position());
     }

@@ -8,6 +8,7 @@ import static org.dssflux.codec.buffer.DssTypes.STRING;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.math.RoundingMode;
 import java.util.SplittableRandom;
 import java.util.stream.DoubleStream;
@@ -16,8 +17,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 class RealsTest {
-    private final DssWriter rounding = new DssWriter();
-    private final DssWriter exact = new DssWriter(Mode.PLAIN, Reals.EXACT);
+    private final DssWriter rounding = new DssWriter(Mode.PLAIN, Reals.SIX_DECIMALS);
+    private final DssWriter exact = new DssWriter();
 
     @Test
     void seededRealsAgreeWithExactArithmetic() {
@@ -58,6 +59,25 @@ class RealsTest {
     void exactRealsUseSixDecimalsWhereThoseSuffice() {
         assertThat(exact.write(DOUBLE, 0.1).unload().reader().read(STRING)).isEqualTo("0.100000");
         assertThat(exact.write(DOUBLE, 1e-7).unload().reader().read(STRING)).isEqualTo("1.0E-7");
+        assertThat(exact.write(DOUBLE, -Math.PI).unload().reader().read(STRING)).isEqualTo("-3.141592653589793");
+        assertThat(exact.write(FLOAT, 1403 / 1024f).unload().reader().read(STRING))
+                .isEqualTo("1.3701172");
+    }
+
+    @Test
+    void textNextToATieIsReadAsTheJdkReadsIt() {
+        SplittableRandom random = new SplittableRandom(3);
+        for (int i = 0; i < 20_000; i++) {
+            double value = Math.scalb(1 + random.nextDouble(), random.nextInt(-12, 30));
+            BigDecimal tie = i % 2 == 0
+                    ? new BigDecimal(value).add(new BigDecimal(Math.ulp(value) / 2))
+                    : new BigDecimal((float) value + Math.ulp((float) value) / 2.0);
+            String text = tie.round(new MathContext(random.nextInt(7, 20))).toPlainString();
+            DssBuffer packed = exact.write(STRING, text).unload();
+
+            assertEquals(Double.valueOf(text), packed.reader().read(DOUBLE), text);
+            assertEquals(Float.valueOf(text), packed.reader().read(FLOAT), text);
+        }
     }
 
     private void checkSeeded(int count) {
@@ -103,9 +123,10 @@ class RealsTest {
         assertEquals(text, textOf(packed), () -> Double.toHexString(value));
         // Comparing boxes tells -0.0 from 0.0.
         assertEquals(Double.valueOf(text), packed.reader().readField(DOUBLE), text);
-        assertEquals(
-                Double.valueOf(value),
-                exact.write(DOUBLE, value).unload().reader().read(DOUBLE));
+        DssBuffer kept = exact.writeField(DOUBLE, value).unload();
+        assertEquals(Double.valueOf(value), kept.reader().readField(DOUBLE));
+        assertEquals(Double.valueOf(value), Double.valueOf(textOf(kept)));
+        assertEquals(Double.valueOf(text).equals(value), kept.equals(packed), text);
     }
 
     private void checkFloat(float value) {
@@ -113,9 +134,10 @@ class RealsTest {
         DssBuffer packed = rounding.writeField(FLOAT, value).unload();
         assertEquals(text, textOf(packed), () -> Float.toHexString(value));
         assertEquals(Float.valueOf(text), packed.reader().readField(FLOAT), text);
-        assertEquals(
-                Float.valueOf(value),
-                exact.write(FLOAT, value).unload().reader().read(FLOAT));
+        DssBuffer kept = exact.writeField(FLOAT, value).unload();
+        assertEquals(Float.valueOf(value), kept.reader().readField(FLOAT));
+        assertEquals(Float.valueOf(value), Float.valueOf(textOf(kept)));
+        assertEquals(Float.valueOf(text).equals(value), kept.equals(packed), text);
     }
 
     private static String textOf(DssBuffer field) {

@@ -143,9 +143,9 @@ class RecordsTest {
     }
 
     @Test
-    void aRecordsRealsAreExactAndDoNotSpreadToWhatFollows() {
-        DssReader reader = new DssWriter()
-                .write(PROBE, new Probe("", 1e-7))
+    void aRecordsChoiceOfRealsHoldsAndDoesNotSpreadToWhatFollows() {
+        DssReader reader = new DssWriter(Mode.PLAIN, Reals.SIX_DECIMALS)
+                .write(PROBE.withReals(Reals.EXACT), new Probe("", 1e-7))
                 .write(DOUBLE, 1e-7)
                 .unload()
                 .reader();

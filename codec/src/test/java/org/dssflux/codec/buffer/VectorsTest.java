@@ -38,7 +38,7 @@ class VectorsTest {
     }
 
     private static String pack(Vector vector, List<Item<?>> items) {
-        return new DssWriter(vector.mode())
+        return new DssWriter(vector.mode(), Reals.SIX_DECIMALS)
                 .write(vector.codec(), items)
                 .unload()
                 .bytes()

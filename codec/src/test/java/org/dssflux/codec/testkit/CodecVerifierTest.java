@@ -89,14 +89,15 @@ class CodecVerifierTest {
     void saysWhenRoundingIsTheCause() {
         MessageCodec<Reading> exact = MessageCodec.of(Reading::new, item(DOUBLE, Reading::value));
 
-        failureOf(CodecVerifier.of(FLOAT).withSamples(1e-7f)).hasMessageContaining("%f rounding");
+        failureOf(CodecVerifier.of(FLOAT).withReals(Reals.SIX_DECIMALS).withSamples(1e-7f))
+                .hasMessageContaining("%f rounding");
         failureOf(CodecVerifier.of(exact.withReals(Reals.SIX_DECIMALS)).withSamples(new Reading(Math.PI)))
                 .hasMessageContaining("%f rounding");
         failureOf(CodecVerifier.of(DOUBLE.map(Reading::new, reading -> Math.rint(reading.value())))
                         .withSamples(new Reading(Math.PI)))
                 .hasMessageNotContaining("%f");
         CodecVerifier.of(exact).withSamples(new Reading(1e-7)).verify();
-        CodecVerifier.of(FLOAT).withReals(Reals.EXACT).withSamples(1e-7f).verify();
+        CodecVerifier.of(FLOAT).withSamples(1e-7f).verify();
     }
 
     @Test

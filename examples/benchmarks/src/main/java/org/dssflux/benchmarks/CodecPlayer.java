@@ -18,10 +18,14 @@ import org.dssflux.benchmarks.Contender.Score;
 import org.dssflux.codec.buffer.DssReader;
 import org.dssflux.codec.buffer.DssWriter;
 import org.dssflux.codec.buffer.Mode;
+import org.dssflux.codec.buffer.Reals;
 
 /** Packs and unpacks one of the C benchmark's workloads. */
 final class CodecPlayer<T> {
-    private final DssWriter writer = new DssWriter();
+
+    /** The bytes are compared with those of C. */
+    private final DssWriter writer = new DssWriter(Mode.PLAIN, Reals.SIX_DECIMALS);
+
     private final T input;
     private final BiConsumer<DssWriter, T> pack;
     private final Function<DssReader, T> unpack;

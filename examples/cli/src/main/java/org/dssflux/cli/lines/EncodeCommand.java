@@ -39,6 +39,7 @@ public final class EncodeCommand implements Subcommand {
     @Override
     @SuppressWarnings("try") // The progress line only needs closing.
     public void run(Terminal terminal) throws IOException {
+        reader.checkOptions();
         OutputStream out = terminal.binaryOut();
         Packer<Frame> packer =
                 new Packer<>(Topic.frames(), framing.options().withAllocator(new UnpooledByteBufAllocator(false)));

@@ -55,7 +55,7 @@ public record Message(
         if (items != null) {
             Types.ITEM.list().writeField(out, "items", items);
         }
-        if (items == null || !Payloads.pack(items, mode, Reals.SIX_DECIMALS).equals(frame.payload())) {
+        if (items == null || !Payloads.pack(items, mode, Reals.EXACT).equals(frame.payload())) {
             Scalars.HEX.writeField(out, "payload", frame.payload());
         }
     }

@@ -4,6 +4,7 @@ import java.util.List;
 import org.dssflux.cli.json.Json;
 import org.dssflux.cli.json.Records;
 import org.dssflux.cli.json.Scalars;
+import org.dssflux.cli.shell.Failure;
 import org.dssflux.codec.buffer.DssBuffer;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.buffer.Reals;
@@ -22,9 +23,10 @@ public final class MessageReader {
             List.of("tag", "type", "origin", "destination", "length", "mode", "items", "payload", "inflated");
     private static final int MAX_BYTES = FrameOptions.defaults().maxFrameBytes();
 
-    @Option(
-            names = "--exact-reals",
-            description = "Keep every digit of a real. Otherwise it has six decimals, as in C.")
+    @Option(names = "--six-decimals", description = "Round each real to six decimals, as C does.")
+    boolean sixDecimals;
+
+    @Option(names = "--exact-reals", description = "Keep every digit of a real. This is the default.")
     boolean exactReals;
 
     /** Returns a line's frame. Its mode is {@code defaultMode} unless it names one. */
@@ -63,7 +65,7 @@ public final class MessageReader {
         DssBuffer buffer = new DssBuffer(Mode.of(plain), plain);
         if ((hex != null && !Scalars.HEX.read(hex).equals(plain))
                 || (items != null
-                        && !items.checked(() -> Payloads.agree(Types.ITEM.list().read(items), buffer)))) {
+                        && !items.checked(() -> Payloads.agree(Types.ITEM.list().read(items), buffer, Reals.EXACT)))) {
             throw shown.mistake("this differs from the compressed data in \"items\", which is what is written");
         }
     }
@@ -78,15 +80,25 @@ public final class MessageReader {
         return name == null ? FrameHeader.NO_NAME : Records.NAME.read(name);
     }
 
+    /** Refuses options that contradict each other. */
+    public void checkOptions() {
+        if (sixDecimals && exactReals) {
+            throw Failure.usage("--six-decimals and --exact-reals exclude each other; remove one");
+        }
+    }
+
+    private Reals reals() {
+        return sixDecimals ? Reals.SIX_DECIMALS : Reals.EXACT;
+    }
+
     private Bytes payload(Json line, Mode mode) {
         Json hex = line.find("payload");
         if (hex == null) {
             Json items = line.get("items");
-            Reals reals = exactReals ? Reals.EXACT : Reals.SIX_DECIMALS;
-            return items.checked(() -> Payloads.pack(Types.ITEM.list().read(items), mode, reals));
+            return items.checked(() -> Payloads.pack(Types.ITEM.list().read(items), mode, reals()));
         }
         Bytes payload = Scalars.HEX.read(hex);
-        Payloads.checkItems(line, "payload", new DssBuffer(mode, payload));
+        Payloads.checkItems(line, "payload", new DssBuffer(mode, payload), reals());
         return payload;
     }
 }

@@ -27,20 +27,20 @@ final class Payloads {
     }
 
     /** Fails if an object has {@code items} that say something else than the bytes in its field {@code hexField}. */
-    static void checkItems(Json object, String hexField, DssBuffer buffer) {
+    static void checkItems(Json object, String hexField, DssBuffer buffer, Reals reals) {
         Json json = object.find("items");
         if (json == null) {
             return;
         }
         List<Item<?>> items = Types.ITEM.list().read(json);
-        if (!json.checked(() -> agree(items, buffer))) {
+        if (!json.checked(() -> agree(items, buffer, reals))) {
             throw json.mistake("these differ from \"" + hexField + "\"; remove the one that is out of date");
         }
     }
 
-    static boolean agree(List<Item<?>> items, DssBuffer buffer) {
+    static boolean agree(List<Item<?>> items, DssBuffer buffer, Reals reals) {
         Mode mode = buffer.mode();
-        if (pack(items, mode, Reals.SIX_DECIMALS).equals(buffer.bytes())) {
+        if (pack(items, mode, reals).equals(buffer.bytes())) {
             return true;
         }
         try {

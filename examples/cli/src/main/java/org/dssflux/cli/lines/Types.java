@@ -16,6 +16,7 @@ import org.dssflux.codec.buffer.DssType;
 import org.dssflux.codec.buffer.DssTypes;
 import org.dssflux.codec.buffer.Item;
 import org.dssflux.codec.buffer.Mode;
+import org.dssflux.codec.buffer.Reals;
 import org.dssflux.codec.buffer.TypeRegistry;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.KeyValue;
@@ -144,7 +145,7 @@ public final class Types {
                 Scalars.HEX.read(json.object(List.of("hex", "mode", "items")).get("hex"));
         Json mode = json.find("mode");
         DssBuffer buffer = new DssBuffer(mode == null ? Mode.of(bytes) : mode.word(Mode.values()), bytes);
-        Payloads.checkItems(json, "hex", buffer);
+        Payloads.checkItems(json, "hex", buffer, Reals.EXACT);
         return buffer;
     }
 }

@@ -8,8 +8,8 @@ import org.dssflux.cli.lines.Schema;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.frame.Frame;
-import org.dssflux.codec.frame.FrameType;
 import org.dssflux.transport.Inbound;
+import org.dssflux.transport.StreamException;
 import org.dssflux.transport.oob.Peer;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
@@ -93,7 +93,7 @@ final class Printer implements AutoCloseable {
         protected void hookOnNext(Frame frame) {
             if (printed == limit) {
                 flush();
-                fail(new Failure("the listener takes no more messages: it has reached --count " + limit));
+                refuse("the listener takes no more messages: it has reached --count " + limit);
                 return;
             }
             try {
@@ -108,12 +108,8 @@ final class Printer implements AutoCloseable {
         }
 
         private void write(Frame frame) throws IOException {
-            if (frame.header().type() == FrameType.USER) {
-                schema.decode(frame, this::note).writeLine(out);
-                printed++;
-            } else {
-                note("skipped a frame of type " + frame.header().type());
-            }
+            schema.decode(frame, this::note).writeLine(out);
+            printed++;
         }
 
         private void flush() {
@@ -145,19 +141,20 @@ final class Printer implements AutoCloseable {
         protected void hookOnError(Throwable error) {
             flush();
             note("a stream ended early: " + Failure.describe(error));
-            fail(error);
+            refuse("the stream ended early");
         }
 
         private void failOutput(IOException cause) {
-            fail(new Failure("the listener " + cause.getMessage(), cause));
+            refuse("the listener " + cause.getMessage());
             done.tryEmitError(cause);
         }
 
-        private void fail(Throwable failure) {
+        /** Ends the stream with a reason for its sender to read. */
+        private void refuse(String reason) {
             if (!failed) {
                 failed = true;
                 cancel();
-                result.error(failure);
+                result.error(StreamException.application(1, reason));
             }
         }
 

@@ -13,7 +13,6 @@ import org.dssflux.cli.shell.InputFile;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.frame.Frame;
-import org.dssflux.codec.frame.FrameType;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.oob.OobClient;
@@ -53,6 +52,7 @@ public final class SendCommand implements Subcommand {
 
     @Override
     public void run(Terminal terminal) throws IOException {
+        reader.checkOptions();
         Peer peer = remote.connect(OobClient.create().ompiVersion(openMpi.version()))
                 .onErrorMap(PeerException.class, e -> new Failure(openMpi.describe(e), e))
                 .blockOptional()
@@ -66,7 +66,7 @@ public final class SendCommand implements Subcommand {
         // A dssflux peer has answered for each stream. From a plain one, a reset is the only sign of loss.
         peer.shutdown().onErrorComplete(error -> !peer.isPlain()).block();
         if (skipped > 0) {
-            terminal.note("dss send: lines skipped because their type is not user: " + skipped);
+            terminal.note("dss send: handshake lines skipped: " + skipped);
         }
     }
 
@@ -91,7 +91,7 @@ public final class SendCommand implements Subcommand {
     private void relay(InputFile in, Peer peer, Outbox outbox) {
         try {
             read(in, peer, outbox);
-        } catch (IOException | RuntimeException | OutOfMemoryError e) {
+        } catch (Throwable e) {
             outbox.abort(e);
         }
     }
@@ -101,11 +101,15 @@ public final class SendCommand implements Subcommand {
             JsonInput lines = new JsonInput(in, in.name());
             for (Json line = lines.next(); line != null; line = lines.next()) {
                 Frame frame = reader.read(line, openMpi.mode());
-                if (frame.header().type() == FrameType.USER) {
-                    checkTag(line, frame.tag(), peer);
-                    outbox.add(frame);
-                } else {
-                    skipped++;
+                switch (frame.header().type()) {
+                    case USER -> {
+                        checkTag(line, frame.tag(), peer);
+                        outbox.add(frame);
+                    }
+                    case PING ->
+                        throw line.get("type").mistake("a ping cannot be sent; remove the line, or this field");
+                    // The connection has had a handshake of its own.
+                    case IDENT, PROBE -> skipped++;
                 }
             }
         } catch (Failure mistake) {

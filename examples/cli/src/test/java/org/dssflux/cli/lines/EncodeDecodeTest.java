@@ -107,17 +107,38 @@ class EncodeDecodeTest {
         assertThat(dssReading(prefixed, "decode").fails(1)).contains("--framing");
     }
 
+    @ParameterizedTest
+    @CsvSource({"double, 3.0E-9", "double, 4.9E-324", "double, 0.1234567", "float, 1.3701171875"})
+    void realsKeepTheirDigitsThroughEncodeAndDecode(String type, String number) {
+        byte[] frame = encode(line(type, number));
+        String decoded = dssReading(frame, "decode", "--types", type).succeeds().out();
+
+        assertThat(decoded).contains("[" + number + "]").doesNotContain("payload");
+        assertThat(encode(decoded)).isEqualTo(frame);
+        assertThat(dssReading(line(type, number), "encode", "--exact-reals")
+                        .succeeds()
+                        .bytes())
+                .isEqualTo(frame);
+    }
+
     @Test
-    void exactRealsKeepTheirDigitsThroughDecode() {
-        byte[] exact = dssReading(line("double", "1e-7"), "encode", "--exact-reals")
-                .succeeds()
-                .bytes();
-        String decoded =
-                dssReading(exact, "decode", "--types", "double").succeeds().out();
-        assertThat(decoded).contains("[1.0E-7]", "\"payload\"");
-        assertThat(encode(decoded)).isEqualTo(exact);
-        assertThat(dssReading(decoded.replace("1.0E-7", "2.0E-7"), "encode").fails(1))
-                .contains("items: these differ from \"payload\"");
+    void sixDecimalsAreForThoseWhoAsk() {
+        assertThat(dssReading(line("double", "3e-9"), "encode", "--six-decimals")
+                        .succeeds()
+                        .bytes())
+                .isEqualTo(encode(line("double", "0")));
+        assertThat(dss("encode", "--six-decimals", "--exact-reals").fails(2)).contains("exclude each other");
+    }
+
+    @Test
+    void itemsBesideAPayloadMustAgreeToTheLastDigit() {
+        String tiny = line("double", "1.0E-7").replace("}\n", ", \"payload\": \"0000000100000007312e30452d3700\"}");
+        String zero = line("double", "0.0").replace("}\n", ", \"payload\": \"0000000100000009302e30303030303000\"}");
+
+        assertThat(encode(tiny + zero)).isEqualTo(encode(line("double", "1e-7") + line("double", "0")));
+        for (String edited : List.of(tiny.replace("1.0E-7", "2.0E-7"), zero.replace("0.0", "3e-9"))) {
+            assertThat(dssReading(edited, "encode").fails(1)).contains("items: these differ from \"payload\"");
+        }
     }
 
     @Test

@@ -39,7 +39,10 @@ class VectorLinesTest {
             ObjectNode line = VECTORS.get(i).deepCopy();
             lines.append(line.retain("mode", "items").put("tag", FIRST_TAG + i)).append('\n');
         }
-        assertThat(dssReading(lines.toString(), "encode").succeeds().bytes()).isEqualTo(frames(VECTORS));
+        assertThat(dssReading(lines.toString(), "encode", "--six-decimals")
+                        .succeeds()
+                        .bytes())
+                .isEqualTo(frames(VECTORS));
     }
 
     @Test
