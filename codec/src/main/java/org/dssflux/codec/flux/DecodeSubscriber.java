@@ -7,10 +7,12 @@ import org.dssflux.codec.frame.Unpacker;
 import org.jspecify.annotations.Nullable;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Operators;
+import reactor.util.context.Context;
 
 /** Drives an {@link Unpacker}. It stays one value ahead, so that the end needs no demand to be seen. */
 final class DecodeSubscriber<T> extends DrainSubscriber<ByteBuf, T> {
     private @Nullable Unpacker<T> unpacker;
+    private final Context sourceContext;
     private ByteBuf chunk = Unpooled.EMPTY_BUFFER;
     private @Nullable T ahead;
     private boolean ended;
@@ -18,6 +20,20 @@ final class DecodeSubscriber<T> extends DrainSubscriber<ByteBuf, T> {
     DecodeSubscriber(CoreSubscriber<? super T> actual, Unpacker<T> unpacker) {
         super(actual);
         this.unpacker = unpacker;
+        Context downstream = actual.currentContext();
+        // Unlike doOnDiscard, this stands in for the subscriber's hook, which might release the buffer a second time.
+        this.sourceContext = Operators.enableOnDiscard(downstream, (Object unused) -> {
+            if (unused instanceof ByteBuf buffer) {
+                releaseIfLive(buffer);
+            } else {
+                Operators.onDiscard(unused, downstream);
+            }
+        });
+    }
+
+    @Override
+    public Context currentContext() {
+        return sourceContext;
     }
 
     @Override
@@ -28,13 +44,7 @@ final class DecodeSubscriber<T> extends DrainSubscriber<ByteBuf, T> {
             if (value != null) {
                 ahead = null;
             } else {
-                try {
-                    value = read(machine);
-                } catch (RuntimeException | OutOfMemoryError | StackOverflowError fault) {
-                    cancelSource();
-                    terminate(fault);
-                    return;
-                }
+                value = read(machine);
             }
             if (value == null) {
                 if (ended) {
@@ -83,7 +93,7 @@ final class DecodeSubscriber<T> extends DrainSubscriber<ByteBuf, T> {
     void cleanUp() {
         releaseChunk();
         unpacker = null;
-        Operators.onDiscard(ahead, currentContext());
+        Operators.onDiscard(ahead, super.currentContext());
         ahead = null;
     }
 
@@ -93,7 +103,7 @@ final class DecodeSubscriber<T> extends DrainSubscriber<ByteBuf, T> {
     }
 
     /** A source may wrongly have released it, and Reactor may offer one element to discard hooks twice. */
-    static void releaseIfLive(ByteBuf buffer) {
+    private static void releaseIfLive(ByteBuf buffer) {
         if (buffer.refCnt() > 0) {
             buffer.release();
         }

@@ -1,5 +1,6 @@
 package org.dssflux.codec.flux;
 
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
@@ -7,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 import reactor.core.Exceptions;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Operators;
 import reactor.util.context.Context;
 
@@ -20,6 +22,9 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
     private final AtomicLong requested = new AtomicLong();
     private final AtomicReference<@Nullable I> arrived = new AtomicReference<>();
     private Subscription upstream = Operators.emptySubscription();
+    private final AtomicBoolean sourceCancelled = new AtomicBoolean();
+    private volatile boolean subscribed;
+    private volatile boolean subscriberThrew;
     private volatile boolean cancelled;
     private volatile boolean sourceDone;
     private volatile @Nullable Throwable sourceError;
@@ -45,16 +50,44 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
     /** Disposes of an element that will not be used. */
     abstract void discard(I element);
 
+    /** Subscribes to the source, and takes whatever that throws for the source's error. */
+    final void subscribeTo(Flux<? extends I> source) {
+        try {
+            source.subscribe(this);
+        } catch (Throwable fault) {
+            if (subscriberThrew) {
+                throw fault;
+            }
+            onSourceThrew(fault);
+            if (!subscribed) {
+                onSubscribe(Operators.emptySubscription());
+            }
+        }
+    }
+
+    /** Reactor throws the errors that it deems fatal, such as a missing class, where it would signal others. */
+    private void onSourceThrew(Throwable fault) {
+        cancelSource();
+        onError(fault);
+    }
+
     @Override
-    public final Context currentContext() {
+    public Context currentContext() {
         return actual.currentContext();
     }
 
     @Override
     public final void onSubscribe(Subscription subscription) {
         upstream = subscription;
-        // The work counter starts at 1, so nothing is signalled before onSubscribe has returned.
-        actual.onSubscribe(this);
+        subscribed = true;
+        try {
+            // The work counter starts at 1, so nothing is signalled before onSubscribe has returned.
+            actual.onSubscribe(this);
+        } catch (Throwable fault) {
+            subscriberThrew = true;
+            cancelSource();
+            throw fault;
+        }
         drainLoop();
     }
 
@@ -68,7 +101,7 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
         if (sourceDone || !arrived.compareAndSet(null, element)) {
             discard(element);
             if (!cancelled && !sourceDone) {
-                upstream.cancel();
+                cancelSource();
                 onError(Exceptions.failWithOverflow("the source sent more than was requested"));
             }
         }
@@ -107,7 +140,7 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
     @Override
     public final void cancel() {
         cancelled = true;
-        upstream.cancel();
+        cancelSource();
         drain();
     }
 
@@ -121,17 +154,35 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
         int missed = 1;
         do {
             if (!cancelled && !terminated) {
-                advance();
+                advanceOrFail();
             }
             if (cancelled || terminated) {
-                cleanUp();
-                I unused = arrived.getAndSet(null);
-                if (unused != null) {
-                    discard(unused);
-                }
+                letGo();
             }
             missed = work.addAndGet(-missed);
         } while (missed != 0);
+    }
+
+    /** Bad bytes, a codec's function, the allocator and the subscriber's {@code onNext} may all throw. */
+    private void advanceOrFail() {
+        try {
+            advance();
+        } catch (Throwable fault) {
+            if (terminated) {
+                // The subscriber threw from its last signal, so only the caller can be told.
+                throw fault;
+            }
+            cancelSource();
+            terminate(fault);
+        }
+    }
+
+    private void letGo() {
+        cleanUp();
+        I unused = arrived.getAndSet(null);
+        if (unused != null) {
+            discard(unused);
+        }
     }
 
     /** Returns the source's next element if it has one ready, asking for it if need be. */
@@ -139,7 +190,7 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
         if (!asked && !sourceDone) {
             asked = true;
             pulling = Thread.currentThread();
-            upstream.request(1);
+            ask();
             pulling = null;
         }
         I element = arrived.get();
@@ -150,9 +201,13 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
         return element;
     }
 
-    /** Asks again from inside {@link #onAnswer}, for an element that was used without passing through {@link #pull}. */
-    final void askAgain() {
-        upstream.request(1);
+    /** Asks for an element. {@link #onAnswer} may call it, for one that it used without passing through {@link #pull}. */
+    final void ask() {
+        try {
+            upstream.request(1);
+        } catch (Throwable fault) {
+            onSourceThrew(fault);
+        }
     }
 
     /** Records that the element asked for was used without passing through {@link #pull}. */
@@ -186,17 +241,30 @@ abstract class DrainSubscriber<I, O> implements CoreSubscriber<I>, Subscription 
         actual.onNext(element);
     }
 
+    /** Cancels once only: some sources discard what they hold at each cancel. */
     final void cancelSource() {
-        upstream.cancel();
+        try {
+            if (!sourceCancelled.getAndSet(true)) {
+                upstream.cancel();
+            }
+        } catch (Throwable fault) {
+            // The subscriber has left, or is due the error that came first.
+            Operators.onErrorDropped(fault, currentContext());
+        }
     }
 
     final void terminate(@Nullable Throwable error) {
         terminated = true;
-        cleanUp();
-        if (error == null) {
-            actual.onComplete();
-        } else {
-            actual.onError(error);
+        letGo();
+        try {
+            if (error == null) {
+                actual.onComplete();
+            } else {
+                actual.onError(error);
+            }
+        } catch (Throwable fault) {
+            subscriberThrew = true;
+            throw fault;
         }
     }
 }

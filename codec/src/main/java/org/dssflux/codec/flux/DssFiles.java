@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
@@ -62,27 +63,40 @@ public final class DssFiles {
     }
 
     /**
-     * Creates or replaces a file, and completes once all values are written and it is closed. If the source fails,
-     * the file keeps the values before the error. Cancelling closes it wherever it is.
+     * Creates or replaces a file, and completes once all values are on the disk. They go to a draft beside the file, which
+     * takes its place only then: a write that fails or is cancelled leaves the file as it was. A new file is its owner's
+     * alone, and a replaced one keeps its permissions. A symbolic link is followed; a pipe or device is written directly.
+     *
+     * <p>An {@code onErrorContinue} after this has no effect on it. To skip bad values, put one on {@code values}.
      */
     public static <T> Mono<Void> write(Path file, Topic<T> topic, Publisher<? extends T> values, FrameOptions options) {
         // Heap chunks that nothing pools can be dropped from the queue between the threads.
         FrameOptions unpooled = options.withAllocator(new UnpooledByteBufAllocator(false));
-        return Mono.using(
-                        () -> Files.newOutputStream(file),
-                        out -> DssFlux.encode(topic, unpooled)
-                                .apply(Flux.from(values))
-                                .publishOn(Schedulers.boundedElastic(), true, 1)
-                                .<Void>handle((chunk, sink) -> {
-                                    try {
-                                        chunk.readBytes(out, chunk.readableBytes());
-                                    } catch (IOException e) {
-                                        sink.error(e);
-                                    } finally {
-                                        chunk.release();
-                                    }
-                                })
-                                .then())
-                .subscribeOn(Schedulers.boundedElastic());
+        Flux<ByteBuf> chunks = DssFlux.encode(topic, unpooled)
+                .apply(Flux.from(values))
+                .publishOn(Schedulers.boundedElastic(), true, 1);
+        return Mono.using(() -> OutputFile.open(file), out -> write(chunks, out))
+                .subscribeOn(Schedulers.boundedElastic())
+                .onErrorStop();
+    }
+
+    private static Mono<Void> write(Flux<ByteBuf> chunks, OutputFile out) {
+        AtomicBoolean cancelled = new AtomicBoolean();
+        return chunks.<Void>handle((chunk, sink) -> {
+                    try {
+                        out.write(chunk.nioBuffer());
+                    } catch (IOException e) {
+                        sink.error(e);
+                    } finally {
+                        chunk.release();
+                    }
+                })
+                .then(Mono.<Void>fromCallable(() -> {
+                    out.commit();
+                    return null;
+                }))
+                // Cancelling closes the file under a write, and nobody is left to hear of that.
+                .onErrorComplete(error -> cancelled.get())
+                .doOnCancel(() -> cancelled.set(true));
     }
 }

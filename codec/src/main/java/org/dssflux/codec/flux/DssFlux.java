@@ -15,6 +15,7 @@ import reactor.core.publisher.FluxOperator;
 
 /**
  * Operators between values and framed bytes, for {@link Flux#transform}. Each subscription has its own state.
+ * Whatever a codec's functions or the source throw, even an {@link Error}, is signalled after the values before it.
  *
  * <pre>{@code
  * Flux<ByteBuf> bytes = samples.transform(DssFlux.encode(STATS));
@@ -53,6 +54,7 @@ public final class DssFlux {
     /**
      * Returns an operator that unpacks values from bytes that are cut anywhere. It owns each buffer that it
      * receives and releases it, also on error and cancel; so give it {@code receive().retain()} in Reactor Netty.
+     * It also releases the buffers that operators before it discard, and a {@code doOnDiscard} after it does not see those.
      * It reads one value ahead of demand.
      *
      * <p>Bad bytes, and input that ends inside a frame, give a {@link DssFormatException}. The whole values
@@ -61,23 +63,20 @@ public final class DssFlux {
     public static <T> Function<Publisher<ByteBuf>, Flux<T>> decode(Topic<T> topic, FrameOptions options) {
         Objects.requireNonNull(topic, "topic");
         Objects.requireNonNull(options, "options");
-        return chunks -> new Lifted<>(
-                // An operator upstream may have queued buffers when it is cancelled.
-                Flux.from(chunks).doOnDiscard(ByteBuf.class, DecodeSubscriber::releaseIfLive),
-                actual -> new DecodeSubscriber<>(actual, new Unpacker<>(topic, options)));
+        return chunks -> new Lifted<>(chunks, actual -> new DecodeSubscriber<>(actual, new Unpacker<>(topic, options)));
     }
 
     private static final class Lifted<I, O> extends FluxOperator<I, O> {
-        private final Function<CoreSubscriber<? super O>, CoreSubscriber<I>> subscriber;
+        private final Function<CoreSubscriber<? super O>, DrainSubscriber<I, O>> subscriber;
 
-        Lifted(Publisher<I> source, Function<CoreSubscriber<? super O>, CoreSubscriber<I>> subscriber) {
+        Lifted(Publisher<I> source, Function<CoreSubscriber<? super O>, DrainSubscriber<I, O>> subscriber) {
             super(Flux.from(source));
             this.subscriber = subscriber;
         }
 
         @Override
         public void subscribe(CoreSubscriber<? super O> actual) {
-            source.subscribe(subscriber.apply(actual));
+            subscriber.apply(actual).subscribeTo(source);
         }
     }
 }

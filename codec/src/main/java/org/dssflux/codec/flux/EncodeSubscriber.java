@@ -27,7 +27,7 @@ final class EncodeSubscriber<T> extends DrainSubscriber<T, ByteBuf> {
         // Packing here lets the source stay in its own loop.
         pack(target, value);
         if (hasRoom(target)) {
-            askAgain();
+            ask();
         } else {
             askNoMore();
         }
@@ -47,15 +47,7 @@ final class EncodeSubscriber<T> extends DrainSubscriber<T, ByteBuf> {
             if (!hasDemand() || isCancelled()) {
                 return;
             }
-            ByteBuf chunk;
-            try {
-                chunk = target.take();
-            } catch (RuntimeException | OutOfMemoryError noBuffer) {
-                cancelSource();
-                terminate(noBuffer);
-                return;
-            }
-            emit(chunk);
+            emit(target.take());
         }
     }
 
@@ -76,7 +68,7 @@ final class EncodeSubscriber<T> extends DrainSubscriber<T, ByteBuf> {
     private void pack(Packer<T> target, T value) {
         try {
             target.add(value);
-        } catch (RuntimeException | OutOfMemoryError | StackOverflowError e) {
+        } catch (Throwable e) {
             failure = e;
             cancelSource();
             discard(value);

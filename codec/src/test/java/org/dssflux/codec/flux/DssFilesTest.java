@@ -9,17 +9,25 @@ import static org.dssflux.codec.Streams.hex;
 import static org.dssflux.codec.buffer.DssTypes.INT32;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Sinks;
 import reactor.test.StepVerifier;
 
 class DssFilesTest {
@@ -44,14 +52,86 @@ class DssFilesTest {
         assertThat(file).hasSize(8 * 30_000);
     }
 
+    private List<Path> files() throws IOException {
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.toList();
+        }
+    }
+
     @Test
-    void theFileKeepsTheValuesBeforeAnError() {
-        Path file = directory.resolve("partial");
-        Flux<Integer> failing = Flux.just(7).concatWith(Flux.error(new IllegalStateException("broken")));
+    void aFailedWriteLeavesThingsAsTheyWere() throws IOException {
+        Path good = Files.writeString(directory.resolve("good"), "good");
+        Flux<Integer> failing = Flux.range(0, 30_000).concatWith(Flux.error(new IllegalStateException("broken")));
 
-        StepVerifier.create(DssFiles.write(file, NUMBERS, failing, LENGTH)).verifyErrorMessage("broken");
+        StepVerifier.create(DssFiles.write(good, NUMBERS, failing)).verifyErrorMessage("broken");
+        StepVerifier.create(DssFiles.write(directory.resolve("new"), NUMBERS, failing))
+                .verifyErrorMessage("broken");
 
-        assertThat(file).hasBinaryContent(hex("00000008 00000001 00000007"));
+        assertThat(good).hasContent("good");
+        assertThat(files()).containsExactly(good);
+    }
+
+    @Test
+    void aCancelledWriteLeavesThingsAsTheyWere() throws IOException {
+        Path good = Files.writeString(directory.resolve("good"), "good");
+        Sinks.Empty<Void> started = Sinks.empty();
+        Flux<Integer> stalling =
+                Flux.range(0, 30_000).doOnComplete(started::tryEmitEmpty).concatWith(Flux.never());
+
+        Disposable writing = DssFiles.write(good, NUMBERS, stalling).subscribe();
+        started.asMono().block();
+        writing.dispose();
+
+        assertThat(good).hasContent("good");
+        assertThat(files()).containsExactly(good);
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void onErrorContinueCannotHideAFailedWrite() throws IOException, InterruptedException {
+        Path pipe = directory.resolve("pipe");
+        assertThat(new ProcessBuilder("mkfifo", pipe.toString()).start().waitFor())
+                .isZero();
+
+        StepVerifier writing = StepVerifier.create(DssFiles.write(pipe, NUMBERS, Flux.range(0, 300_000), BARE)
+                        .onErrorContinue((error, value) -> {}))
+                .expectError(IOException.class)
+                .verifyLater();
+        try (InputStream reader = Files.newInputStream(pipe)) {
+            assertThat(reader.readNBytes(8)).isEqualTo(hex("00000001 00000000"));
+        }
+
+        writing.verify();
+        assertThat(Files.isRegularFile(pipe)).isFalse();
+    }
+
+    @Test
+    void aFileCanBeRewrittenFromItself() {
+        Path file = directory.resolve("numbers");
+        DssFiles.write(file, NUMBERS, Flux.just(1, 2)).block();
+
+        DssFiles.write(file, NUMBERS, DssFiles.read(file, NUMBERS).map(n -> -n)).block();
+
+        assertThat(DssFiles.read(file, NUMBERS).toIterable()).containsExactly(-1, -2);
+    }
+
+    @Test
+    @DisabledOnOs(OS.WINDOWS)
+    void aNewFileIsPrivateAndAReplacedOneKeepsItsLinkAndPermissions() throws IOException {
+        Path file = directory.resolve("file");
+        Path link = Files.createSymbolicLink(directory.resolve("link"), Path.of("file"));
+
+        DssFiles.write(link, NUMBERS, Flux.just(1), BARE).block();
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-------");
+
+        Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r-----"));
+        DssFiles.write(link, NUMBERS, Flux.just(2), BARE).block();
+        assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
+                .isEqualTo("rw-r-----");
+        assertThat(link).isSymbolicLink();
+        assertThat(file).hasBinaryContent(hex("00000001 00000002"));
+        assertThat(files()).containsExactlyInAnyOrder(file, link);
     }
 
     @Test
