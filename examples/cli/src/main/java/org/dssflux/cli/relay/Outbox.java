@@ -101,7 +101,7 @@ final class Outbox implements Flushable {
         unflushedBytes = 0;
     }
 
-    /** Sends the rest, ends each stream, with {@code error} if there is one, and waits for all results. Throws if one is a failure. */
+    /** Sends the rest, ends each stream, with {@code error} if there is one, and waits for all results. Throws if one fails for another reason. */
     void finish(@Nullable Throwable error) throws InterruptedIOException {
         flush();
         CompletableFuture.allOf(
@@ -133,6 +133,11 @@ final class Outbox implements Flushable {
     private final class Lane {
         private final Sinks.Many<Batch> batches = Sinks.many().unicast().onBackpressureBuffer();
         private final CompletableFuture<Void> result;
+
+        /** What the peer hears of a mistake, whose own text may quote the input. */
+        private final StreamException stopped =
+                StreamException.application(1, "the sender stopped at a mistake in its input");
+
         private volatile @Nullable Throwable inputError;
         List<Frame> frames = new ArrayList<>();
         int bytes;
@@ -143,6 +148,7 @@ final class Outbox implements Flushable {
                     : send(tag, drain(Flux::fromIterable).concatWith(Mono.defer(this::outcomeOfInput)));
             result = Mono.firstWithSignal(sent, outcome())
                     .doOnError(this::onError)
+                    .onErrorComplete(error -> stopped.equals(error.getCause()))
                     .toFuture();
         }
 
@@ -153,8 +159,7 @@ final class Outbox implements Flushable {
         }
 
         private Mono<Frame> outcomeOfInput() {
-            Throwable error = inputError;
-            return error == null ? Mono.empty() : Mono.error(error);
+            return inputError == null ? Mono.empty() : Mono.error(stopped);
         }
 
         private void onError(Throwable error) {

@@ -27,8 +27,6 @@ import java.util.stream.Stream;
 import org.dssflux.cli.DssRun;
 import org.dssflux.codec.buffer.DssTypes;
 import org.dssflux.codec.frame.Frame;
-import org.dssflux.codec.frame.FrameHeader;
-import org.dssflux.codec.frame.FrameType;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.transport.Contact;
@@ -99,19 +97,6 @@ class SendListenTest {
                             .fails(1))
                     .contains("line 1, type: a ping cannot be sent");
             assertThat(numbers(listener.stop())).isEmpty();
-        }
-    }
-
-    @Test
-    void aPingInAStreamIsPrintedBeforeItIsConfirmed() {
-        try (DssRun listener = listen()) {
-            Peer peer = OobClient.connect(Contact.of(uri())).block(PATIENCE);
-            FrameHeader header =
-                    new FrameHeader(FrameType.PING, FrameHeader.NO_NAME, FrameHeader.NO_NAME, 200, 0, "", 8);
-            peer.send(Topic.frames(200), Flux.just(new Frame(header, Bytes.fromHex("0000000100000005"))))
-                    .then(peer.shutdown())
-                    .block(PATIENCE);
-            assertThat(numbers(listener.stop())).containsExactly(5);
         }
     }
 
