@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
@@ -40,6 +41,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
@@ -178,6 +180,9 @@ class UserCodeTest extends StreamTestBase {
 
     @Test
     void aSourceThatThrowsAsItIsCancelledHarmsNothing() {
+        CompletableFuture<Throwable> dropped = new CompletableFuture<>();
+        Hooks.resetOnErrorDropped();
+        Hooks.onErrorDropped(dropped::complete);
         PeerPair pair =
                 inMemory(echoing().onStream(NUMBERS, (peer, in) -> in.take(1).then()));
 
@@ -187,6 +192,7 @@ class UserCodeTest extends StreamTestBase {
                         .reason())
                 .isEqualTo(Reason.CANCELLED);
         assertUnharmed(pair);
+        assertThat(dropped.join()).isInstanceOf(NoClassDefFoundError.class);
     }
 
     @Test

@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PipedInputStream;
 import java.io.PipedOutputStream;
+import java.net.Socket;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
 import java.nio.file.Files;
@@ -97,6 +98,26 @@ class SendListenTest {
                             .fails(1))
                     .contains("line 1, type: a ping cannot be sent");
             assertThat(numbers(listener.stop())).isEmpty();
+        }
+    }
+
+    @Test
+    void aPlainPeersPingIsPrinted() throws IOException {
+        String lines = """
+                {"tag": 0, "type": "ident", "origin": {"jobid": 65536, "vpid": 7}, "payload": "0001342e302e3000"}
+                {"tag": 200, "type": "ping", "origin": {"jobid": 65536, "vpid": 7}, "payload": "0000000100000005"}
+                """ + line(200, 6);
+        try (DssRun listener = listen()) {
+            int port = ContactUri.parse(Files.readString(uri()).strip())
+                    .addresses()
+                    .get(0)
+                    .getPort();
+            try (Socket peer = new Socket("127.0.0.1", port)) {
+                peer.getOutputStream()
+                        .write(dssReading(lines, "encode").succeeds().bytes());
+                listener.awaitOut("[6]");
+            }
+            assertThat(numbers(listener.stop())).containsExactly(5, 6);
         }
     }
 
