@@ -19,6 +19,7 @@ import org.dssflux.cli.shell.Program;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.cli.top.TopCommand;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -97,11 +98,10 @@ public final class Dss {
 
     static CommandLine commandLine(Terminal terminal) {
         Dss dss = new Dss(terminal);
-        CommandLine line = new CommandLine(dss)
+        CommandLine line = Arguments.asTyped(new CommandLine(dss))
                 .setOut(terminal.helpWriter())
                 .setUsageHelpWidth(HELP_WIDTH)
                 .setUsageHelpLongOptionsMaxWidth(HELP_WIDTH / 3)
-                .setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setParameterExceptionHandler((mistake, arguments) -> dss.wrongUsage(mistake))
                 .setExecutionStrategy(dss::execute);
@@ -116,40 +116,44 @@ public final class Dss {
     }
 
     private int execute(ParseResult parsed) {
-        Integer helpStatus = CommandLine.executeHelpRequest(parsed);
-        if (helpStatus != null) {
-            return helpStatus;
-        }
+        Arguments.check(parsed);
         CommandLine chosen = parsed.asCommandLineList().stream()
                 .reduce((outer, inner) -> inner)
                 .orElseThrow();
-        if (!(chosen.getCommandSpec().userObject() instanceof Subcommand subcommand)) {
-            String names = String.join(", ", chosen.getSubcommands().keySet());
-            throw new ParameterException(chosen, "name a command: " + names);
-        }
-
         terminal.traceWarnings(stackTrace);
-        try {
-            runAndFlush(subcommand);
+        Throwable failure = attempt(ignored -> runOrHelp(parsed, chosen));
+        if (terminal.outputClosed()) {
             return ExitCode.OK;
-        } catch (Exception | OutOfMemoryError thrown) {
-            return failed(chosen, Exceptions.unwrap(thrown));
         }
+        // What was produced before a failure still counts, and belongs ahead of the message.
+        Throwable unwritten = attempt(ignored -> terminal.out().flush());
+        if (failure != null) {
+            return failed(chosen, failure);
+        }
+        return unwritten == null || terminal.outputClosed() ? ExitCode.OK : failed(chosen, unwritten);
     }
 
-    private void runAndFlush(Subcommand subcommand) throws Exception {
+    private void runOrHelp(ParseResult parsed, CommandLine chosen) throws Exception {
+        if (CommandLine.printHelpIfRequested(parsed)) {
+            return;
+        }
+        if (!(chosen.getCommandSpec().userObject() instanceof Subcommand subcommand)) {
+            throw Failure.usage("name a command: "
+                    + String.join(", ", chosen.getSubcommands().keySet()));
+        }
+        subcommand.run(terminal);
+    }
+
+    private @Nullable Throwable attempt(Subcommand work) {
         try {
-            subcommand.run(terminal);
-        } finally {
-            // What was produced before a failure still counts, and belongs ahead of the message.
-            terminal.out().flush();
+            work.run(terminal);
+            return null;
+        } catch (Exception | OutOfMemoryError thrown) {
+            return Exceptions.unwrap(thrown);
         }
     }
 
     private int failed(CommandLine command, Throwable failure) {
-        if (terminal.outputClosed()) {
-            return ExitCode.OK;
-        }
         if (failure instanceof Failure.Usage || failure instanceof ParameterException) {
             return wrongUsage(new ParameterException(command, failure.getMessage()));
         }
@@ -166,7 +170,12 @@ public final class Dss {
                         && !unmatched.getSuggestions().isEmpty()
                 ? "Did you mean " + unmatched.getSuggestions().get(0) + "? "
                 : "";
-        terminal.note(name + ": " + mistake.getMessage());
+        String cure = mistake.getCommandLine().getUnmatchedArguments().stream()
+                .filter(word -> word.startsWith("-"))
+                .findFirst()
+                .map(word -> "; if '" + word + "' is a value, put -- before it")
+                .orElse("");
+        terminal.note(name + ": " + mistake.getMessage() + cure);
         terminal.note(guess + "See '" + name + " --help'.");
         return ExitCode.USAGE;
     }

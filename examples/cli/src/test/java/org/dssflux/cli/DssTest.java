@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.dssflux.cli.DssRun.dss;
 
+import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import picocli.CommandLine;
 
 class DssTest {
@@ -131,5 +133,58 @@ class DssTest {
 
         assertThat(run.status()).isEqualTo(1);
         assertThat(run.err()).contains("at org.dssflux.cli").doesNotContain("\033");
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "names publish uri flag -host",
+                "names publish uri flag -h",
+                "names publish uri flag --help",
+                "names publish uri -hh value",
+                "names publish uri flag --stack",
+                "registry put uri s -t t k=v -h",
+                "registry delete uri s -tx key",
+                "registry get uri s -h",
+                "decode -hello.dss",
+                "send uri -h",
+                "-V serve"
+            })
+    void anArgumentThatLooksLikeAnOptionIsRefusedWithTheCure(String command) {
+        DssRun run = dss((Object[]) command.split(" "));
+
+        assertThat(run.fails(2)).hasLineCount(2).contains("put -- before");
+        assertThat(run.out()).isEmpty();
+    }
+
+    @Test
+    void anOptionIsNeitherAnothersValueNorOverwrittenNorSwitchedOffByAnEmptyValue() {
+        assertThat(dss("registry", "get", "uri", "s", "-t", "--json").fails(2)).contains("--token=--json");
+        assertThat(dss("registry", "get", "uri", "s", "--wait", 1, "--wait", 2).fails(2))
+                .contains("only once");
+        assertThat(dss("registry", "put", "uri", "s", "-t", "t", "--hidden=", "k=v")
+                        .fails(2))
+                .contains("--hidden");
+    }
+
+    @Test
+    void helpThatCannotBeWrittenIsAFailure() throws IOException {
+        OutputStream closed = OutputStream.nullOutputStream();
+        closed.close();
+
+        assertThat(Dss.run(writingTo(closed), "--help")).isEqualTo(1);
+    }
+
+    @Test
+    void aClosedPipeHidesNoEarlierFailure() throws IOException {
+        Pipe pipe = Pipe.open();
+        pipe.source().close();
+        InputStream lines = new ByteArrayInputStream("{\"tag\": 1, \"items\": []} {\"tag\": -1}".getBytes(UTF_8));
+
+        try (OutputStream out = Channels.newOutputStream(pipe.sink())) {
+            assertThat(Dss.run(new Terminal(lines, out, err, false, false), "encode"))
+                    .isEqualTo(1);
+        }
+        assertThat(err.toString(UTF_8)).contains("tag");
     }
 }

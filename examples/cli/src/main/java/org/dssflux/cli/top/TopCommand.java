@@ -83,6 +83,9 @@ public final class TopCommand implements Subcommand {
         } catch (OrteException | PeerException e) {
             throw new Failure(daemons.describe(e), e);
         }
+        if (jobEnded && once) {
+            throw new Failure("the job has ended before it could be sampled");
+        }
         if (jobEnded) {
             terminal.note("dss top: the job has ended");
         }
@@ -129,6 +132,9 @@ public final class TopCommand implements Subcommand {
                 view.show(new Snapshot(next.get().heading(), rows));
             }
             if ((once && !needsAnother) || !view.pause(interval)) {
+                if (needsAnother) {
+                    throw Failure.stopped();
+                }
                 return false;
             }
         }

@@ -128,4 +128,14 @@ class TopTest {
                 .filter(line -> line.get("jobid").asLong() == application)
                 .toList();
     }
+
+    @Test
+    void oneTableThatASignalPreventsIsAFailure() throws IOException {
+        try (IdleJob job = IdleJob.start(directory, 1)) {
+            DssRun top = dss("top", "--attach", job.uri(), "--once", "--interval", "100");
+
+            assertThat(top.stop().fails(1)).contains("stopped");
+            assertThat(job.finish()).isEmpty();
+        }
+    }
 }
