@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.dssflux.cli.DssRun.dss;
 
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,6 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** {@code dss serve} under real MPI jobs, and {@code dss names} against the real servers. */
 class NameServiceTest {
@@ -151,6 +154,54 @@ class NameServiceTest {
         assertThat(dump()).doesNotContain("has waited since");
         finish(acceptor);
         finish(connector);
+    }
+
+    /** In a process of its own, so that it can be killed. */
+    private Child serveOn(int port) {
+        String[] arguments = {"serve", "--port", Integer.toString(port), "--uri-file", uri().toString(), "--verbose"};
+        Child server = own(Child.java(List.of("-XX:TieredStopAtLevel=1"), Dss.class, arguments));
+        server.awaitErr("listening at");
+        return server;
+    }
+
+    private static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aJobLivesThroughARestartAndPublishesAndIsJoinedAfterIt(boolean killed) throws IOException {
+        int port = freePort();
+        Child first = serveOn(port);
+        Child job = job(steps);
+        job.tell("publish before 1");
+        job.awaitOut("published before");
+
+        ProcessHandle process = first.process().toHandle();
+        assertThat(killed ? process.destroyForcibly() : process.destroy()).isTrue();
+        first.awaitExit();
+        Child second = serveOn(port);
+
+        List.of("publish after 2", "lookup after", "lookup before", "unpublish before", "accept ocean")
+                .forEach(job::tell);
+        job.awaitOut("accepting");
+        assertThat(job.out()).contains("after=2", "before=(none)", "unpublished before");
+        assertThat(dss("names", "lookup", uri(), "after").succeeds().lines()).containsExactly("2");
+
+        Child connector = job(steps);
+        connector.tell("connect ocean");
+        String[] connected = connector.awaitOut("joined").split(" ", -1);
+        assertThat(job.awaitOut("joined")).isEqualTo("joined " + connected[2] + " " + connected[1]);
+        second.awaitErr("restored the record");
+        finish(connector);
+        finish(job);
+
+        assertThat(job.err()).isEmpty();
+        second.awaitErr("has gone");
+        second.awaitErr("has gone");
+        assertThat(dss("registry", "get", uri(), "ompi-names").succeeds().out()).isEmpty();
     }
 
     @Test

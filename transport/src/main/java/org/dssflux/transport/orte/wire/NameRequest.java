@@ -39,6 +39,9 @@ public sealed interface NameRequest {
     /** The persistence of a name that goes with its owner. */
     int PROCESS = 2;
 
+    /** The persistence of a name that goes with its job. */
+    int JOB = 3;
+
     /** What the key of every option starts with. */
     String OPTION_PREFIX = "pmix.";
 

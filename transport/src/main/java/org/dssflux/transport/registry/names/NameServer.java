@@ -4,7 +4,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.oob.OobServer;
@@ -14,9 +17,11 @@ import org.dssflux.transport.orte.wire.NameRequest;
 import org.dssflux.transport.registry.RegistryStore;
 import org.dssflux.transport.registry.names.NameTable.Answer;
 import org.dssflux.transport.registry.names.NameTable.Client;
+import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
+import reactor.util.Loggers;
 
 /**
  * Stands in for ompi-server, for unmodified jobs of Open MPI 3.x and 4.x: write the server's URI and a newline to a
@@ -39,15 +44,18 @@ public final class NameServer {
 
     private static final Topic<NameReply> REPLIES = Topic.of(NameReply.TAG, NameReply.CODEC);
 
+    private record Connection(Peer peer, AtomicReference<@Nullable Mono<Void>> restoration) {}
+
     private final NameTable table;
-    private final Map<Client, Peer> peers = new ConcurrentHashMap<>();
+    private final Map<Client, Connection> connections = new ConcurrentHashMap<>();
+    private final JobRecords jobRecords = new JobRecords();
 
     private NameServer(NameTable table) {
         this.table = table;
     }
 
     /**
-     * Returns a server's builder with the name service's handler added, on tag 27. Open MPI has no TLS, and owners and
+     * Returns a server's builder with the name service's handlers added, on tags 26 and 27. Open MPI has no TLS, and owners and
      * user ids are whatever a peer states.
      */
     public static OobServer.Builder serve(RegistryStore store, OobServer.Builder builder) {
@@ -60,21 +68,47 @@ public final class NameServer {
      */
     public static OobServer.Builder serve(RegistryStore store, OobServer.Builder builder, Consumer<String> log) {
         NameServer server = new NameServer(new NameTable(new NameEntries(store.open()), log));
-        return builder.onStream(Topic.frames(NameRequest.TAG), server::converse);
+        return server.jobRecords.addTo(builder).onStream(Topic.frames(NameRequest.TAG), server::converse);
     }
 
     private Mono<Void> converse(Peer peer, Flux<Frame> requests) {
         Client client = new Client(peer.name());
-        peers.put(client, peer);
+        connections.put(client, new Connection(peer, new AtomicReference<>()));
         // A reset is how a killed job ends, and nothing to report.
         return requests.onErrorComplete()
-                .concatMap(
-                        request -> Mono.defer(() -> handle(client, request)).subscribeOn(Schedulers.boundedElastic()))
+                .concatMap(request -> apart(() -> restoreJobRecord(request)).then(apart(() -> handle(client, request))))
                 .doFinally(signal -> {
-                    peers.remove(client);
+                    connections.remove(client);
                     Schedulers.boundedElastic().schedule(() -> table.closed(client));
                 })
                 .then();
+    }
+
+    /** The table has a lock and calls the user's log, so it stays off the event loops. */
+    private static Mono<Void> apart(Supplier<Mono<Void>> work) {
+        return Mono.defer(work).subscribeOn(Schedulers.boundedElastic());
+    }
+
+    /** Asks each mpirun at most once. If that fails, the lookup finds no record and says so. */
+    private Mono<Void> restoreJobRecord(Frame request) {
+        Client mpirun = table.ownerOfLostRecord(request.payload()).orElse(null);
+        Connection connection = mpirun == null ? null : connections.get(mpirun);
+        if (mpirun == null || connection == null) {
+            return Mono.empty();
+        }
+        Mono<Void> unstarted = restore(mpirun, connection.peer(), Mode.of(request.payload()));
+        Mono<Void> earlier = connection.restoration().compareAndExchange(null, unstarted);
+        return earlier != null ? earlier : unstarted;
+    }
+
+    private Mono<Void> restore(Client mpirun, Peer peer, Mode mode) {
+        return jobRecords
+                .rebuild(peer, mode)
+                .flatMap(records -> apart(() -> Mono.fromRunnable(() -> table.restore(mpirun, records))))
+                .doOnError(failure -> Loggers.getLogger(NameServer.class)
+                        .warn("Cannot rebuild the job records of " + peer.name(), failure))
+                .onErrorComplete()
+                .cache();
     }
 
     /** A client that does not read its replies holds up only itself. */
@@ -91,10 +125,11 @@ public final class NameServer {
     }
 
     private Mono<Void> send(Answer answer) {
-        Peer peer = peers.get(answer.to());
-        if (peer == null) {
+        Connection connection = connections.get(answer.to());
+        if (connection == null) {
             return Mono.empty();
         }
+        Peer peer = connection.peer();
         Topic<NameReply> topic = REPLIES.withMode(answer.mode());
         return peer.tell(topic, answer.reply())
                 // Even a reply that is too large must not leave its rank waiting.

@@ -6,8 +6,10 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.buffer.DssReader;
@@ -22,11 +24,15 @@ import org.dssflux.transport.orte.wire.NameReply;
 import org.dssflux.transport.orte.wire.NameRequest;
 import org.dssflux.transport.registry.model.RegistryException;
 import org.jspecify.annotations.Nullable;
+import reactor.util.Loggers;
 
 /** The name service's rules, with no network in them: requests in, replies out, one at a time. */
 final class NameTable {
     /** Open MPI has 4,096 rooms for pending requests, and grows them only for very large jobs. */
     static final int MAX_WAITERS_PER_CLIENT = 65_536;
+
+    /** The key of a job record. */
+    private static final Pattern JOBID = Pattern.compile("[0-9]{1,10}");
 
     /** One connection. */
     static final class Client {
@@ -34,6 +40,12 @@ final class NameTable {
         private final Map<Integer, Waiter> waiters = new HashMap<>();
         private boolean gone;
         private boolean outlivesItsMpirun;
+
+        /** The user that its latest publish or lookup has stated. */
+        private long user = ProcessName.INVALID;
+
+        /** False for an mpirun that was launched under an earlier run of the server. */
+        private boolean publishedJobRecord;
 
         Client(ProcessName name) {
             this.name = name;
@@ -97,6 +109,39 @@ final class NameTable {
         return answers;
     }
 
+    /** Returns the mpirun whose job's record this request looks up, if that went to an earlier run of the server. */
+    synchronized Optional<Client> ownerOfLostRecord(Bytes payload) {
+        try {
+            DssReader in = new DssReader(payload.toArray(), Mode.of(payload));
+            in.read(DssTypes.INT);
+            if (!(NameRequest.read(in) instanceof NameRequest.Lookup lookup)) {
+                return Optional.empty();
+            }
+            return lookup.keys().stream()
+                    .filter(JOBID.asMatchPredicate())
+                    .flatMap(key -> clients.stream()
+                            .filter(client -> client.isMpirun() && !client.publishedJobRecord)
+                            .filter(client -> client.user == NameRequest.userOf(lookup.values()))
+                            .filter(client -> client.name.family() == Long.parseLong(key) >>> 16))
+                    .findFirst();
+        } catch (DssFormatException | IllegalArgumentException malformed) {
+            // handle refuses it.
+            return Optional.empty();
+        }
+    }
+
+    /** Adds job records as their mpirun would have. */
+    synchronized void restore(Client mpirun, List<KeyValue> records) {
+        if (mpirun.gone) {
+            return;
+        }
+        var request = new NameRequest.Publish(mpirun.name, NameRequest.RANGE_SESSION, NameRequest.JOB, records);
+        for (KeyValue record : records) {
+            entries.add(request, mpirun.user, record);
+            log(mpirun, "restored the record of job " + record.key());
+        }
+    }
+
     /** A job that fails or is killed sends no purge: its mpirun just goes. */
     synchronized void closed(Client client) {
         client.gone = true;
@@ -130,6 +175,8 @@ final class NameTable {
 
     private void publish(Client client, NameRequest.Publish request, List<Answer> answers) {
         long user = NameRequest.userOf(request.values());
+        client.user = user;
+        client.publishedJobRecord |= request.owner().equals(client.name);
         for (KeyValue name : request.values()) {
             String key = name.key();
             if (key == null) {
@@ -151,6 +198,7 @@ final class NameTable {
         NameRequest.Lookup request = asker.request();
         Client client = asker.client();
         requireKeys(request.keys());
+        client.user = NameRequest.userOf(request.values());
         if (answer(asker, answers)) {
             return;
         }
@@ -231,6 +279,11 @@ final class NameTable {
     }
 
     private void log(Client client, String event) {
-        log.accept(client.name + " " + Text.printable(event));
+        try {
+            log.accept(client.name + " " + Text.printable(event));
+        } catch (Throwable thrown) {
+            // The request has taken effect, and its rank hangs unless it is answered.
+            Loggers.getLogger(NameServer.class).warn("The name service's log has failed", thrown);
+        }
     }
 }

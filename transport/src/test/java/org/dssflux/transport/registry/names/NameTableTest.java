@@ -302,4 +302,19 @@ class NameTableTest {
 
         assertThat(valuesOf("k")).containsExactly("v");
     }
+
+    @Test
+    void aLogThatThrowsCostsNoRankItsAnswer() {
+        NameTable logless = new NameTable(new NameEntries(store.open()), line -> {
+            throw new NoClassDefFoundError("com/example/Missing");
+        });
+        DssWriter out = new DssWriter().write(INT, 1);
+        new NameRequest.Publish(RANK, RANGE_SESSION, INDEFINITE, List.of(KeyValue.of("k", "v"), USER))
+                .write(out, false);
+
+        assertThat(logless.handle(mpirun, out.unload().bytes()))
+                .extracting(Answer::reply)
+                .containsExactly(NameReply.of(1, NameReply.SUCCESS));
+        assertThat(valuesOf("k")).containsExactly("v");
+    }
 }
