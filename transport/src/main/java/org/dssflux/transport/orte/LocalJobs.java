@@ -13,6 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.dssflux.codec.DssException;
 import org.dssflux.transport.ContactUri;
+import org.dssflux.transport.orte.guard.Guard;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
 
@@ -40,11 +41,11 @@ public final class LocalJobs {
      * {@link OrteClient#attach} checks that the name in the address is the one that answers.
      */
     public static Flux<ContactUri> find(Path temporaryDirectory) {
-        return Flux.defer(() -> Flux.fromStream(children(temporaryDirectory, "ompi.*").stream()
+        return Guard.of(Flux.defer(() -> Flux.fromStream(children(temporaryDirectory, "ompi.*").stream()
                         .flatMap(session -> children(session, "pid.*").stream())
                         .flatMap(process -> read(process.resolve("contact.txt")).stream())))
                 .sort((first, second) -> first.name().compareTo(second.name()))
-                .subscribeOn(Schedulers.boundedElastic());
+                .subscribeOn(Schedulers.boundedElastic()));
     }
 
     private static List<Path> children(Path directory, String glob) {

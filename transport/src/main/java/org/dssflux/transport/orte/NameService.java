@@ -12,6 +12,7 @@ import org.dssflux.codec.value.KeyValue;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.Text;
 import org.dssflux.transport.orte.OrteException.Reason;
+import org.dssflux.transport.orte.guard.Guard;
 import org.dssflux.transport.orte.wire.NameReply;
 import org.dssflux.transport.orte.wire.NameRequest;
 import reactor.core.publisher.Flux;
@@ -47,12 +48,13 @@ public final class NameService {
     public Mono<Void> publish(String key, String value) {
         List<KeyValue> values = List.of(KeyValue.of(checked(key), value), user);
         var request = new NameRequest.Publish(conversation.self(), RANGE_SESSION, NameRequest.INDEFINITE, values);
-        return ask("publish", key, out -> request.write(out, wideRange)).then();
+        return Guard.of(
+                ask("publish", key, out -> request.write(out, wideRange), false).then());
     }
 
     /** Gives the value that {@code MPI_Lookup_name} would, which is the newest, or completes empty. */
     public Mono<PublishedName> lookup(String key) {
-        return find(checked(key)).takeLast(1).singleOrEmpty();
+        return Guard.of(find(checked(key)).takeLast(1).singleOrEmpty());
     }
 
     /**
@@ -63,9 +65,9 @@ public final class NameService {
      * its client, swallows a name meant to be read once, and makes the daemon print a warning in the job's output.
      */
     public Mono<PublishedName> await(String key) {
-        return lookup(key)
+        return Guard.of(lookup(key)
                 .repeatWhenEmpty(attempts -> attempts.concatMap(attempt ->
-                        Mono.delay(FIRST_PAUSE.multipliedBy(Math.min(attempt + 1, MAX_PAUSE_FACTOR)), timer)));
+                        Mono.delay(FIRST_PAUSE.multipliedBy(Math.min(attempt + 1, MAX_PAUSE_FACTOR)), timer))));
     }
 
     /**
@@ -74,12 +76,12 @@ public final class NameService {
      * fails if a value stays.
      */
     public Mono<Boolean> unpublish(String key) {
-        return removeOwners(checked(key), List.of());
+        return Guard.of(removeOwners(checked(key), List.of()));
     }
 
     /** Closes the connection as {@link Mpirun#shutdown} does. */
     public Mono<Void> shutdown() {
-        return conversation.shutdown();
+        return Guard.of(conversation.shutdown());
     }
 
     /** A server may show one value at a time, so this goes on until none is left. */
@@ -103,17 +105,20 @@ public final class NameService {
 
     private Mono<NameReply> remove(String key, ProcessName owner) {
         return ask(
-                "unpublish", key, new NameRequest.Unpublish(owner, RANGE_SESSION, List.of(key), List.of(user))::write);
+                "unpublish",
+                key,
+                new NameRequest.Unpublish(owner, RANGE_SESSION, List.of(key), List.of(user))::write,
+                true);
     }
 
     private Flux<PublishedName> find(String key) {
         var request = new NameRequest.Lookup(conversation.self().jobid(), RANGE_SESSION, List.of(key), List.of(user));
-        return ask("look up", key, out -> request.write(out, wideRange))
+        return ask("look up", key, out -> request.write(out, wideRange), true)
                 .flatMapIterable(NameReply::found)
                 .map(found -> new PublishedName(found.owner(), found.entry()));
     }
 
-    private Mono<NameReply> ask(String verb, String key, Consumer<DssWriter> request) {
+    private Mono<NameReply> ask(String verb, String key, Consumer<DssWriter> request, boolean mayBeAbsent) {
         String what = verb + " \"" + Text.printable(key) + '"';
         return conversation
                 .ask(
@@ -121,7 +126,7 @@ public final class NameService {
                         out -> request.accept(out.write(INT, rooms.incrementAndGet())),
                         in -> in.read(NameReply.CODEC))
                 .handle((reply, sink) -> {
-                    if (reply.status() == NameReply.SUCCESS || reply.status() == NameReply.NOT_FOUND) {
+                    if (reply.status() == NameReply.SUCCESS || (mayBeAbsent && reply.status() == NameReply.NOT_FOUND)) {
                         sink.next(reply);
                     } else {
                         String cause = reply.status() == NameReply.OUT_OF_RESOURCE ? ": it is full" : "";

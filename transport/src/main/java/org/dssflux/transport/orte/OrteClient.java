@@ -12,6 +12,7 @@ import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.oob.OobClient;
+import org.dssflux.transport.orte.guard.Guard;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
@@ -125,8 +126,8 @@ public final class OrteClient {
     }
 
     private <T> Mono<T> connect(Contact contact, Service service, Function<Conversation, T> wrap) {
-        return Conversation.open(this, confirm(contact).doOnNext(OrteClient::requireMpirun), service)
-                .map(wrap);
+        return Guard.of(Conversation.open(this, confirm(contact).doOnNext(OrteClient::requireMpirun), service)
+                .map(wrap));
     }
 
     /** Checks who is there with a PROBE, which unlike a handshake leaves no trace in a stranger's output. */

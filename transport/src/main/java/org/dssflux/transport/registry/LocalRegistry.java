@@ -13,6 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.dssflux.codec.value.KeyValue;
+import org.dssflux.transport.orte.guard.Guard;
 import org.dssflux.transport.registry.engine.Engine;
 import org.dssflux.transport.registry.engine.Member;
 import org.dssflux.transport.registry.engine.Recipient;
@@ -64,13 +65,13 @@ final class LocalRegistry implements Registry {
     @Override
     public Mono<Long> execute(Command... commands) {
         List<Command> steps = List.of(commands);
-        return Mono.fromSupplier(() -> engine.execute(inbox.recipient(), steps));
+        return Guard.of(Mono.fromSupplier(() -> engine.execute(inbox.recipient(), steps)));
     }
 
     @Override
     public Mono<Snapshot> get(Selector selector, KeyValue... conditions) {
         List<KeyValue> required = List.of(conditions);
-        return Mono.fromSupplier(() -> engine.get(session, selector, required));
+        return Guard.of(Mono.fromSupplier(() -> engine.get(session, selector, required)));
     }
 
     @Override
@@ -79,15 +80,15 @@ final class LocalRegistry implements Registry {
                 Subscription.of(selector).withActions(PRE_EXISTING, ADD_ENTRY, VALUE_CHG_TO, VALUE_CHG_FRM);
         Comparator<Change> byAge =
                 Comparator.comparingLong(change -> change.entry().revision());
-        return stream(Recipient.Kind.WAITER, List.of(Command.subscribe(writes)))
+        return Guard.of(stream(Recipient.Kind.WAITER, List.of(Command.subscribe(writes)))
                 .<Change>handle((message, found) ->
                         message.changes().stream().max(byAge).ifPresent(found::next))
-                .next();
+                .next());
     }
 
     @Override
     public Flux<Notification> subscribe(Command... commands) {
-        return stream(Recipient.Kind.STREAM, List.of(commands));
+        return Guard.of(stream(Recipient.Kind.STREAM, List.of(commands)));
     }
 
     private Flux<Notification> stream(Recipient.Kind kind, List<Command> steps) {
@@ -100,7 +101,7 @@ final class LocalRegistry implements Registry {
 
     @Override
     public Flux<Notification> notifications() {
-        return Flux.from(subscriber -> {
+        return Guard.of(Flux.<Notification>from(subscriber -> {
             Inbox current = inbox;
             if (current.taken().getAndSet(true)) {
                 Operators.error(
@@ -113,12 +114,12 @@ final class LocalRegistry implements Registry {
                 inbox = newInbox();
                 engine.cancel(current.recipient());
             });
-        });
+        }));
     }
 
     @Override
     public Flux<Arrival> join(Barrier barrier) {
-        return Flux.from(subscriber -> {
+        return Guard.of(Flux.<Arrival>from(subscriber -> {
             Mailbox<Arrival> mailbox = new Mailbox<>(backlog, delivery);
             Member member = new Member(session, barrier, mailbox);
             Disposable.Swap deadline = Disposables.swap();
@@ -131,7 +132,7 @@ final class LocalRegistry implements Registry {
                 deadline.dispose();
                 engine.leave(member);
             });
-        });
+        }));
     }
 
     /** Registers before the subscriber can cancel, so that the clean-up never comes first. */
@@ -150,18 +151,19 @@ final class LocalRegistry implements Registry {
 
     @Override
     public Flux<String> index() {
-        return Flux.defer(() -> Flux.fromIterable(engine.index(session, null)));
+        return Guard.of(Flux.defer(() -> Flux.fromIterable(engine.index(session, null))));
     }
 
     @Override
     public Flux<String> index(String segment) {
         Objects.requireNonNull(segment, "segment");
-        return Flux.defer(() -> Flux.fromIterable(engine.index(session, segment)));
+        return Guard.of(Flux.defer(() -> Flux.fromIterable(engine.index(session, segment))));
     }
 
     @Override
     public Flux<String> dump(Dump dump) {
-        return Flux.defer(() -> Flux.fromIterable(engine.dump(session, dump))).concatMapIterable(Supplier::get);
+        return Guard.of(
+                Flux.defer(() -> Flux.fromIterable(engine.dump(session, dump))).concatMapIterable(Supplier::get));
     }
 
     @Override

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.dssflux.codec.value.KeyValue;
+import org.dssflux.transport.orte.guard.Guard;
 import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Arrival;
 import org.dssflux.transport.registry.model.Barrier;
@@ -35,8 +36,9 @@ import reactor.core.publisher.Mono;
  * and over TCP a lost server is a {@link org.dssflux.transport.StreamException}.
  * Cancelling a change does not undo it, and may or may not prevent it.
  *
- * <p>Each change to an entry has a revision, counted from 1. Replies and notifications travel apart, and their
- * revisions put them in order. A stream whose subscriber falls too far behind ends with {@link Reason#OVERFLOW};
+ * <p>Each change to an entry has the next revision. Each run of a registry starts them at a random number below 2^52,
+ * so one from an earlier run is refused. Replies and notifications travel apart, and their revisions put them in order.
+ * A stream whose subscriber falls too far behind ends with {@link Reason#OVERFLOW};
  * what it delivered until then has no gap.
  */
 public interface Registry extends AutoCloseable {
@@ -63,9 +65,10 @@ public interface Registry extends AutoCloseable {
      */
     default Mono<Boolean> compareAndSet(Selector selector, long revision, KeyValue entry) {
         Command write = Command.put(selector.with(AddressMode.OVERWRITE), entry);
-        return execute(Command.require(selector.withKeys(Objects.requireNonNull(entry.key())), revision), write)
+        return Guard.of(execute(
+                        Command.require(selector.withKeys(Objects.requireNonNull(entry.key())), revision), write)
                 .thenReturn(true)
-                .onErrorReturn(failure -> RegistryException.is(failure, Reason.CONFLICT), false);
+                .onErrorReturn(failure -> RegistryException.is(failure, Reason.CONFLICT), false));
     }
 
     /**
@@ -76,7 +79,7 @@ public interface Registry extends AutoCloseable {
 
     /** Reads the newest entry with this key in the matching containers, or completes empty. */
     default Mono<Entry> entry(Selector selector, String key) {
-        return get(selector.withKeys(key)).flatMap(snapshot -> Mono.justOrEmpty(snapshot.newest()));
+        return Guard.of(get(selector.withKeys(key)).flatMap(snapshot -> Mono.justOrEmpty(snapshot.newest())));
     }
 
     /**
@@ -92,16 +95,17 @@ public interface Registry extends AutoCloseable {
     default Flux<Change> watch(Selector selector) {
         Subscription all =
                 Subscription.of(selector).withActions(PRE_EXISTING, ADD_ENTRY, VALUE_CHG_TO, VALUE_CHG_FRM, DEL_ENTRY);
-        return subscribe(Command.subscribe(all)).concatMapIterable(Notification::changes, 1);
+        return Guard.of(subscribe(Command.subscribe(all)).concatMapIterable(Notification::changes, 1));
     }
 
     /**
      * Streams every change to the selected entries after a revision: that of a snapshot, or of the last change
-     * seen that was not EXISTING. It fails with {@link Reason#TOO_OLD} if they are no longer kept. Cancelling unsubscribes.
+     * seen that was not EXISTING; or 0 for all changes of this run. It fails with {@link Reason#TOO_OLD} if they are
+     * no longer kept, or the revision is an earlier run's. Cancelling unsubscribes.
      */
     default Flux<Change> watch(Selector selector, long afterRevision) {
-        return subscribe(Command.subscribe(Subscription.of(selector).withAfter(afterRevision)))
-                .concatMapIterable(Notification::changes, 1);
+        return Guard.of(subscribe(Command.subscribe(Subscription.of(selector).withAfter(afterRevision)))
+                .concatMapIterable(Notification::changes, 1));
     }
 
     /**
@@ -122,7 +126,7 @@ public interface Registry extends AutoCloseable {
      * {@link #join} does.
      */
     default Mono<Map<String, List<KeyValue>>> barrier(Barrier barrier) {
-        return join(barrier).collectMap(Arrival::member, Arrival::data, LinkedHashMap::new);
+        return Guard.of(join(barrier).collectMap(Arrival::member, Arrival::data, LinkedHashMap::new));
     }
 
     /**

@@ -12,6 +12,7 @@ import org.dssflux.transport.PeerException;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.Peer;
+import org.dssflux.transport.orte.guard.Guard;
 import org.dssflux.transport.registry.model.Arrival;
 import org.dssflux.transport.registry.model.Barrier;
 import org.dssflux.transport.registry.model.Change;
@@ -50,7 +51,7 @@ public final class RegistryClient implements Registry {
 
     /** Connects with the default settings, as {@link OobClient#connect(Contact)} does. The subscriber closes it. */
     public static Mono<RegistryClient> connect(Contact contact) {
-        return OobClient.connect(contact).map(RegistryClient::over);
+        return Guard.of(OobClient.connect(contact).map(RegistryClient::over));
     }
 
     /** Uses a peer that was connected with any settings. The session is the peer's, so closing one closes both. */
@@ -60,47 +61,47 @@ public final class RegistryClient implements Registry {
 
     @Override
     public Mono<Long> execute(Command... commands) {
-        return call(Calls.EXECUTE, List.of(commands)).single();
+        return Guard.of(call(Calls.EXECUTE, List.of(commands)).single());
     }
 
     @Override
     public Mono<Snapshot> get(Selector selector, KeyValue... conditions) {
-        return Parts.toSnapshot(call(Calls.GET, new Requests.Get(selector, List.of(conditions))));
+        return Guard.of(Parts.toSnapshot(call(Calls.GET, new Requests.Get(selector, List.of(conditions)))));
     }
 
     @Override
     public Mono<Change> await(Selector selector) {
-        return Parts.toChange(call(Calls.AWAIT, selector));
+        return Guard.of(Parts.toChange(call(Calls.AWAIT, selector)));
     }
 
     @Override
     public Flux<Notification> subscribe(Command... commands) {
-        return Parts.toMessages(call(Calls.SUBSCRIBE, List.of(commands)));
+        return Guard.of(Parts.toMessages(call(Calls.SUBSCRIBE, List.of(commands))));
     }
 
     @Override
     public Flux<Notification> notifications() {
-        return Parts.toMessages(call(Calls.NOTIFICATIONS, Nothing.NOTHING));
+        return Guard.of(Parts.toMessages(call(Calls.NOTIFICATIONS, Nothing.NOTHING)));
     }
 
     @Override
     public Flux<Arrival> join(Barrier barrier) {
-        return call(Calls.JOIN, barrier);
+        return Guard.of(call(Calls.JOIN, barrier));
     }
 
     @Override
     public Flux<String> index() {
-        return call(Calls.INDEX, Optional.empty());
+        return Guard.of(call(Calls.INDEX, Optional.empty()));
     }
 
     @Override
     public Flux<String> index(String segment) {
-        return call(Calls.INDEX, Optional.of(segment));
+        return Guard.of(call(Calls.INDEX, Optional.of(segment)));
     }
 
     @Override
     public Flux<String> dump(Dump dump) {
-        return call(Calls.DUMP, dump);
+        return Guard.of(call(Calls.DUMP, dump));
     }
 
     private <Q, R> Flux<R> call(CallTopic<Q, R> call, Q request) {
@@ -125,7 +126,7 @@ public final class RegistryClient implements Registry {
      * way, its ephemeral entries are gone or about to go.
      */
     public Mono<Void> onClose() {
-        return peer.onClose();
+        return Guard.of(peer.onClose());
     }
 
     /** {@inheritDoc} It waits until the server has been told, except on a thread that must not block. */

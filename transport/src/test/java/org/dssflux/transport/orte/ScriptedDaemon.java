@@ -22,6 +22,8 @@ import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.FrameType;
 import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.orte.wire.NameReply;
+import org.dssflux.transport.orte.wire.NameRequest;
 
 /** A daemon on a plain socket, for what a real one does only by accident: being late, silent, stopped or gone. */
 final class ScriptedDaemon implements AutoCloseable {
@@ -36,7 +38,7 @@ final class ScriptedDaemon implements AutoCloseable {
                     socket,
                     header,
                     header.destination(),
-                    26,
+                    header.tag() == NameRequest.TAG ? NameReply.TAG : 26,
                     reply.unload().bytes().toArray());
         }
     }

@@ -29,15 +29,16 @@ class RegistryDataTest extends RegistryTestBase {
     @Test
     void everyChangeHasARevisionOfItsOwn() {
         Registry registry = open();
+        long start = registry.get(NODE).block().revision();
         assertThat(registry.put(NODE, KeyValue.of("a", 1), KeyValue.of("b", 2)).block())
-                .isEqualTo(2);
+                .isEqualTo(start + 2);
         assertThat(registry.execute(Command.increment(NODE.withKeys("a"))).block())
-                .isEqualTo(3);
-        assertThat(registry.delete(NODE.withKeys("absent")).block()).isEqualTo(3);
+                .isEqualTo(start + 3);
+        assertThat(registry.delete(NODE.withKeys("absent")).block()).isEqualTo(start + 3);
 
         var snapshot = registry.get(NODE).block();
-        assertThat(snapshot.revision()).isEqualTo(3);
-        assertThat(snapshot.entries()).extracting(Entry::revision).containsExactly(3L, 2L);
+        assertThat(snapshot.revision()).isEqualTo(start + 3);
+        assertThat(snapshot.entries()).extracting(Entry::revision).containsExactly(start + 3, start + 2);
         assertThat(registry.entry(NODE, "a").block().value(Integer.class)).isEqualTo(2);
         assertThat(registry.entry(NODE, "absent").block()).isNull();
     }

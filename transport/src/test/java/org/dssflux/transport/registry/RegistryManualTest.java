@@ -28,7 +28,8 @@ class RegistryManualTest {
     @Test
     void theExamplesRun() {
         RegistryStore store = RegistryStore.create();
-        OobServer server = RegistryServer.serve(store, OobServer.create()).bindNow();
+        OobServer.Builder ownUser = OobServer.create().sameUserOnly();
+        OobServer server = RegistryServer.serve(store, ownUser).bindNow();
         Registry registry = RegistryClient.connect(server.uri()).block();
 
         try (server;

@@ -25,6 +25,8 @@ import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Subscription;
 import org.dssflux.transport.registry.model.Trigger;
 import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
 
 /** The indexes and the bookkeeping, on seeded random requests, and what holds only in-process. */
 class RegistryStoreTest {
@@ -162,6 +164,15 @@ class RegistryStoreTest {
     }
 
     @Test
+    void aRequestNeverWaitsSoAThreadThatMustNotBlockMayMakeOne() {
+        Registry registry = RegistryStore.create().open();
+
+        Mono<Long> put =
+                Mono.fromSupplier(() -> registry.put(NODE, KeyValue.of("n", 1)).block());
+        assertThat(put.subscribeOn(Schedulers.parallel()).block()).isPositive();
+    }
+
+    @Test
     void aSubscriberThatBlocksHoldsUpNoWriter() {
         Registry registry = RegistryStore.create().open();
         CompletableFuture<Void> blocked = new CompletableFuture<>();
@@ -170,9 +181,9 @@ class RegistryStoreTest {
             blocked.complete(null);
             release.join();
         });
-        registry.put(NODE, KeyValue.of("n", 1)).block();
+        long first = registry.put(NODE, KeyValue.of("n", 1)).block();
         blocked.join();
-        assertThat(registry.put(NODE, KeyValue.of("n", 2)).block()).isEqualTo(2);
+        assertThat(registry.put(NODE, KeyValue.of("n", 2)).block()).isEqualTo(first + 1);
         release.complete(null);
     }
 

@@ -80,7 +80,8 @@ class RegistryWatchTest extends RegistryTestBase {
         limit(RegistryLimits.defaults().withMaxHistoryBytes(1000));
         Registry registry = open();
         long last = registry.put(NODE, KeyValue.of("n", 1)).repeat(19).blockLast();
-        refused(registry.watch(NODE, 1), Reason.TOO_OLD);
+        refused(registry.watch(NODE, last - 19), Reason.TOO_OLD);
+        refused(registry.watch(NODE, 0), Reason.TOO_OLD);
         refused(registry.watch(NODE, last + 1), Reason.BAD_PARAM);
         assertThat(registry.watch(NODE, last - 1).blockFirst().revision()).isEqualTo(last);
     }
@@ -90,6 +91,7 @@ class RegistryWatchTest extends RegistryTestBase {
         limit(RegistryLimits.defaults().withMaxQueuedBytes(200_000));
         Registry registry = open();
         Registry stalled = open();
+        long start = registry.get(NODE).block().revision();
         Tap<Change> healthy = new Tap<>(registry.watch(NODE, 0));
         KeyValue value = KeyValue.of("blob", Bytes.copyOf(new byte[50_000]));
 
@@ -103,7 +105,7 @@ class RegistryWatchTest extends RegistryTestBase {
                     assertThat(dump(registry, SUBSCRIPTIONS).block()).contains("Number of subscriptions: 1");
                 })
                 .thenRequest(Long.MAX_VALUE)
-                .thenConsumeWhile(numbered -> numbered.getT2() == numbered.getT1() + 1)
+                .thenConsumeWhile(numbered -> numbered.getT2() == start + numbered.getT1() + 1)
                 .verifyErrorMatches(failure -> RegistryException.is(failure, Reason.OVERFLOW));
     }
 

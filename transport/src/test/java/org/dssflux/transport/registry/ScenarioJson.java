@@ -60,8 +60,8 @@ final class ScenarioJson {
             case "delete" -> List.of(Command.delete(selector(step)));
             case "delete_segment" ->
                 List.of(Command.delete(Selector.of(step.path("segment").asText())));
-            case "increment" -> List.of(Command.increment(selector(step)));
-            case "decrement" -> List.of(Command.decrement(selector(step)));
+            case "increment" -> List.of(Command.increment(selector(step).with(AddressMode.UNCHECKED)));
+            case "decrement" -> List.of(Command.decrement(selector(step).with(AddressMode.UNCHECKED)));
             case "subscribe", "trigger" ->
                 List.of(Command.subscribe(
                         list(step.path("subscriptions"), ScenarioJson::subscription),

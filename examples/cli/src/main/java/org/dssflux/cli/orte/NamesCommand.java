@@ -1,5 +1,6 @@
 package org.dssflux.cli.orte;
 
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Objects;
 import org.dssflux.cli.net.KeyOption;
@@ -8,6 +9,7 @@ import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Seconds;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
+import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.Text;
 import org.dssflux.transport.Contact;
 import org.dssflux.transport.PeerException;
@@ -48,10 +50,10 @@ public final class NamesCommand {
         @Mixin
         KeyOption shared = new KeyOption();
 
-        abstract void run(NameService names, Terminal terminal);
+        abstract void run(NameService names, Terminal terminal) throws IOException;
 
         @Override
-        public final void run(Terminal terminal) {
+        public final void run(Terminal terminal) throws IOException {
             try {
                 OrteClient client =
                         userId == null ? daemon.client() : daemon.client().userId(userId);
@@ -104,15 +106,15 @@ public final class NamesCommand {
         Duration patience;
 
         @Override
-        void run(NameService names, Terminal terminal) {
+        void run(NameService names, Terminal terminal) throws IOException {
             Mono<PublishedName> lookup = names.lookup(key);
             if (patience != null) {
                 Mono<PublishedName> stopped = terminal.stopRequested().then(Mono.error(Failure::stopped));
                 lookup = lookup.switchIfEmpty(names.await(key).or(stopped).take(patience));
             }
-            String value =
-                    lookup.blockOptional().orElseThrow(this::notPublished).text();
-            terminal.println(Text.printable(value));
+            PublishedName found = lookup.blockOptional().orElseThrow(this::notPublished);
+            String value = found.entry().as(Bytes.class).map(Bytes::toHex).orElseGet(found::text);
+            terminal.out().write(Text.toBytes((terminal.outIsScreen() ? Text.printable(value) : value) + "\n"));
         }
     }
 

@@ -23,8 +23,34 @@ final class Assignments {
                     + "Default: string.")
     ValueType type = ValueType.STRING;
 
+    @Option(
+            names = "--escaped",
+            description = "Read \\xHH in keys and values as one byte, which is how get prints control characters.")
+    boolean escaped;
+
     KeyValue[] parse(List<String> arguments) {
         return arguments.stream().map(this::parse).toArray(KeyValue[]::new);
+    }
+
+    /** As {@link #parse(List)}, with messages that do not repeat a value. */
+    KeyValue[] parseHidden(List<String> arguments) {
+        return arguments.stream().map(this::parseHidden).toArray(KeyValue[]::new);
+    }
+
+    private KeyValue parseHidden(String argument) {
+        try {
+            return parse(argument);
+        } catch (Failure mistake) {
+            int equals = argument.indexOf('=');
+            throw Failure.usage(
+                    equals < 1
+                            ? "expected KEY=VALUE; a token needs -t before it"
+                            : "the value of the key " + argument.substring(0, equals) + " is no " + Json.wordOf(type));
+        }
+    }
+
+    private String unescaped(String text) {
+        return escaped ? Escapes.unescape(text) : text;
     }
 
     private KeyValue parse(String argument) {
@@ -32,8 +58,8 @@ final class Assignments {
         if (equals < 1) {
             throw Failure.usage("expected KEY=VALUE, found '" + argument + "'; a token needs -t before it");
         }
-        String key = argument.substring(0, equals);
-        String text = argument.substring(equals + 1);
+        String key = unescaped(argument.substring(0, equals));
+        String text = unescaped(argument.substring(equals + 1));
         String source = "'" + text + "' as the " + Json.wordOf(type) + " of the key " + key;
         try {
             return switch (type) {

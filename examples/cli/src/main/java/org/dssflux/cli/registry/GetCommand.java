@@ -62,6 +62,9 @@ final class GetCommand extends ClientCommand {
     @Mixin
     final Listing listing = new Listing();
 
+    @Mixin
+    final Reveal reveal = new Reveal();
+
     @Override
     Consumer<RegistryClient> prepare(Terminal terminal) {
         KeyValue[] conditions = assignments.parse(where);
@@ -72,7 +75,9 @@ final class GetCommand extends ClientCommand {
             AtomicBoolean found = new AtomicBoolean();
             runToEnd(terminal, read(registry, conditions), container -> {
                 found.set(true);
-                container.entries().forEach(entry -> terminal.println(listing.line(container, entry)));
+                container
+                        .entries()
+                        .forEach(entry -> terminal.println(listing.line(container, entry, reveal.shows(entry, keys))));
             });
             if (!found.get() && !keys.isEmpty()) {
                 throw new Failure("no matching container of " + segment + " has the key " + String.join(" or ", keys));
@@ -92,6 +97,8 @@ final class GetCommand extends ClientCommand {
         return selectors
                 .concatMap(registry::await)
                 .map(Change::container)
+                .switchIfEmpty(
+                        Mono.error(() -> new Failure("the registry has ended the wait before an entry appeared")))
                 .timeout(
                         limit,
                         Mono.error(() -> new Failure("no such entry appeared within " + limit.toMillis() + " ms")));

@@ -10,7 +10,6 @@ import org.dssflux.cli.json.Scalars;
 import org.dssflux.cli.lines.Types;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.KeyValue;
-import org.dssflux.codec.value.Text;
 import org.dssflux.transport.registry.model.Arrival;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.Container;
@@ -22,20 +21,20 @@ final class Listing {
     @Option(names = "--json", description = "Print one JSON object a line.")
     boolean json;
 
-    String line(Container container, Entry entry) {
+    String line(Container container, Entry entry, boolean shown) {
         return json
-                ? JsonOutput.object(out -> fields(out, container, entry, entry.revision()))
-                : columns(container, entry, entry.revision());
+                ? JsonOutput.object(out -> fields(out, container, entry, entry.revision(), shown))
+                : columns(container, entry, entry.revision(), shown);
     }
 
-    String line(Change change) {
+    String line(Change change, boolean shown) {
         String kind = Json.wordOf(change.kind());
         if (!json) {
-            return kind + "\t" + columns(change.container(), change.entry(), change.revision());
+            return kind + "\t" + columns(change.container(), change.entry(), change.revision(), shown);
         }
         return JsonOutput.object(out -> {
             out.writeStringField("kind", kind);
-            fields(out, change.container(), change.entry(), change.revision());
+            fields(out, change.container(), change.entry(), change.revision(), shown);
         });
     }
 
@@ -50,8 +49,8 @@ final class Listing {
         });
     }
 
-    private static String columns(Container container, Entry entry, long revision) {
-        String value = entry.hidden() ? "(" + entry.valueSize() + " bytes, hidden)" : text(entry.keyValue());
+    private static String columns(Container container, Entry entry, long revision, boolean shown) {
+        String value = shown ? text(entry.keyValue()) : "(" + entry.valueSize() + " bytes, hidden)";
         return columns(Stream.of(
                 Long.toString(revision),
                 String.valueOf(container.segment()),
@@ -61,7 +60,7 @@ final class Listing {
     }
 
     private static String columns(Stream<String> cells) {
-        return cells.map(Text::printable).collect(Collectors.joining("\t"));
+        return cells.map(Escapes::escape).collect(Collectors.joining("\t"));
     }
 
     /** Returns a value as {@link Assignments} reads it. */
@@ -80,7 +79,8 @@ final class Listing {
         Types.notation(entry.type()).write(out, entry.value());
     }
 
-    private static void fields(JsonGenerator out, Container container, Entry entry, long revision) throws IOException {
+    private static void fields(JsonGenerator out, Container container, Entry entry, long revision, boolean shown)
+            throws IOException {
         KeyValue value = entry.keyValue();
         out.writeNumberField("revision", revision);
         Scalars.STRING.writeField(out, "segment", String.valueOf(container.segment()));
@@ -91,11 +91,13 @@ final class Listing {
         out.writeEndArray();
         Scalars.STRING.writeField(out, "key", entry.key());
         out.writeStringField("type", Json.wordOf(value.type()));
-        if (entry.hidden()) {
-            out.writeNumberField("size", entry.valueSize());
-        } else {
+        if (shown) {
             out.writeFieldName("value");
             writeValue(out, value);
+        }
+        if (entry.hidden()) {
+            out.writeNumberField("size", entry.valueSize());
+            out.writeBooleanField("hidden", true);
         }
         out.writeBooleanField("ephemeral", entry.ephemeral());
     }

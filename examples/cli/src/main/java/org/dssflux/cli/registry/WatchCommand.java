@@ -3,6 +3,7 @@ package org.dssflux.cli.registry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.cli.shell.Whole;
 import org.dssflux.transport.registry.RegistryClient;
@@ -14,6 +15,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 @Command(
         name = "watch",
@@ -48,12 +50,19 @@ final class WatchCommand extends ClientCommand {
     @Mixin
     final Listing listing = new Listing();
 
+    @Mixin
+    final Reveal reveal = new Reveal();
+
     @Override
     Consumer<RegistryClient> prepare(Terminal terminal) {
         Selector selector = address.select(segment, keys, Address.Match.AND);
         return registry -> {
             Flux<Change> changes = after == null ? registry.watch(selector) : registry.watch(selector, after);
-            forEach(terminal, changes.take(count), change -> terminal.println(listing.line(change)));
+            forEach(
+                    terminal,
+                    changes.concatWith(Mono.error(() -> new Failure("the registry has ended the watch")))
+                            .take(count),
+                    change -> terminal.println(listing.line(change, reveal.shows(change.entry(), keys))));
         };
     }
 }

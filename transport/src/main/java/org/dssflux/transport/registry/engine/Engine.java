@@ -32,7 +32,7 @@ public final class Engine {
     public Engine(RegistryLimits limits) {
         Quota bytes = new Quota("stored bytes", limits.maxStoredBytes());
         Quota waiters = new Quota("waiters", limits.maxWaiters());
-        store = new Store(bytes, new Journal(limits.maxHistoryBytes()));
+        store = new Store(bytes, new Journal(limits.maxHistoryBytes(), Journal.randomOrigin()));
         writes = new Writes(store);
         interests = new Interests(store, outbox, new Quota("subscriptions", limits.maxSubscriptions()), waiters);
         notifier = new Notifier(store, interests, outbox);

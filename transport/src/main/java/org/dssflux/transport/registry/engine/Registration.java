@@ -34,7 +34,7 @@ final class Registration {
     private final Map<String, LiveTrigger> newTriggers = new HashMap<>();
     private final List<Command.Put> newContainers = new ArrayList<>();
     /** Holds the containers that the plan creates, since a later group of counters may match them. */
-    private final Store rehearsal = new Store(new Quota("", Long.MAX_VALUE), new Journal(0));
+    private final Store rehearsal = new Store(new Quota("", Long.MAX_VALUE), new Journal(0, 0));
 
     private final Set<String> segments = new HashSet<>();
     private long weight;

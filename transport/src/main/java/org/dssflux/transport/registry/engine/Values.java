@@ -19,8 +19,8 @@ final class Values {
                 && content.equals(second.value());
     }
 
-    /** Adds, wrapping at the type's width. */
-    static KeyValue plus(Entry entry, int step) {
+    /** Adds 1 or -1. At the end of the type's range it fails if checked, and otherwise wraps. */
+    static KeyValue plus(Entry entry, int step, boolean checked) {
         KeyValue old = entry.keyValue();
         long sum = (old.value() instanceof Number number ? number.longValue() : 0) + step;
         Object wrapped = switch (old.type()) {
@@ -37,6 +37,23 @@ final class Values {
                         "only integers can be counted, but key " + Names.quote(entry.key()) + " has the type "
                                 + old.type());
         };
-        return new KeyValue(old.key(), old.type(), wrapped);
+        KeyValue result = new KeyValue(old.key(), old.type(), wrapped);
+        if (checked && Long.compare(order(result), order(old)) != step) {
+            throw new RegistryException(
+                    Reason.UNSUPPORTED,
+                    "key " + Names.quote(entry.key()) + " is at the " + (step > 0 ? "greatest " : "least ") + old.type()
+                            + "; use another type, or AddressMode.UNCHECKED to wrap");
+        }
+        return result;
+    }
+
+    /** Returns a number that sorts as the counter does, which Java's own does not where it holds unsigned bits. */
+    private static long order(KeyValue counter) {
+        long bits = counter.as(Number.class).orElseThrow().longValue();
+        return switch (counter.type()) {
+            case BYTE -> bits & 0xFF;
+            case UINT64, SIZE -> bits + Long.MIN_VALUE;
+            default -> bits;
+        };
     }
 }

@@ -120,6 +120,11 @@ final class Writes {
     }
 
     void count(Selector selector, int step) {
+        boolean checked = !selector.modes().contains(AddressMode.UNCHECKED);
+        if (checked && selector.keys().isEmpty()) {
+            throw new RegistryException(
+                    RegistryException.Reason.BAD_PARAM, "the selector names no key to count; use withKeys");
+        }
         List<StoredContainer> containers = store.find(selector);
         if (containers.isEmpty()) {
             throw new RegistryException(
@@ -130,10 +135,11 @@ final class Writes {
         for (StoredContainer container : containers) {
             for (String key : keys) {
                 List<StoredEntry> counters = container.entries(key);
-                if (counters.isEmpty() && step < 0) {
-                    throw new RegistryException(NOT_FOUND, "there is no key " + Names.quote(key) + " to decrement");
+                if (counters.isEmpty() && (checked || step < 0)) {
+                    throw new RegistryException(
+                            NOT_FOUND, "there is no key " + Names.quote(key) + " to count; put it first");
                 }
-                counters.forEach(counter -> results.put(counter, Values.plus(counter.entry, step)));
+                counters.forEach(counter -> results.put(counter, Values.plus(counter.entry, step, checked)));
             }
         }
         results.forEach(store::replace);
@@ -143,7 +149,11 @@ final class Writes {
         Snapshot selected = new Snapshot(store.journal.revision(), store.get(selector, List.of()));
         long actual = selected.newest().map(Entry::revision).orElse(0L);
         if (actual != revision) {
-            throw new RegistryException(CONFLICT, "expected " + describe(revision) + ", but found " + describe(actual));
+            String cause = store.journal.isOfAnotherRun(revision)
+                    ? "; the expected one is from before a restart, or from another registry"
+                    : "";
+            throw new RegistryException(
+                    CONFLICT, "expected " + describe(revision) + ", but found " + describe(actual) + cause);
         }
     }
 

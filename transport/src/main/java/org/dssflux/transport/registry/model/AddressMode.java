@@ -41,5 +41,7 @@ public enum AddressMode {
      * What a put writes shows only its size in dumps, listings and {@code toString}. This keeps it off
      * screens and out of logs; any client can still read it.
      */
-    HIDDEN
+    HIDDEN,
+    /** Counts as Open MPI did: a counter wraps at its type's width, and an increment skips a missing key. */
+    UNCHECKED
 }

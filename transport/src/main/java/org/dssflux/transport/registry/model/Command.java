@@ -24,14 +24,15 @@ public sealed interface Command {
     }
 
     /**
-     * Adds 1 to each entry with a listed key, wrapping at its type's width. No matching container is
-     * NOT_FOUND, a value that is no integer is UNSUPPORTED, and a missing key is skipped.
+     * Adds 1 to each entry with a listed key. No key is BAD_PARAM. No matching container, or one without the key, is
+     * NOT_FOUND. A value that is no integer, or the greatest of its type, is UNSUPPORTED. See also
+     * {@link AddressMode#UNCHECKED}.
      */
     static Command increment(Selector selector) {
         return new Increment(selector);
     }
 
-    /** Subtracts 1 as {@link #increment} adds it, except that a missing key is NOT_FOUND. */
+    /** Subtracts 1 as {@link #increment} adds it. */
     static Command decrement(Selector selector) {
         return new Decrement(selector);
     }
@@ -96,6 +97,14 @@ public sealed interface Command {
         public Put {
             Objects.requireNonNull(selector, "selector");
             entries = Checks.entries(entries);
+        }
+
+        /** Leaves out hidden values. */
+        @Override
+        public String toString() {
+            boolean hidden = selector.modes().contains(AddressMode.HIDDEN);
+            return "Put[selector=" + selector + ", entries="
+                    + (hidden ? entries.stream().map(KeyValue::key).toList() : entries) + "]";
         }
     }
 
