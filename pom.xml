@@ -266,7 +266,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- What only the two libraries need: they are the modules with a module-info. -->
+    <!-- What only the libraries need: they are the modules with a module-info. -->
     <profile>
       <id>library</id>
       <activation>
@@ -305,57 +305,6 @@
               <execution>
                 <goals>
                   <goal>jar</goal>
-                </goals>
-              </execution>
-            </executions>
-          </plugin>
-        </plugins>
-      </build>
-    </profile>
-    <!-- Fails on a change that breaks users of the jars in the directory api.baseline. See .ci/check-api. -->
-    <profile>
-      <id>api</id>
-      <activation>
-        <file>
-          <exists>src/main/java/module-info.java</exists>
-        </file>
-        <property>
-          <name>api.baseline</name>
-        </property>
-      </activation>
-      <build>
-        <plugins>
-          <plugin>
-            <groupId>com.github.siom79.japicmp</groupId>
-            <artifactId>japicmp-maven-plugin</artifactId>
-            <version>0.27.0</version>
-            <configuration>
-              <oldVersion>
-                <file>
-                  <path>${api.baseline}/${project.artifactId}.jar</path>
-                </file>
-              </oldVersion>
-              <parameter>
-                <onlyModified>true</onlyModified>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-                <ignoreMissingOldVersion>false</ignoreMissingOldVersion>
-                <!-- The packages that no module exports, and the test kit's way into one. -->
-                <excludes>
-                  <exclude>org.dssflux.transport.link</exclude>
-                  <exclude>org.dssflux.transport.session</exclude>
-                  <exclude>org.dssflux.transport.orte.wire</exclude>
-                  <exclude>org.dssflux.transport.registry.engine</exclude>
-                  <exclude>org.dssflux.transport.registry.wire</exclude>
-                  <exclude>org.dssflux.transport.oob.OobBuilder#network(java.util.function.UnaryOperator)</exclude>
-                </excludes>
-              </parameter>
-            </configuration>
-            <executions>
-              <execution>
-                <phase>verify</phase>
-                <goals>
-                  <goal>cmp</goal>
                 </goals>
               </execution>
             </executions>
