@@ -8,7 +8,6 @@ import static org.dssflux.codec.buffer.Field.item;
 import java.util.List;
 import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.buffer.Mode;
-import org.dssflux.codec.buffer.Reals;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.NodeStats;
@@ -17,20 +16,18 @@ import org.dssflux.transport.proc.ProcessSample;
 /** One round of an agent's samples. It is complete, so a process that it lacks has ended. */
 record Report(String host, NodeStats node, List<ProcessSample> processes) {
     private static final MessageCodec<ProcessSample> PROCESS = MessageCodec.of(
-                    ProcessSample::new,
-                    item(PSTAT, ProcessSample::stats),
-                    item(STRING, ProcessSample::job),
-                    item(STRING, ProcessSample::slurmJob),
-                    item(STRING, ProcessSample::user),
-                    item(STRING, ProcessSample::host))
-            .withReals(Reals.SIX_DECIMALS);
+            ProcessSample::new,
+            item(PSTAT, ProcessSample::stats),
+            item(STRING, ProcessSample::job),
+            item(STRING, ProcessSample::slurmJob),
+            item(STRING, ProcessSample::user),
+            item(STRING, ProcessSample::host));
 
     static final MessageCodec<Report> CODEC = MessageCodec.of(
-                    Report::new,
-                    item(STRING, Report::host),
-                    item(NODE_STAT, Report::node),
-                    item(PROCESS.repeated(), Report::processes))
-            .withReals(Reals.SIX_DECIMALS);
+            Report::new,
+            item(STRING, Report::host),
+            item(NODE_STAT, Report::node),
+            item(PROCESS.repeated(), Report::processes));
 
     /** The largest payload that {@code dss decode} reads. */
     static final int MAX_BYTES = FrameOptions.defaults().maxFrameBytes();

@@ -68,7 +68,7 @@ public final class NamesCommand {
             } catch (IllegalArgumentException e) {
                 throw Failure.usage(Failure.describe(e));
             } catch (OrteException | PeerException e) {
-                throw new Failure(daemon.describe(e), e);
+                throw new Failure(daemon.describe(e) + shared.hint(e), e);
             }
         }
 

@@ -90,6 +90,22 @@ class CollectTest {
     }
 
     @Test
+    void figuresReachTheMetricsAndTheRecordingUnrounded() throws IOException {
+        Path recording = directory.resolve("run.dss");
+        float onePageInMib = 4096f / (1 << 20);
+        NodeStats node =
+                new NodeStats(1, 2, 3, 4, onePageInMib, 6, 7, 8, 9, 10, 11, new Timeval(1, 0), List.of(), List.of());
+        try (DssRun collector = collect("--quiet", "--prometheus", 0, "--record", recording)) {
+            Peer agent = send(new Report("n1", node, List.of()));
+
+            assertThat(Scrape.of(collector).value("dss_node_memory_free_bytes")).isEqualTo(4096);
+            agent.shutdown().block();
+        }
+        JsonNode recorded = dss("decode", recording).succeeds().jsonLines().get(0);
+        assertThat(recorded.at("/items/1/values/0/free_mem").asDouble()).isEqualTo(0.00390625);
+    }
+
+    @Test
     void metricsStayOnLoopbackUnlessTheyAreMoved() throws IOException {
         try (DssRun collector = collect("--quiet", "--host", "127.0.0.2", "--prometheus", 0)) {
             assertThat(collector.err()).contains("http://127.0.0.1:");

@@ -72,6 +72,9 @@ class AdmissionTest {
             assertThat(dssReading(LINE, "send", uri, "--key", otherKey).fails(1))
                     .contains("same key");
             assertThat(dssReading(LINE, "send", uri).fails(1)).contains("TLS");
+            assertThat(dss("names", "lookup", uri, "ocean", "--key", otherKey).fails(1))
+                    .contains("same key");
+            assertThat(dss("names", "lookup", uri, "ocean").fails(1)).contains("--key");
             dssReading(LINE, "send", uri, "--key", key).succeeds();
             assertThat(listener.lines()).hasSize(1);
         }
