@@ -63,6 +63,7 @@ class RecordingTest {
         assertThat(recordOne("new")).doesNotContain("moved");
         assertThat(Files.readAllBytes(recording)).startsWith(Files.readAllBytes(GOLDEN));
         assertThat(recordedHosts()).containsExactly("node0", "node0", "new");
+        assertThat(dss("decode", recording).succeeds().out()).doesNotContain("payload");
     }
 
     @Test
