@@ -14,6 +14,7 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PipedInputStream;
 import java.io.PipedOutputStream;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.nio.channels.Channels;
 import java.nio.channels.Pipe;
@@ -112,7 +113,7 @@ class SendListenTest {
                     .addresses()
                     .get(0)
                     .getPort();
-            try (Socket peer = new Socket("127.0.0.1", port)) {
+            try (Socket peer = new Socket(InetAddress.getLoopbackAddress(), port)) {
                 peer.getOutputStream()
                         .write(dssReading(lines, "encode").succeeds().bytes());
                 listener.awaitOut("[6]");
