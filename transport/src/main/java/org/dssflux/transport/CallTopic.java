@@ -21,11 +21,12 @@ public final class CallTopic<Q, R> {
         this.reply = reply;
     }
 
-    /** Returns a call in plain mode. An array arrives whole, not in slices. */
+    /** Returns a call in plain mode.  */
     public static <Q, R> CallTopic<Q, R> of(int tag, DssCodec<Q> request, DssCodec<R> reply) {
         return new CallTopic<>(Topic.of(tag, whole(request)), Topic.of(tag, whole(reply)));
     }
 
+    /** Mapped, an array has the schema and the frame of its own that peers expect of a call. */
     private static <T> DssCodec<T> whole(DssCodec<T> codec) {
         return codec instanceof ArrayType ? codec.map(array -> array, array -> array) : codec;
     }

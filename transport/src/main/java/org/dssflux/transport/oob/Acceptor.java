@@ -150,7 +150,12 @@ final class Acceptor {
 
     private Mono<Void> checkUser(Link link, PeerIdentity identity) {
         Optional<InetSocketAddress> called = link.wire().localAddress();
-        if (owners == null || called.isEmpty() || identity.certificate().isPresent()) {
+        // Whom to admit from other hosts is for the TLS context to say, if there is one.
+        boolean isUpToTls = identity.certificate().isPresent()
+                || (endpoint.settings.tls.server() != null
+                        && !identity.address().isUnresolved()
+                        && !identity.address().getAddress().isLoopbackAddress());
+        if (owners == null || called.isEmpty() || isUpToTls) {
             return Mono.empty();
         }
         return owners.stranger(identity.address(), called.get())

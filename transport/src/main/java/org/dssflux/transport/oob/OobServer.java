@@ -217,7 +217,8 @@ public final class OobServer implements Disposable, AutoCloseable {
 
         /**
          * Admits a caller without a verified certificate only if it is on this host, and the kernel says that its socket is
-         * this user's or root's. Others get {@code REFUSED}, and the log names them. That takes Linux: on any other system
+         * this user's or root's. Others get {@code REFUSED}, and the log names them. With TLS, callers beyond loopback are
+         * left to its context. That takes Linux: on any other system
          * {@link #bind} fails.
          */
         public Builder sameUserOnly() {

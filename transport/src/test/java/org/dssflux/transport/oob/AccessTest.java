@@ -34,8 +34,10 @@ class AccessTest extends DaemonTestBase {
 
     @BeforeAll
     static void makeKeys() throws IOException {
-        KeyFile.generate(key = directory.resolve("ours.key"));
-        KeyFile.generate(otherKey = directory.resolve("theirs.key"));
+        key = directory.resolve("ours.key");
+        otherKey = directory.resolve("theirs.key");
+        KeyFile.generate(key);
+        KeyFile.generate(otherKey);
     }
 
     @Test

@@ -67,7 +67,7 @@ class BatchesTest extends StreamTestBase {
 
         assertThat(batches).extracting(List::size).containsExactly(100, 100, 50);
         assertThat(batches.stream().flatMap(List::stream)).isEqualTo(upTo(250));
-        assertThat(catchThrowable(sent::join)).hasCauseReference(broken);
+        assertThat(catchThrowable(sent::join)).cause().isSameAs(broken);
         assertThat(confirmed()).isEqualTo(250);
     }
 

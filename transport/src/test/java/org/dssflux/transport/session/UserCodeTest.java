@@ -54,6 +54,7 @@ class UserCodeTest extends StreamTestBase {
     private static final CallTopic<Long, Long> ECHO = CallTopic.of(210, INT64, INT64);
 
     /** Reactor's operators rethrow this instead of signalling it. */
+    @SuppressWarnings({"DoNotCallSuggester", "TypeParameterUnusedInFormals"}) // It stands in for any expression.
     static <T> T fatal() {
         throw new NoClassDefFoundError(SECRET);
     }

@@ -36,7 +36,6 @@ final class Admission {
         return Optional.of(
                 insecure
                         ? "anyone who can reach the port is admitted; see --key"
-                        : "without --tls-ca no client is verified, so only your own user and root on this host are"
-                                + " admitted; for other hosts add --tls-ca, or --insecure to admit anyone");
+                        : "without --tls-ca no client is verified, so anyone who can reach the port from another host is admitted; add --tls-ca, or use --key");
     }
 }
