@@ -13,7 +13,12 @@
 
   <modules>
     <module>codec</module>
-    <module>transport</module>
+    <module>transport/core</module>
+    <module>transport/openmpi</module>
+    <module>transport/registry</module>
+    <module>transport/stats</module>
+    <module>transport/all</module>
+    <module>transport/bom</module>
     <module>examples/quickstart</module>
     <module>examples/cli</module>
   </modules>
@@ -71,16 +76,6 @@
         <artifactId>jazzer-junit</artifactId>
         <version>0.30.0</version>
         <scope>test</scope>
-      </dependency>
-      <dependency>
-        <groupId>org.dssflux</groupId>
-        <artifactId>dssflux-codec</artifactId>
-        <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>org.dssflux</groupId>
-        <artifactId>dssflux-transport</artifactId>
-        <version>${project.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>

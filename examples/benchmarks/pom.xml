@@ -26,6 +26,7 @@
     <dependency>
       <groupId>org.dssflux</groupId>
       <artifactId>dssflux-transport</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

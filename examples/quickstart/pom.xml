@@ -18,6 +18,7 @@
     <dependency>
       <groupId>org.dssflux</groupId>
       <artifactId>dssflux-transport</artifactId>
+      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>io.projectreactor</groupId>

@@ -1,0 +1,12 @@
+/** A client of Open MPI's daemons: jobs, their statistics and the name service. */
+@SuppressWarnings("module") // The registry is compiled after this module.
+module org.dssflux.openmpi {
+    requires transitive org.dssflux.transport.core;
+    requires jdk.security.auth;
+
+    exports org.dssflux.transport.orte;
+    exports org.dssflux.transport.orte.guard to
+            org.dssflux.registry;
+    exports org.dssflux.transport.orte.wire to
+            org.dssflux.registry;
+}

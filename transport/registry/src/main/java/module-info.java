@@ -1,0 +1,9 @@
+/** A registry of keyed values with watches and barriers, and a name server for Open MPI. */
+module org.dssflux.registry {
+    requires transitive org.dssflux.transport.core;
+    requires org.dssflux.openmpi;
+
+    exports org.dssflux.transport.registry;
+    exports org.dssflux.transport.registry.model;
+    exports org.dssflux.transport.registry.names;
+}
