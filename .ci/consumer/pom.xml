@@ -11,15 +11,8 @@
   <properties>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>17</maven.compiler.release>
+    <dssflux.version>0.1.0-SNAPSHOT</dssflux.version>
   </properties>
-
-  <dependencies>
-    <dependency>
-      <groupId>org.dssflux</groupId>
-      <artifactId>dssflux-transport</artifactId>
-      <version>0.1.0-SNAPSHOT</version>
-    </dependency>
-  </dependencies>
 
   <build>
     <plugins>
@@ -40,7 +33,47 @@
 
   <profiles>
     <profile>
-      <id>plain</id>
+      <id>readme</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.dssflux</groupId>
+          <artifactId>dssflux-transport</artifactId>
+          <version>${dssflux.version}</version>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>bom</id>
+      <dependencyManagement>
+        <dependencies>
+          <dependency>
+            <groupId>org.dssflux</groupId>
+            <artifactId>dssflux-bom</artifactId>
+            <version>${dssflux.version}</version>
+            <type>pom</type>
+            <scope>import</scope>
+          </dependency>
+        </dependencies>
+      </dependencyManagement>
+    </profile>
+    <!-- The next two take their version from the BOM. -->
+    <profile>
+      <id>all</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.dssflux</groupId>
+          <artifactId>dssflux-transport</artifactId>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>core</id>
+      <dependencies>
+        <dependency>
+          <groupId>org.dssflux</groupId>
+          <artifactId>dssflux-transport-core</artifactId>
+        </dependency>
+      </dependencies>
     </profile>
     <profile>
       <id>spring-boot</id>

@@ -14,6 +14,12 @@
   <name>dssflux-transport</name>
   <description>The whole transport: the core, the Open MPI client, the registry and the statistics.</description>
 
+  <properties>
+    <!-- A module descriptor is all there is: nothing to test, and no class to document. -->
+    <maven.test.skip>true</maven.test.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.dssflux</groupId>
