@@ -82,6 +82,11 @@ public final class ArrayType<A> extends DssCodec<A> {
     }
 
     @Override
+    long overhead() {
+        return Overhead.ARRAY;
+    }
+
+    @Override
     public String schema() {
         return element.name() + "[]";
     }

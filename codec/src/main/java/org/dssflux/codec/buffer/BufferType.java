@@ -8,7 +8,7 @@ final class BufferType extends SimpleType<DssBuffer> {
     static final Layout VALUE = Layout.widthTagged(width -> Layout.number(width, Layout::fixed));
 
     BufferType() {
-        super(TypeIds.BUFFER, "buffer", VALUE);
+        super(TypeIds.BUFFER, "buffer", VALUE, Overhead.OBJECT + Overhead.SLOT + Overhead.BYTES);
     }
 
     /** Starts an item of one buffer whose contents are written in place. Returns what {@link #endItem} needs. */
@@ -32,6 +32,8 @@ final class BufferType extends SimpleType<DssBuffer> {
         Input inner = new Input(in.bytes, in.skip(length), in.position, mode, in.maxDepth);
         inner.base = in.base;
         inner.depth = in.depth;
+        inner.decoded = in.decoded;
+        inner.isCopy = in.isCopy;
         inner.enter();
         return inner;
     }

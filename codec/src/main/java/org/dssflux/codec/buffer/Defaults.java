@@ -4,7 +4,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Set;
 import java.util.UUID;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.dssflux.codec.value.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -28,21 +28,32 @@ final class Defaults {
 
     private Defaults() {}
 
-    static <F extends @Nullable Object> Supplier<F> of(DssCodec<F> codec, F value) {
+    static <F extends @Nullable Object> Function<Input, F> of(DssCodec<F> codec, F value) {
         // These need no copy, and may be markers that the codec cannot write, such as -1 for a UINT32.
         if (value == null || isImmutable(value)) {
-            return () -> value;
+            return in -> value;
         }
         try {
             DssBuffer packed = new DssWriter().write(codec, value).unload();
-            packed.reader().read(codec);
-            return () -> packed.reader().read(codec);
+            long copyBytes = decodedBytes(codec, packed.bytes().toArray());
+            return in -> {
+                in.charge(copyBytes);
+                return packed.reader().read(codec);
+            };
         } catch (RuntimeException e) {
             throw new IllegalArgumentException(
                     "each message gets a copy of a default, but " + codec.schema()
                             + " cannot write and read this one; use a value that it can, or null",
                     e);
         }
+    }
+
+    private static long decodedBytes(DssCodec<?> codec, byte[] packed) {
+        DecodedSize size = new DecodedSize(Long.MAX_VALUE);
+        Input in = new Input(packed, 0, packed.length, Mode.PLAIN, DssReader.DEFAULT_MAX_DEPTH);
+        in.decoded = size;
+        codec.read(in);
+        return packed.length + size.overhead();
     }
 
     private static boolean isImmutable(Object value) {

@@ -7,6 +7,7 @@ import org.jspecify.annotations.Nullable;
 /** A type over another's bytes. Under a new id, the other's tag goes before them. */
 final class DerivedType<W extends @Nullable Object, T extends @Nullable Object> extends DssType<T> {
     private final DssType<W> wire;
+    private final long overhead;
     private final boolean ownId;
     private final Function<? super W, ? extends T> afterRead;
     private final Function<? super T, ? extends W> beforeWrite;
@@ -15,10 +16,12 @@ final class DerivedType<W extends @Nullable Object, T extends @Nullable Object> 
             int id,
             String name,
             DssType<W> wire,
+            long overhead,
             Function<? super W, ? extends T> afterRead,
             Function<? super T, ? extends W> beforeWrite) {
         super(id, name);
         this.wire = wire;
+        this.overhead = overhead;
         this.ownId = id != wire.id();
         this.afterRead = afterRead;
         this.beforeWrite = beforeWrite;
@@ -84,5 +87,10 @@ final class DerivedType<W extends @Nullable Object, T extends @Nullable Object> 
     @Override
     public String print(String prefix, T value) {
         return ownId ? super.print(prefix, value) : wire.print(prefix, beforeWrite.apply(value));
+    }
+
+    @Override
+    long overhead() {
+        return overhead;
     }
 }

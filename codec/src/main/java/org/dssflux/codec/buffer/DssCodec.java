@@ -21,6 +21,9 @@ public abstract class DssCodec<T extends @Nullable Object> {
 
     abstract Layout layout();
 
+    /** Returns the {@link Overhead} of one value, without what {@link #read} counts itself: the parts that repeat. */
+    abstract long overhead();
+
     /** Tells whether a value reaches to the end of the payload, so that nothing can follow it. */
     boolean isOpenEnded() {
         return false;
@@ -51,7 +54,11 @@ public abstract class DssCodec<T extends @Nullable Object> {
 
     /** Returns a codec for a value that may be absent. On the wire it is a {@link #list} of none or one. */
     public final DssCodec<Optional<T>> optional() {
-        return list().map(DssCodec::noneOrOne, value -> value.isPresent() ? List.of(value.get()) : List.of());
+        return new MappedCodec<List<T>, Optional<T>>(
+                list(),
+                Overhead.OBJECT,
+                DssCodec::noneOrOne,
+                value -> value.isPresent() ? List.of(value.get()) : List.of());
     }
 
     /** Returns a codec for values that repeat, without a count, to the end of the payload. */
@@ -65,7 +72,7 @@ public abstract class DssCodec<T extends @Nullable Object> {
      */
     public <R extends @Nullable Object> DssCodec<R> map(
             Function<? super T, ? extends R> afterRead, Function<? super R, ? extends T> beforeWrite) {
-        return new MappedCodec<>(this, afterRead, beforeWrite);
+        return new MappedCodec<>(this, overhead() + Overhead.OBJECT, afterRead, beforeWrite);
     }
 
     @Override

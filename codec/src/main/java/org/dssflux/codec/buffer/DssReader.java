@@ -46,11 +46,13 @@ public final class DssReader {
 
     /** Unpacks one value: C's {@code unpack}. */
     public <T extends @Nullable Object> T read(DssCodec<T> codec) {
+        in.charge(Overhead.SLOT + codec.overhead());
         return atomically(codec, DssCodec::read);
     }
 
     /** Unpacks one value that has no count, as the fields of Open MPI's own records are. */
     public <T extends @Nullable Object> T readField(DssType<T> type) {
+        in.charge(Overhead.SLOT + type.overhead());
         return atomically(type, DssType::readField);
     }
 
@@ -62,11 +64,18 @@ public final class DssReader {
         return atomically(type, (arrayType, input) -> arrayType.readInto(input, array));
     }
 
-    /** Unpacks an item of one BUFFER and returns a reader of its contents, which counts towards the nesting limit. */
+    /** Unpacks an item of one BUFFER and returns a reader of its contents, which counts towards the decoder's limits. */
     public DssReader readNested(Mode mode) {
+        in.charge(Overhead.READER);
         Input nested = atomically(mode, (inner, input) -> Objects.requireNonNull(BufferType.openItem(input, inner)));
         // The reader may be kept as a value, while a decoder fills the array again.
-        nested.moveTo(new byte[nested.limit - nested.position]);
+        if (!nested.isCopy) {
+            nested.moveTo(new byte[nested.limit - nested.position]);
+            nested.isCopy = true;
+        }
+        if (nested.decoded != null) {
+            nested.decoded.shared = true;
+        }
         return new DssReader(nested);
     }
 

@@ -52,13 +52,13 @@ public abstract class DssType<T extends @Nullable Object> extends DssCodec<T> {
 
     /** Returns a type with its own id whose values are written as this type's, as JOBID is over UINT32. */
     public final DssType<T> alias(int id, String name) {
-        return new DerivedType<>(id, name, this, value -> value, value -> value);
+        return new DerivedType<>(id, name, this, overhead(), value -> value, value -> value);
     }
 
     @Override
     public final <R extends @Nullable Object> DssType<R> map(
             Function<? super T, ? extends R> afterRead, Function<? super R, ? extends T> beforeWrite) {
-        return new DerivedType<>(id, name, this, afterRead, beforeWrite);
+        return new DerivedType<>(id, name, this, overhead() + Overhead.OBJECT, afterRead, beforeWrite);
     }
 
     @Override
@@ -142,8 +142,7 @@ public abstract class DssType<T extends @Nullable Object> extends DssCodec<T> {
     @SuppressWarnings("unchecked")
     final List<T> readBody(Input in, int count) {
         Run<T> run = open(in, count);
-        // A value takes at least one byte, so the count is backed by input before anything is allocated.
-        if (!in.has(count)) {
+        if (!in.admits(count, this)) {
             return List.of();
         }
         // Growing in steps keeps lists inside lists from each claiming the same bytes.

@@ -25,12 +25,12 @@ public final class DssTypes {
             new IntegerType<>(2, "bool", Boolean.class, TypeIds.UINT8, TypeIds.UINT8);
 
     /** A string that is never null, in either direction. See {@link Text} for bytes that are not UTF-8. */
-    public static final DssType<String> STRING =
-            SimpleType.of(TypeIds.STRING, "string", Layout.SIZED, DssTypes::writeString, Input::string);
+    public static final DssType<String> STRING = SimpleType.of(
+            TypeIds.STRING, "string", Layout.SIZED, Overhead.STRING, DssTypes::writeString, Input::string);
 
     /** The same type on the wire as {@link #STRING}, with C's null pointer as null. */
     public static final DssType<@Nullable String> NULLABLE_STRING = SimpleType.<@Nullable String>of(
-            TypeIds.STRING, "string", Layout.SIZED, Output::string, Input::nullableString);
+            TypeIds.STRING, "string", Layout.SIZED, Overhead.STRING, Output::string, Input::nullableString);
 
     /** A C {@code size_t}. */
     public static final DssType<Long> SIZE = new IntegerType<>(4, "size", Long.class, TypeIds.UINT64, TypeIds.UINT64);
@@ -71,29 +71,34 @@ public final class DssTypes {
 
     /** A float, sent as text; see {@link Reals}. */
     public static final DssType<Float> FLOAT =
-            SimpleType.of(16, "float", Layout.SIZED, RealWriter::writeFloat, RealReader::readFloat);
+            SimpleType.of(16, "float", Layout.SIZED, Overhead.OBJECT, RealWriter::writeFloat, RealReader::readFloat);
 
     /** A double, sent as text; see {@link Reals}. */
-    public static final DssType<Double> DOUBLE =
-            SimpleType.of(17, "double", Layout.SIZED, RealWriter::writeDouble, RealReader::readDouble);
+    public static final DssType<Double> DOUBLE = SimpleType.of(
+            17, "double", Layout.SIZED, Overhead.WIDE_BOX, RealWriter::writeDouble, RealReader::readDouble);
 
     /** Seconds and microseconds. */
     public static final DssType<Timeval> TIMEVAL =
-            SimpleType.of(TypeIds.TIMEVAL, "timeval", Layout.fixed(16), Output::timeval, Input::timeval);
+            SimpleType.of(TypeIds.TIMEVAL, "timeval", Layout.fixed(16), Overhead.PAIR, Output::timeval, Input::timeval);
 
     /** Seconds since 1970. */
     public static final DssType<Long> TIME = new IntegerType<>(19, "time", Long.class, TypeIds.INT64, 0);
 
     /** Bytes with a length. */
     public static final DssType<Bytes> BYTE_OBJECT = SimpleType.of(
-            20, "byte_object", Layout.SIZED, Output::sized, in -> in.raw(in.length("byte object's length")));
+            20,
+            "byte_object",
+            Layout.SIZED,
+            Overhead.BYTES,
+            Output::sized,
+            in -> in.raw(in.length("byte object's length")));
 
     /** A type id, 0 to 255. */
     public static final DssType<Integer> DATA_TYPE = UINT8.alias(21, "data_type");
 
     /** A placeholder of one byte. */
     public static final DssType<Nothing> NULL =
-            SimpleType.of(22, "null", Layout.fixed(1), (out, nothing) -> out.int8(0), in -> {
+            SimpleType.of(22, "null", Layout.fixed(1), 0, (out, nothing) -> out.int8(0), in -> {
                 in.int8();
                 return Nothing.NOTHING;
             });
@@ -115,6 +120,7 @@ public final class DssTypes {
             39,
             "envar",
             Layout.of(Layout.SIZED, Layout.SIZED, Layout.fixed(1)),
+            Overhead.ENVAR,
             (out, variable) -> {
                 out.string(variable.name());
                 out.string(variable.value());
@@ -177,7 +183,8 @@ public final class DssTypes {
      * numeric code, use {@link DssType#map}.
      */
     public static <E extends Enum<E>> DssType<E> enumeration(Class<E> enumClass) {
-        return STRING.map(name -> Enum.valueOf(enumClass, name), Enum::name);
+        return new DerivedType<String, E>(
+                STRING.id(), STRING.name(), STRING, 0, name -> Enum.valueOf(enumClass, name), Enum::name);
     }
 
     /** Returns the type that a VALUE's payload of this kind is written as. */

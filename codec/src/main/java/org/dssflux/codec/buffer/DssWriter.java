@@ -117,4 +117,12 @@ public final class DssWriter {
         out.size = kept;
         return this;
     }
+
+    /** Empties the writer, makes it write into an array, and returns the one that it had. */
+    public byte[] swap(byte[] array) {
+        byte[] old = out.bytes;
+        out.bytes = array;
+        out.size = 0;
+        return old;
+    }
 }

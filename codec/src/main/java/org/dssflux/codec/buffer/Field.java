@@ -2,7 +2,6 @@ package org.dssflux.codec.buffer;
 
 import java.util.List;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,10 +12,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Field<R, F extends @Nullable Object> {
     final DssCodec<F> codec;
-    final @Nullable Supplier<F> fallback;
+    final @Nullable Function<Input, F> fallback;
     private final Function<? super R, ? extends F> getter;
 
-    private Field(DssCodec<F> codec, Function<? super R, ? extends F> getter, @Nullable Supplier<F> fallback) {
+    private Field(DssCodec<F> codec, Function<? super R, ? extends F> getter, @Nullable Function<Input, F> fallback) {
         this.codec = codec;
         this.getter = getter;
         this.fallback = fallback;

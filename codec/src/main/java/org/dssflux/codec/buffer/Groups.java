@@ -46,7 +46,10 @@ final class Groups {
                 in -> {
                     DssTypes.INT32.startSingle(in);
                     int count = in.length("list length");
-                    List<T> values = new ArrayList<>();
+                    if (!in.admits(count, element)) {
+                        return List.of();
+                    }
+                    List<T> values = new ArrayList<>(Math.min(count, 16));
                     while (values.size() < count && !in.starved) {
                         values.add(element.read(in));
                     }
@@ -64,6 +67,7 @@ final class Groups {
                 in -> {
                     List<T> values = new ArrayList<>();
                     while (in.hasWholePayload() && in.position < in.end) {
+                        in.charge(Overhead.SLOT + element.overhead());
                         values.add(element.read(in));
                     }
                     return Collections.unmodifiableList(values);
@@ -111,6 +115,11 @@ final class Groups {
         @Override
         Layout layout() {
             return layout;
+        }
+
+        @Override
+        long overhead() {
+            return Overhead.LIST;
         }
 
         @Override

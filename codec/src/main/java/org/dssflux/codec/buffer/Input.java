@@ -39,6 +39,13 @@ final class Input {
 
     int depth;
 
+    /** Null if the size of decoded values has no limit. */
+    @Nullable
+    DecodedSize decoded;
+
+    /** Whether the array is a copy that nobody will fill again. */
+    boolean isCopy;
+
     Input(byte[] bytes, int from, int to, Mode mode, int maxDepth) {
         this.bytes = bytes;
         this.position = from;
@@ -120,6 +127,23 @@ final class Input {
         }
         String detail = "expected a valid " + what + ", found one refused with " + Text.printable(cause.toString());
         return new DssFormatException(Reason.INVALID, base + start, detail, cause);
+    }
+
+    /** Counts the {@link Overhead} of objects that are about to be made. */
+    void charge(long overhead) {
+        if (decoded != null && !starved) {
+            decoded.add(overhead, base + position);
+        }
+    }
+
+    /** Tells whether {@code count} values may be read, and counts their objects and their places in a list. */
+    boolean admits(int count, DssCodec<?> element) {
+        // A value takes at least one byte, so the count is backed by input before anything is allocated.
+        if (!has(count)) {
+            return false;
+        }
+        charge(count * (Overhead.SLOT + element.overhead()));
+        return true;
     }
 
     void enter() {

@@ -157,6 +157,15 @@ final class IntegerType<T> extends DssType<T> {
                 : Long.compareUnsigned(unbox(first), unbox(second));
     }
 
+    @Override
+    long overhead() {
+        return switch (box) {
+            case BOOLEAN, BYTE -> 0;
+            case SHORT, INTEGER -> Overhead.OBJECT;
+            case LONG -> Overhead.WIDE_BOX;
+        };
+    }
+
     private final class WireRun implements Run<T> {
         private final int wireType;
 

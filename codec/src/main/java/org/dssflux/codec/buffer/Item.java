@@ -44,6 +44,7 @@ public record Item<T extends @Nullable Object>(DssType<T> type, List<T> values) 
                 "*", Layout.ASK_READER, true, (out, items) -> items.forEach(item -> item.write(out)), in -> {
                     List<Item<?>> items = new ArrayList<>();
                     while (in.hasWholePayload() && in.position < in.end) {
+                        in.charge(2 * Overhead.SLOT + Overhead.OBJECT + Overhead.LIST);
                         items.add(read(in, typeAt.apply(in, items.size()), items.size() + 1));
                     }
                     return List.copyOf(items);

@@ -22,7 +22,11 @@ final class KeyValueType extends SimpleType<KeyValue> {
     }
 
     KeyValueType() {
-        super(26, "value", Layout.of(Layout.SIZED, Layout.TAG, Layout.number(1, KeyValueType::payloadLayout)));
+        super(
+                26,
+                "value",
+                Layout.of(Layout.SIZED, Layout.TAG, Layout.number(1, KeyValueType::payloadLayout)),
+                Overhead.OBJECT + Overhead.SLOT + 2 * Overhead.STRING);
     }
 
     /** Returns the type whose values are this payload's. */
@@ -52,7 +56,7 @@ final class KeyValueType extends SimpleType<KeyValue> {
             case DOUBLE -> DssTypes.DOUBLE;
             case TIMEVAL -> DssTypes.TIMEVAL;
             case BYTE_OBJECT -> DssTypes.BYTE_OBJECT;
-            case PTR -> SimpleType.of(28, "ptr", Layout.EMPTY, (out, nothing) -> {}, in -> Nothing.NOTHING);
+            case PTR -> SimpleType.of(28, "ptr", Layout.EMPTY, 0, (out, nothing) -> {}, in -> Nothing.NOTHING);
             case NAME -> DssTypes.NAME;
             case ENVAR -> DssTypes.ENVAR;
         };
@@ -94,6 +98,10 @@ final class KeyValueType extends SimpleType<KeyValue> {
         }
         if (in.described && payload.tagged()) {
             in.tag(payload.wire().id());
+        }
+        if (payload.type() == ValueType.ENVAR) {
+            // This type's own overhead allows for a payload of one string.
+            in.charge(Overhead.ENVAR - Overhead.STRING);
         }
         Object value = payload.wire().readOne(in);
         return in.starved ? Input.unread() : new KeyValue(key, payload.type(), value);

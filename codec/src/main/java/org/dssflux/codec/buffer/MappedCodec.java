@@ -6,14 +6,17 @@ import org.jspecify.annotations.Nullable;
 /** Another Java type over a codec's bytes. */
 final class MappedCodec<W extends @Nullable Object, T extends @Nullable Object> extends DssCodec<T> {
     private final DssCodec<W> wire;
+    private final long overhead;
     private final Function<? super W, ? extends T> afterRead;
     private final Function<? super T, ? extends W> beforeWrite;
 
     MappedCodec(
             DssCodec<W> wire,
+            long overhead,
             Function<? super W, ? extends T> afterRead,
             Function<? super T, ? extends W> beforeWrite) {
         this.wire = wire;
+        this.overhead = overhead;
         this.afterRead = afterRead;
         this.beforeWrite = beforeWrite;
     }
@@ -56,5 +59,10 @@ final class MappedCodec<W extends @Nullable Object, T extends @Nullable Object> 
     @Override
     public String schema() {
         return wire.schema();
+    }
+
+    @Override
+    long overhead() {
+        return overhead;
     }
 }

@@ -26,6 +26,9 @@ final class MessageCursor<T extends @Nullable Object> extends Cursor<T> {
             return null;
         }
         int start = in.position;
+        if (framed && in.decoded != null) {
+            in.decoded.end = in.base + in.end;
+        }
         T message = codec.read(in);
         if (in.starved) {
             return null;

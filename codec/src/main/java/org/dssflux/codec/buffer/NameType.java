@@ -46,6 +46,11 @@ final class NameType extends DssType<ProcessName> {
         return Layout.of(prefixLayout(count), Layout.fixed(4L * count));
     }
 
+    @Override
+    long overhead() {
+        return Overhead.PAIR;
+    }
+
     private static final class Vpids implements Run<ProcessName> {
         private final int[] jobids;
         private int next;

@@ -14,7 +14,11 @@ final class NodeStatsType extends SimpleType<NodeStats> {
     private static final int LEAST_DEVICE_BYTES = 4 + 6 * 8;
 
     NodeStatsType() {
-        super(24, "node_stat", Layout.of(Layout.repeat(11, SIZED), TAG, Layout.fixed(16), devices(11), devices(6)));
+        super(
+                24,
+                "node_stat",
+                Layout.of(Layout.repeat(11, SIZED), TAG, Layout.fixed(16), devices(11), devices(6)),
+                2 * Overhead.OBJECT + 2 * Overhead.BYTES);
     }
 
     private static Layout devices(int counters) {
@@ -109,7 +113,11 @@ final class NodeStatsType extends SimpleType<NodeStats> {
     private static <D> List<D> readDevices(Input in, Function<Input, D> reader) {
         in.tag(TypeIds.INT32);
         int count = in.length("number of devices");
-        Object[] devices = new Object[in.has((long) count * LEAST_DEVICE_BYTES) ? count : 0];
+        if (!in.has((long) count * LEAST_DEVICE_BYTES)) {
+            return List.of();
+        }
+        in.charge((long) count * (Overhead.SLOT + Overhead.OBJECT + Overhead.STRING));
+        Object[] devices = new Object[count];
         for (int i = 0; i < devices.length; i++) {
             in.tag(TypeIds.STRING);
             devices[i] = reader.apply(in);

@@ -12,9 +12,11 @@ import org.jspecify.annotations.Nullable;
 final class Output {
     private static final int MAX_SIZE = Integer.MAX_VALUE - 16;
 
+    static final byte[] NO_BYTES = {};
+
     final boolean described;
     boolean exactReals;
-    byte[] bytes = new byte[256];
+    byte[] bytes = NO_BYTES;
     int size;
 
     Output(Mode mode, Reals reals) {

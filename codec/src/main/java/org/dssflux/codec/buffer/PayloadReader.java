@@ -13,11 +13,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class PayloadReader<T> {
     private static final int PIECE_BYTES = 16 * 1024;
+    private static final int SMALL_ARRAY_BYTES = 1024;
     private static final byte[] NO_BYTES = {};
 
     private final DssCodec<T> codec;
     private final Cursor<T> cursor;
     private final Input in;
+    private DecodedSize decoded;
     private int maxValueBytes;
     private boolean inputEnded;
 
@@ -30,19 +32,21 @@ public final class PayloadReader<T> {
     private @Nullable LayoutScanner scanner;
 
     /** Creates a reader that refuses values nested deeper than {@code maxDepth}. */
-    public PayloadReader(DssCodec<T> codec, Mode mode, int maxDepth) {
-        this(codec, codec.cursor(), mode, maxDepth);
+    public PayloadReader(DssCodec<T> codec, Mode mode, int maxDepth, long maxDecodedBytes) {
+        this(codec, codec.cursor(), mode, maxDepth, maxDecodedBytes);
     }
 
-    private PayloadReader(DssCodec<T> codec, Cursor<T> cursor, Mode mode, int maxDepth) {
+    private PayloadReader(DssCodec<T> codec, Cursor<T> cursor, Mode mode, int maxDepth, long maxDecodedBytes) {
         this.codec = codec;
         this.cursor = cursor;
         this.in = new Input(NO_BYTES, 0, 0, mode, maxDepth);
+        this.decoded = new DecodedSize(maxDecodedBytes);
+        in.decoded = decoded;
     }
 
     /** Creates a reader that gives the numbers of each item in slices, as they arrive. */
     public static <A> PayloadReader<A> ofSlices(ArrayType<A> type, Mode mode, int maxDepth) {
-        return new PayloadReader<>(type, type.slices(), mode, maxDepth);
+        return new PayloadReader<>(type, type.slices(), mode, maxDepth, Long.MAX_VALUE);
     }
 
     /** Starts a payload of {@code length} bytes at stream offset {@code offset}. The one before must be finished. */
@@ -87,12 +91,14 @@ public final class PayloadReader<T> {
     }
 
     /**
-     * Returns the next value, or null if it needs more bytes or the payload is finished.
+     * Returns the next value, or null if it needs more bytes or memory, or the payload is finished.
      *
      * @throws DssFormatException if the bytes are bad; the reader is of no further use
      */
     public @Nullable T next() {
-        while (!(in.position == in.limit && cursor.mayEnd()) && (needed == 0 ? worthTrying() : worthTryingAgain())) {
+        while (decoded.wanted == 0
+                && !(in.position == in.limit && cursor.mayEnd())
+                && (needed == 0 ? worthTrying() : worthTryingAgain())) {
             int start = in.position;
             T value = step();
             if (in.starved) {
@@ -117,11 +123,57 @@ public final class PayloadReader<T> {
     }
 
     private @Nullable T step() {
+        int start = in.position;
+        decoded.begin(in.base + start);
         try {
-            return cursor.step(in);
+            T value = cursor.step(in);
+            if (!in.starved) {
+                decoded.checkLimit(in.base + in.position);
+            }
+            return value;
         } catch (DssFormatException fault) {
-            throw fault.within(codec.schema());
+            if (decoded.wanted == 0) {
+                throw fault.within(codec.schema());
+            }
+            in.position = start;
+            in.depth = 0;
+            return null;
+        } finally {
+            if (decoded.shared) {
+                decoded = decoded.retire();
+                in.decoded = decoded;
+            }
         }
+    }
+
+    /** Sets the overhead that one value may have, and lets one that was given up be tried again. */
+    public void allowDecoded(long bytes) {
+        decoded.allowed = bytes;
+        decoded.wanted = 0;
+    }
+
+    /** Returns the overhead that the next value is known to need, if that is more than is allowed; otherwise 0. */
+    public long decodedWanted() {
+        return decoded.wanted;
+    }
+
+    /** Gives back the memory that the rest of the payload could not fill. */
+    public void fit() {
+        if (in.bytes.length > in.end - in.position) {
+            in.moveTo(new byte[(int) (in.end - in.position)]);
+        }
+    }
+
+    /** Gives back spare memory, and returns the size of the array that is kept. */
+    public int trim() {
+        int held = held();
+        if (held == 0) {
+            in.moveTo(NO_BYTES);
+        } else if (in.bytes.length > Math.max(SMALL_ARRAY_BYTES, 2L * held)) {
+            in.moveTo(new byte[held]);
+        }
+        fit();
+        return in.bytes.length;
     }
 
     /** A value that is probably cut is scanned first, which costs far less than half reading it. */

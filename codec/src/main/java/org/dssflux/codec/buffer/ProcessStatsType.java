@@ -37,7 +37,8 @@ final class ProcessStatsType extends SimpleType<ProcessStats> {
                         TAG,
                         fixed(2),
                         TAG,
-                        fixed(16)));
+                        fixed(16)),
+                4 * Overhead.OBJECT + 2 * Overhead.STRING);
     }
 
     @Override

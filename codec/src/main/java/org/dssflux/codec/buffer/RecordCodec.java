@@ -16,6 +16,7 @@ abstract class RecordCodec<T> extends DssCodec<T> {
     final @Nullable Reals reals;
 
     private final String schema;
+    private final long overhead;
 
     RecordCodec(
             List<Field<T, ?>> fields,
@@ -26,6 +27,10 @@ abstract class RecordCodec<T> extends DssCodec<T> {
         this.constructor = constructor;
         this.extensible = extensible;
         this.reals = reals;
+        this.overhead = Overhead.OBJECT
+                + fields.stream()
+                        .mapToLong(field -> Overhead.SLOT + field.codec.overhead())
+                        .sum();
         this.schema = fields.stream()
                 .map(field -> field.codec.schema())
                 .collect(Collectors.joining(",", extensible ? "<" : "{", extensible ? ">" : "}"));
@@ -100,7 +105,7 @@ abstract class RecordCodec<T> extends DssCodec<T> {
         if (field.fallback == null) {
             throw in.fault(Reason.MISMATCH, 0, "a field that has no default", "the end of the message");
         }
-        return field.fallback.get();
+        return field.fallback.apply(in);
     }
 
     @Override
@@ -108,6 +113,11 @@ abstract class RecordCodec<T> extends DssCodec<T> {
         return extensible
                 ? DssTypes.BUFFER.layout()
                 : Layout.of(fields.stream().map(field -> field.codec.layout()).toArray(Layout[]::new));
+    }
+
+    @Override
+    final long overhead() {
+        return overhead;
     }
 
     @Override

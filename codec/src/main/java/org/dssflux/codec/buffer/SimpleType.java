@@ -7,15 +7,22 @@ import org.jspecify.annotations.Nullable;
 /** A type whose body is just its values, one after another. */
 abstract class SimpleType<T extends @Nullable Object> extends DssType<T> implements Run<T> {
     private final Layout valueLayout;
+    private final long overhead;
 
-    SimpleType(int id, String name, Layout valueLayout) {
+    SimpleType(int id, String name, Layout valueLayout, long overhead) {
         super(id, name);
         this.valueLayout = valueLayout;
+        this.overhead = overhead;
     }
 
     static <T extends @Nullable Object> DssType<T> of(
-            int id, String name, Layout valueLayout, BiConsumer<Output, T> writer, Function<Input, T> reader) {
-        return new SimpleType<T>(id, name, valueLayout) {
+            int id,
+            String name,
+            Layout valueLayout,
+            long overhead,
+            BiConsumer<Output, T> writer,
+            Function<Input, T> reader) {
+        return new SimpleType<T>(id, name, valueLayout, overhead) {
             @Override
             void writeValue(Output out, T value) {
                 writer.accept(out, value);
@@ -51,5 +58,10 @@ abstract class SimpleType<T extends @Nullable Object> extends DssType<T> impleme
     @Override
     final Layout bodyLayout(int count) {
         return Layout.repeat(count, valueLayout);
+    }
+
+    @Override
+    final long overhead() {
+        return overhead;
     }
 }

@@ -14,6 +14,7 @@ final class UserTypes {
                 id,
                 name,
                 Layout.ASK_READER,
+                Overhead.OBJECT,
                 (out, value) -> writeCustom(out, name, writer, value),
                 // A user's reader must never see the dummies of a starved read.
                 in -> in.hasRest() ? readCustom(in, name, reader) : Input.unread());
@@ -37,6 +38,8 @@ final class UserTypes {
             throw in.refused(start, name, e);
         }
         in.depth--;
+        // The reader may have caught a refusal for lack of memory, which this repeats.
+        in.charge(0);
         if (in.position == start) {
             throw in.fault(Reason.INVALID, 0, "the reader of " + name + " to take a byte", "that it took none");
         }
@@ -48,7 +51,7 @@ final class UserTypes {
             throw new IllegalArgumentException(
                     codec.schema() + " cannot be a type: it is empty, or reaches to the end of the payload");
         }
-        return new SimpleType<T>(id, name, codec.layout()) {
+        return new SimpleType<T>(id, name, codec.layout(), codec.overhead()) {
             @Override
             String messageSchema() {
                 return codec.schema();

@@ -11,6 +11,7 @@ import org.dssflux.codec.value.ProcessName;
 public final class FrameOptions {
     private static final FrameOptions DEFAULTS = new FrameOptions();
     private static final int MAX_FRAME_LIMIT = 1 << 30;
+    private static final long DEFAULT_DECODED_BYTES = 96L * 1024 * 1024;
 
     Framing framing = Framing.OOB;
     ByteOrder nameOrder = ByteOrder.LITTLE_ENDIAN;
@@ -21,6 +22,9 @@ public final class FrameOptions {
     boolean skipsOtherFrames;
     boolean splitsFrames;
     private ByteBufAllocator allocator = ByteBufAllocator.DEFAULT;
+
+    /** 0 until it is set. */
+    private long maxDecodedBytes;
 
     private FrameOptions() {}
 
@@ -53,6 +57,17 @@ public final class FrameOptions {
             throw new IllegalArgumentException("the frame limit must be 1 to " + MAX_FRAME_LIMIT + ", but is " + bytes);
         }
         return with(copy -> copy.maxFrameBytes = bytes);
+    }
+
+    /**
+     * Sets the most heap that the decoder lets one value take, by an estimate: its bytes on the wire, and an overhead for
+     * each object in its lists. A value without lists, such as a blob or an array, is bounded by the frame limit alone.
+     */
+    public FrameOptions withMaxDecodedBytes(long bytes) {
+        if (bytes < 1) {
+            throw new IllegalArgumentException("the limit on a decoded value must be 1 or more, but is " + bytes);
+        }
+        return with(copy -> copy.maxDecodedBytes = bytes);
     }
 
     /** Sets how deep the decoder lets records and buffers nest. */
@@ -88,6 +103,16 @@ public final class FrameOptions {
         return maxFrameBytes;
     }
 
+    /** Returns the limit on a decoded value. Unless set, it is 96 MiB, or one and a half times the frame limit if that is more. */
+    public long maxDecodedBytes() {
+        return maxDecodedBytes > 0 ? maxDecodedBytes : Math.max(DEFAULT_DECODED_BYTES, maxFrameBytes * 3L / 2);
+    }
+
+    /** Returns how deep records and buffers may nest. */
+    public int maxDepth() {
+        return maxDepth;
+    }
+
     private FrameOptions with(Consumer<FrameOptions> change) {
         FrameOptions copy = new FrameOptions();
         copy.framing = framing;
@@ -96,6 +121,7 @@ public final class FrameOptions {
         copy.destination = destination;
         copy.maxFrameBytes = maxFrameBytes;
         copy.maxDepth = maxDepth;
+        copy.maxDecodedBytes = maxDecodedBytes;
         copy.skipsOtherFrames = skipsOtherFrames;
         copy.splitsFrames = splitsFrames;
         copy.allocator = allocator;

@@ -2,6 +2,7 @@ package org.dssflux.codec.frame;
 
 import io.netty.buffer.ByteBuf;
 import java.lang.reflect.Array;
+import java.nio.ByteBuffer;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.buffer.DssCodec;
 import org.dssflux.codec.buffer.DssTypes;
@@ -19,6 +20,8 @@ public final class Packer<T> {
     public static final int CHUNK_BYTES = 16 * 1024;
 
     private static final int NO_FRAME = -1;
+    private static final int NO_VALUE = -1;
+    private static final byte[] NO_BYTES = {};
 
     private final Topic<T> topic;
     private final FrameOptions options;
@@ -32,7 +35,12 @@ public final class Packer<T> {
     /** Bytes at the writer's start that have been handed out. */
     private int taken;
 
-    /** Creates a packer that holds nothing. */
+    /** Where the last value starts, until it is handed out or taken back. */
+    private int lastStart = NO_VALUE;
+
+    private int payloadStartBeforeLast;
+
+    /** Creates a packer that holds no memory until it is used. */
     public Packer(Topic<T> topic, FrameOptions options) {
         this.topic = topic;
         this.options = options;
@@ -65,6 +73,43 @@ public final class Packer<T> {
             payloadStart = frameBefore;
             throw failure;
         }
+        lastStart = before;
+        payloadStartBeforeLast = frameBefore;
+    }
+
+    /** Takes back the last value that was added. Nothing may have been handed out since. */
+    public void undo() {
+        if (lastStart == NO_VALUE) {
+            throw new IllegalStateException("there is no value to take back");
+        }
+        writer.truncate(lastStart);
+        payloadStart = payloadStartBeforeLast;
+        lastStart = NO_VALUE;
+    }
+
+    /** Packs into this array from index 0, until it is too small. Nothing may be pending. */
+    public void use(byte[] array) {
+        if (pending() > 0) {
+            throw new IllegalStateException(pending() + " bytes are still pending");
+        }
+        restart(array);
+    }
+
+    /** Ends the current frame and gives up the array, whose pending bytes start at index 0. The packer then holds no memory. */
+    public ByteBuffer handOver() {
+        closeFrame();
+        if (taken > 0) {
+            writer.dropFirst(taken);
+        }
+        int length = writer.size();
+        return ByteBuffer.wrap(restart(NO_BYTES), 0, length);
+    }
+
+    private byte[] restart(byte[] array) {
+        taken = 0;
+        payloadStart = NO_FRAME;
+        lastStart = NO_VALUE;
+        return writer.swap(array);
     }
 
     private void pack(T value) {
@@ -146,6 +191,7 @@ public final class Packer<T> {
         ByteBuf chunk = options.allocator().buffer(length);
         writer.copyTo(chunk, taken, length);
         taken += length;
+        lastStart = NO_VALUE;
         if (pending() < CHUNK_BYTES) {
             writer.dropFirst(taken);
             taken = 0;

@@ -26,6 +26,9 @@ public final class Unpacker<T> {
         SKIPPING
     }
 
+    /** Fitting the array to a shorter value that is cut would cost a new array for most frames. */
+    private static final int LONG_VALUE_BYTES = 512;
+
     private final Topic<T> topic;
     private final FrameOptions options;
     private final PayloadReader<?> payload;
@@ -45,7 +48,7 @@ public final class Unpacker<T> {
         DssCodec<?> codec = topic.codec == null ? DssTypes.REST : topic.codec;
         this.payload = topic.sliced
                 ? PayloadReader.ofSlices((ArrayType<?>) codec, topic.mode(), options.maxDepth)
-                : new PayloadReader<>(codec, topic.mode(), options.maxDepth);
+                : new PayloadReader<>(codec, topic.mode(), options.maxDepth, options.maxDecodedBytes());
         this.header = ByteBuffer.allocate(options.framing.headerBytes);
         if (options.framing == Framing.NONE) {
             payload.beginUnframed(options.maxFrameBytes);
@@ -60,43 +63,78 @@ public final class Unpacker<T> {
      * @throws DssFormatException if the bytes are bad
      */
     public @Nullable T next(ByteBuf input) {
-        try {
-            return read(input);
-        } catch (DssFormatException fault) {
-            throw fault.reason() == Reason.LIMIT ? withCure(fault) : fault;
+        T value = decode();
+        while (value == null && input.isReadable() && decodedWanted() == 0) {
+            feed(input);
+            value = decode();
         }
+        return value;
+    }
+
+    /**
+     * Copies at least one byte of a readable buffer, which it borrows, and nothing beyond the current frame. It runs no user
+     * code. Call it only when {@link #poll} gave null for lack of bytes.
+     *
+     * @throws DssFormatException if a header is bad
+     */
+    public void feed(ByteBuf input) {
+        int before = input.readableBytes();
+        long start = offset;
+        try {
+            if (state == State.HEADER) {
+                readHeader(input);
+            }
+            if (state == State.PAYLOAD) {
+                payload.feed(input);
+            } else if (state == State.SKIPPING) {
+                input.skipBytes(
+                        (int) Math.min(input.readableBytes(), frameEnd - start - (before - input.readableBytes())));
+            }
+        } catch (DssFormatException fault) {
+            throw withCure(fault);
+        }
+        offset = start + before - input.readableBytes();
+        if (state == State.SKIPPING && offset == frameEnd) {
+            endFrame();
+        }
+    }
+
+    /**
+     * Decodes the next value from the bytes that it holds. It returns null if it needs more of them, or more
+     * {@linkplain #decodedWanted memory}. While it then holds 512 bytes or more, its array is no larger than {@link #held} plus
+     * {@link #frameRest}.
+     *
+     * @throws DssFormatException if the bytes are bad
+     */
+    public @Nullable T poll() {
+        T value = decode();
+        if (value == null && held() >= LONG_VALUE_BYTES) {
+            payload.fit();
+        }
+        return value;
+    }
+
+    private @Nullable T decode() {
+        if (state != State.PAYLOAD) {
+            return null;
+        }
+        try {
+            Object value = payload.next();
+            if (value != null) {
+                return typed(value);
+            }
+        } catch (DssFormatException fault) {
+            throw withCure(fault);
+        }
+        if (payload.isFinished()) {
+            endFrame();
+        }
+        return null;
     }
 
     private DssFormatException withCure(DssFormatException fault) {
-        String cure = topic.cureForSize();
+        String cure = fault.reason() == Reason.LIMIT ? topic.cureForSize() : "";
         return cure.isEmpty() ? fault : new DssFormatException(fault.reason(), fault.offset(), fault.detail() + cure);
-    }
-
-    private @Nullable T read(ByteBuf input) {
-        while (true) {
-            if (state == State.PAYLOAD) {
-                Object value = payload.next();
-                if (value != null) {
-                    return typed(value);
-                }
-                if (payload.isFinished()) {
-                    endFrame();
-                }
-            }
-            int before = input.readableBytes();
-            if (before == 0) {
-                return null;
-            }
-            switch (state) {
-                case HEADER -> readHeader(input);
-                case PAYLOAD -> payload.feed(input);
-                case SKIPPING -> input.skipBytes((int) Math.min(before, frameEnd - offset));
-            }
-            offset += before - input.readableBytes();
-            if (state == State.SKIPPING && offset == frameEnd) {
-                endFrame();
-            }
-        }
     }
 
     /**
@@ -116,7 +154,7 @@ public final class Unpacker<T> {
                 endFrame();
             }
         }
-        if (offset > frameStart) {
+        if (offset > frameStart && decodedWanted() == 0) {
             String expected = state == State.HEADER
                     ? "a header of " + header.capacity()
                     : "a frame of " + (frameEnd - frameStart);
@@ -131,6 +169,26 @@ public final class Unpacker<T> {
     /** Returns the number of bytes gathered for a value that is not whole yet, or not yet asked for. */
     public int held() {
         return payload.held();
+    }
+
+    /** Returns the bytes of the current frame that it has not been fed, or 0 while no header has told it. */
+    public long frameRest() {
+        return Math.max(0, frameEnd - offset);
+    }
+
+    /** Gives back spare memory, all of it if nothing is held, and returns the size of the array that it keeps. */
+    public int trim() {
+        return payload.trim();
+    }
+
+    /** Sets how much heap one value's objects may take for now, beyond its bytes on the wire. At first there is no such bound. */
+    public void allowDecoded(long bytes) {
+        payload.allowDecoded(bytes);
+    }
+
+    /** Returns what the next value is known to need, if it waits for a larger {@link #allowDecoded}; otherwise 0. */
+    public long decodedWanted() {
+        return payload.decodedWanted();
     }
 
     private void endFrame() {

@@ -106,7 +106,7 @@ class LinearWorkTest {
     private <T> DssType<T> counting(DssType<T> type) {
         SimpleType<T> simple = (SimpleType<T>) type;
         return SimpleType.of(
-                type.id(), type.name(), simple.valueLayout(), simple::writeValue, counted(simple::readValue));
+                type.id(), type.name(), simple.valueLayout(), 0, simple::writeValue, counted(simple::readValue));
     }
 
     private <T> DssCodec<T> countingMessages(DssCodec<T> codec) {
