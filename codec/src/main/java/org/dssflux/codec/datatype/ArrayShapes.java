@@ -7,12 +7,12 @@ final class ArrayShapes {
     private ArrayShapes() {}
 
     static Shape subarray(long[] sizes, long[] subsizes, long[] starts, Order order, Shape cell) {
-        Checks.sameLength("sizes", sizes.length, "subsizes", subsizes.length);
-        Checks.sameLength("sizes", sizes.length, "starts", starts.length);
+        MpiChecks.sameLength("sizes", sizes.length, "subsizes", subsizes.length);
+        MpiChecks.sameLength("sizes", sizes.length, "starts", starts.length);
         checkSizes(sizes);
         for (int i = 0; i < sizes.length; i++) {
-            Checks.within("the subsize of dimension " + i, subsizes[i], 1, sizes[i]);
-            Checks.within("the start of dimension " + i, starts[i], 0, sizes[i] - subsizes[i]);
+            MpiChecks.within("the subsize of dimension " + i, subsizes[i], 1, sizes[i]);
+            MpiChecks.within("the start of dimension " + i, starts[i], 0, sizes[i] - subsizes[i]);
         }
         Shape inner = cell;
         long step = cell.figures().extent();
@@ -24,8 +24,8 @@ final class ArrayShapes {
                 case 1 -> cell.hvector(subsizes[i], subsizes[dimension(0, sizes.length, order)], step);
                 default -> inner.hvector(subsizes[i], 1, step);
             };
-            offset = Checks.add(offset, Checks.multiply(starts[i], step));
-            step = Checks.multiply(step, sizes[i]);
+            offset = MpiChecks.add(offset, MpiChecks.multiply(starts[i], step));
+            step = MpiChecks.multiply(step, sizes[i]);
         }
         return inner.inArray(offset, step);
     }
@@ -38,8 +38,8 @@ final class ArrayShapes {
             long[] grid,
             Order order,
             Shape cell) {
-        Checks.sameLength("sizes", sizes.length, "distribs", distributions.size());
-        Checks.sameLength("sizes", sizes.length, "psizes", grid.length);
+        MpiChecks.sameLength("sizes", sizes.length, "distribs", distributions.size());
+        MpiChecks.sameLength("sizes", sizes.length, "psizes", grid.length);
         checkSizes(sizes);
         long[] coordinates = coordinates(processes, rank, grid);
         Shape inner = cell.dup();
@@ -49,12 +49,12 @@ final class ArrayShapes {
             int i = dimension(done, sizes.length, order);
             long blockSize = distributions.get(i).blockSize(sizes[i], grid[i]);
             long owned = owned(sizes[i], blockSize, grid[i], coordinates[i]);
-            long blockStep = Checks.multiply(blockSize, step);
+            long blockStep = MpiChecks.multiply(blockSize, step);
             Shape share = distributions.get(i).scheme == Distribution.Scheme.CYCLIC
-                    ? cyclic(inner, owned, blockSize, Checks.multiply(grid[i], blockStep))
+                    ? cyclic(inner, owned, blockSize, MpiChecks.multiply(grid[i], blockStep))
                     : inner.hvector(owned, 1, step);
-            offset = Checks.add(offset, Checks.multiply(coordinates[i], blockStep));
-            step = Checks.multiply(step, sizes[i]);
+            offset = MpiChecks.add(offset, MpiChecks.multiply(coordinates[i], blockStep));
+            step = MpiChecks.multiply(step, sizes[i]);
             inner = share.resized(0, step);
         }
         return inner.inArray(offset, step);
@@ -66,7 +66,8 @@ final class ArrayShapes {
         Shape whole = inner.hvector(blocks, blockSize, period);
         return rest == 0
                 ? whole
-                : Shape.struct(List.of(Block.of(whole, 1, 0), Block.of(inner, rest, Checks.multiply(blocks, period))));
+                : Shape.struct(
+                        List.of(Block.of(whole, 1, 0), Block.of(inner, rest, MpiChecks.multiply(blocks, period))));
     }
 
     /** Returns how many indices of a dimension belong to one coordinate. */
@@ -79,26 +80,26 @@ final class ArrayShapes {
 
     /** Returns a rank's place in the process grid, which is row-major under both orders. */
     private static long[] coordinates(long processes, long rank, long[] grid) {
-        Checks.positive("the number of processes", processes);
-        Checks.within("the rank", rank, 0, processes - 1);
+        MpiChecks.positive("the number of processes", processes);
+        MpiChecks.within("the rank", rank, 0, processes - 1);
         long[] coordinates = new long[grid.length];
         long product = 1;
         for (int i = grid.length - 1; i >= 0; i--) {
-            Checks.positive("the psize of dimension " + i, grid[i]);
+            MpiChecks.positive("the psize of dimension " + i, grid[i]);
             coordinates[i] = rank / product % grid[i];
-            product = Checks.multiply(product, grid[i]);
+            product = MpiChecks.multiply(product, grid[i]);
         }
         if (product != processes) {
-            throw Checks.badArgument(
+            throw MpiChecks.badArgument(
                     "the psizes multiply to " + product + ", but there are " + processes + " processes");
         }
         return coordinates;
     }
 
     private static void checkSizes(long[] sizes) {
-        Checks.positive("the number of dimensions", sizes.length);
+        MpiChecks.positive("the number of dimensions", sizes.length);
         for (int i = 0; i < sizes.length; i++) {
-            Checks.positive("the size of dimension " + i, sizes[i]);
+            MpiChecks.positive("the size of dimension " + i, sizes[i]);
         }
     }
 

@@ -9,20 +9,20 @@ record Block(Shape member, long count, long displacement, long stride) {
 
     /** Returns how far the lowest copy is moved. */
     long leastMove() {
-        return Checks.add(displacement, Math.min(Checks.multiply(count - 1, stride), 0));
+        return MpiChecks.add(displacement, Math.min(MpiChecks.multiply(count - 1, stride), 0));
     }
 
     /** Returns how far the highest copy is moved. */
     long greatestMove() {
-        return Checks.add(displacement, Math.max(Checks.multiply(count - 1, stride), 0));
+        return MpiChecks.add(displacement, Math.max(MpiChecks.multiply(count - 1, stride), 0));
     }
 
     long trueLb() {
-        return Checks.add(leastMove(), member.figures().trueLb());
+        return MpiChecks.add(leastMove(), member.figures().trueLb());
     }
 
     long trueUb() {
-        return Checks.add(greatestMove(), member.figures().trueUb());
+        return MpiChecks.add(greatestMove(), member.figures().trueUb());
     }
 
     boolean hasData() {

@@ -68,7 +68,7 @@ public final class Convertor {
      * @throws DatatypeException {@code ARG} if the target is negative
      */
     public long seek(long target) {
-        Checks.notNegative("the position", target);
+        MpiChecks.notNegative("the position", target);
         if (target >= length()) {
             position = length();
         } else if (target != position) {

@@ -80,7 +80,7 @@ public final class Datatype {
      * @throws DatatypeException {@code ARG} if it has more than {@link #MAX_DUMP_ENTRIES} entries
      */
     public String dump() {
-        return Dump.of(shape, committed);
+        return TypeDump.of(shape, committed);
     }
 
     /**

@@ -20,7 +20,7 @@ public final class Datatypes {
 
     /** Returns {@code count} copies of a type, one extent apart. */
     public static Datatype contiguous(long count, Datatype type) {
-        Checks.count(count);
+        MpiChecks.count(count);
         int depth = depth(type, 1);
         return new Datatype(new Expression("contiguous", count, type), type.shape.contiguous(count), depth, false);
     }
@@ -28,7 +28,7 @@ public final class Datatypes {
     /** Returns {@code count} blocks of {@code blockLength} copies, with the stride in extents of the type. */
     public static Datatype vector(long count, long blockLength, long stride, Datatype type) {
         return strided(
-                "vector", count, blockLength, stride, Checks.present(type).extent(), type);
+                "vector", count, blockLength, stride, MpiChecks.present(type).extent(), type);
     }
 
     /** Returns {@code count} blocks of {@code blockLength} copies, with the stride in bytes. */
@@ -39,7 +39,7 @@ public final class Datatypes {
     /** Returns blocks of differing length, with displacements in extents of the type. */
     public static Datatype indexed(long[] blockLengths, long[] displacements, Datatype type) {
         return listed(
-                "indexed", blockLengths, displacements, Checks.present(type).extent(), type);
+                "indexed", blockLengths, displacements, MpiChecks.present(type).extent(), type);
     }
 
     /** Returns blocks of differing length, with displacements in bytes. */
@@ -53,7 +53,7 @@ public final class Datatypes {
                 "indexed_block",
                 blockLength,
                 displacements,
-                Checks.present(type).extent(),
+                MpiChecks.present(type).extent(),
                 type);
     }
 
@@ -67,8 +67,8 @@ public final class Datatypes {
      * explicit bounds, the extent is padded to the alignment, as a C compiler pads a struct.
      */
     public static Datatype struct(long[] blockLengths, long[] displacements, Datatype... types) {
-        Checks.sameLength("blocklengths", blockLengths.length, "displacements", displacements.length);
-        Checks.sameLength("blocklengths", blockLengths.length, "types", types.length);
+        MpiChecks.sameLength("blocklengths", blockLengths.length, "displacements", displacements.length);
+        MpiChecks.sameLength("blocklengths", blockLengths.length, "types", types.length);
         int depth = Arrays.stream(types).mapToInt(type -> depth(type, 1)).max().orElse(1);
         Shape shape = blocks(i -> blockLengths[i], displacements, 1, i -> types[i]);
         return new Datatype(new Expression("struct", blockLengths, displacements, List.of(types)), shape, depth, false);
@@ -127,22 +127,22 @@ public final class Datatypes {
     }
 
     private static Datatype strided(String name, long count, long blockLength, long stride, long unit, Datatype type) {
-        Checks.count(count);
-        Checks.notNegative("a block length", blockLength);
+        MpiChecks.count(count);
+        MpiChecks.notNegative("a block length", blockLength);
         int depth = depth(type, 1);
-        Shape shape = type.shape.hvector(count, blockLength, Checks.multiply(stride, unit));
+        Shape shape = type.shape.hvector(count, blockLength, MpiChecks.multiply(stride, unit));
         return new Datatype(new Expression(name, count, blockLength, stride, type), shape, depth, false);
     }
 
     private static Datatype listed(String name, long[] blockLengths, long[] displacements, long unit, Datatype type) {
-        Checks.sameLength("blocklengths", blockLengths.length, "displacements", displacements.length);
+        MpiChecks.sameLength("blocklengths", blockLengths.length, "displacements", displacements.length);
         int depth = depth(type, 1);
         Shape shape = blocks(i -> blockLengths[i], displacements, unit, i -> type);
         return new Datatype(new Expression(name, blockLengths, displacements, type), shape, depth, false);
     }
 
     private static Datatype uniform(String name, long blockLength, long[] displacements, long unit, Datatype type) {
-        Checks.notNegative("a block length", blockLength);
+        MpiChecks.notNegative("a block length", blockLength);
         int depth = depth(type, 1);
         Shape shape = blocks(i -> blockLength, displacements, unit, i -> type);
         return new Datatype(new Expression(name, blockLength, displacements, type), shape, depth, false);
@@ -151,18 +151,19 @@ public final class Datatypes {
     private static Shape blocks(
             IntToLongFunction lengths, long[] displacements, long unit, IntFunction<Datatype> types) {
         return Shape.struct(IntStream.range(0, displacements.length)
-                .mapToObj(i -> block(lengths.applyAsLong(i), Checks.multiply(displacements[i], unit), types.apply(i)))
+                .mapToObj(
+                        i -> block(lengths.applyAsLong(i), MpiChecks.multiply(displacements[i], unit), types.apply(i)))
                 .toList());
     }
 
     private static Block block(long length, long displacement, Datatype type) {
-        Checks.notNegative("a block length", length);
+        MpiChecks.notNegative("a block length", length);
         return Block.of(type.shape, length, displacement);
     }
 
     private static int depth(Datatype member, int levels) {
-        if (levels > Datatype.MAX_DEPTH - Checks.present(member).depth) {
-            throw Checks.badArgument(Parser.TOO_DEEP);
+        if (levels > Datatype.MAX_DEPTH - MpiChecks.present(member).depth) {
+            throw MpiChecks.badArgument(Parser.TOO_DEEP);
         }
         return member.depth + levels;
     }

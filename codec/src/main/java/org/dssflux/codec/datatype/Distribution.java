@@ -48,15 +48,16 @@ public final class Distribution {
     long blockSize(long size, long processes) {
         if (scheme == Scheme.NONE) {
             if (processes != 1) {
-                throw Checks.badArgument("a dimension distributed as none needs a psize of 1, but has " + processes);
+                throw MpiChecks.badArgument("a dimension distributed as none needs a psize of 1, but has " + processes);
             }
             return size;
         }
         long covering = (size - 1) / processes + 1;
         long chosen = blockSize.orElse(scheme == Scheme.BLOCK ? covering : 1);
-        Checks.positive("a darg", chosen);
+        MpiChecks.positive("a darg", chosen);
         if (scheme == Scheme.BLOCK && chosen < covering) {
-            throw Checks.badArgument(processes + " blocks of " + chosen + " do not cover a dimension of size " + size);
+            throw MpiChecks.badArgument(
+                    processes + " blocks of " + chosen + " do not cover a dimension of size " + size);
         }
         return chosen;
     }

@@ -33,8 +33,8 @@ public final class External32 {
 
     /** Returns the exact number of bytes that {@code count} items pack into. */
     public static long size(String datarep, long count, Datatype type) {
-        Checks.count(count);
-        Checks.present(type);
+        MpiChecks.count(count);
+        MpiChecks.present(type);
         checkDatarep(datarep);
         return Items.length(count, type);
     }
@@ -69,16 +69,16 @@ public final class External32 {
 
     private static long check(String datarep, long count, Datatype type, Memory packed, long size, long position) {
         if (packed == null) {
-            throw Checks.badArgument("the packed buffer is missing");
+            throw MpiChecks.badArgument("the packed buffer is missing");
         }
-        Checks.count(count);
-        Checks.notNegative("the size of the packed buffer", size);
-        Checks.committed(type);
+        MpiChecks.count(count);
+        MpiChecks.notNegative("the size of the packed buffer", size);
+        MpiChecks.committed(type);
         checkDatarep(datarep);
-        Checks.notNegative("the position", position);
+        MpiChecks.notNegative("the position", position);
         long length = Items.length(count, type);
-        long end = Checks.add(position, length);
-        long available = Math.min(size, Checks.subtract(packed.size(), packed.origin()));
+        long end = MpiChecks.add(position, length);
+        long available = Math.min(size, MpiChecks.subtract(packed.size(), packed.origin()));
         if (end > available) {
             throw new DatatypeException(
                     Reason.TRUNCATE,

@@ -15,8 +15,8 @@ record Figures(
         long ub) {
 
     Figures {
-        Checks.subtract(trueUb, trueLb);
-        Checks.subtract(ub, lb);
+        MpiChecks.subtract(trueUb, trueLb);
+        MpiChecks.subtract(ub, lb);
     }
 
     static Figures of(Encoding encoding) {
@@ -32,8 +32,8 @@ record Figures(
         long lb = Long.MAX_VALUE;
         long ub = Long.MIN_VALUE;
         for (Block block : bounded) {
-            lb = Math.min(lb, Checks.add(block.leastMove(), block.member().figures().lb));
-            ub = Math.max(ub, Checks.add(block.greatestMove(), block.member().figures().ub));
+            lb = Math.min(lb, MpiChecks.add(block.leastMove(), block.member().figures().lb));
+            ub = Math.max(ub, MpiChecks.add(block.greatestMove(), block.member().figures().ub));
         }
         return bounded.isEmpty() ? data.padded() : data.withBounds(true, lb, ub);
     }
@@ -46,7 +46,7 @@ record Figures(
         for (Block block : blocks) {
             Figures member = block.member().figures();
             // Neither of the other two sums can exceed the size.
-            size = Checks.add(size, Checks.multiply(block.count(), member.size));
+            size = MpiChecks.add(size, MpiChecks.multiply(block.count(), member.size));
             entries += block.count() * member.entries;
             externalSize += block.count() * member.externalSize;
             alignment = Math.max(alignment, member.alignment);
@@ -57,11 +57,11 @@ record Figures(
     }
 
     private Figures padded() {
-        return withBounds(false, trueLb, Checks.add(trueUb, Math.floorMod(-trueExtent(), alignment)));
+        return withBounds(false, trueLb, MpiChecks.add(trueUb, Math.floorMod(-trueExtent(), alignment)));
     }
 
     Figures resized(long newLb, long extent) {
-        return withBounds(true, newLb, Checks.add(newLb, extent));
+        return withBounds(true, newLb, MpiChecks.add(newLb, extent));
     }
 
     private Figures withBounds(boolean stated, long newLb, long newUb) {

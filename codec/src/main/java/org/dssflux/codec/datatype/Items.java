@@ -7,8 +7,8 @@ record Items(Storage storage, long origin, Plan plan, long itemBytes, boolean tr
     private static final Items NONE = new Items(Memory.of(new byte[0]).storage, 0, Plan.EMPTY, 0, false);
 
     static Items of(Memory memory, long count, Datatype type) {
-        Checks.count(count);
-        Checks.committed(type);
+        MpiChecks.count(count);
+        MpiChecks.committed(type);
         if (length(count, type) == 0) {
             return NONE;
         }
@@ -27,7 +27,7 @@ record Items(Storage storage, long origin, Plan plan, long itemBytes, boolean tr
     }
 
     static long length(long count, Datatype type) {
-        return Checks.multiply(count, type.shape.figures().externalSize());
+        return MpiChecks.multiply(count, type.shape.figures().externalSize());
     }
 
     Transfer transfer(boolean packing) {

@@ -2,12 +2,12 @@ package org.dssflux.codec.datatype;
 
 import java.util.ArrayList;
 import java.util.List;
-import org.dssflux.codec.datatype.Program.Element;
-import org.dssflux.codec.datatype.Program.Entry;
-import org.dssflux.codec.datatype.Program.Loop;
+import org.dssflux.codec.datatype.TypeProgram.Element;
+import org.dssflux.codec.datatype.TypeProgram.Entry;
+import org.dssflux.codec.datatype.TypeProgram.Loop;
 import org.jspecify.annotations.Nullable;
 
-/** What Open MPI's commit makes of a {@link Program}: touching values become raw bytes, whatever their types. */
+/** What Open MPI's commit makes of a {@link TypeProgram}: touching values become raw bytes, whatever their types. */
 final class Optimizer {
     private static final int UNROLLED_ROUNDS = 2;
 
@@ -30,7 +30,7 @@ final class Optimizer {
     }
 
     private void add(Loop loop) {
-        if ((loop.flags() & Program.CONTIGUOUS) == 0) {
+        if ((loop.flags() & TypeProgram.CONTIGUOUS) == 0) {
             addScattered(loop);
         } else if (loop.extent() == loop.size()) {
             absorb(raw(loop.times() * loop.size(), loop.first()));
@@ -62,7 +62,7 @@ final class Optimizer {
         emitRun();
         Element only = loop.body().size() == 1 && loop.body().get(0) instanceof Element element ? element : null;
         if (only != null && only.count() == 1) {
-            int flags = only.flags() & ~Program.CONTIGUOUS;
+            int flags = only.flags() & ~TypeProgram.CONTIGUOUS;
             optimized.add(new Element(flags, only.kind(), loop.times(), only.first(), loop.extent()));
         } else if (only != null && loop.times() == UNROLLED_ROUNDS) {
             optimized.add(only);
@@ -96,6 +96,6 @@ final class Optimizer {
     }
 
     private static Element basic(Kind kind, long count, long displacement) {
-        return new Element(Program.BASIC, kind, count, displacement, kind.size);
+        return new Element(TypeProgram.BASIC, kind, count, displacement, kind.size);
     }
 }

@@ -157,7 +157,7 @@ final class Parser {
         Map<String, Scheme> words = Map.of("block", Scheme.BLOCK, "cyclic", Scheme.CYCLIC, "none", Scheme.NONE);
         List<Scheme> schemes = list(() -> choice(words, "block, cyclic or none"));
         List<OptionalLong> dargs = next().list(this::darg);
-        Checks.sameLength("distribs", schemes.size(), "dargs", dargs.size());
+        MpiChecks.sameLength("distribs", schemes.size(), "dargs", dargs.size());
         return IntStream.range(0, schemes.size())
                 .mapToObj(i -> new Distribution(schemes.get(i), dargs.get(i)))
                 .toList();

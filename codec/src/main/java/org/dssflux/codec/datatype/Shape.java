@@ -53,7 +53,7 @@ final class Shape {
                 Block before = joined.get(last);
                 joined.set(
                         last,
-                        Block.of(block.member(), Checks.add(before.count(), block.count()), before.displacement()));
+                        Block.of(block.member(), MpiChecks.add(before.count(), block.count()), before.displacement()));
             } else {
                 joined.add(block);
             }
@@ -72,8 +72,8 @@ final class Shape {
     }
 
     Shape hvector(long count, long blockLength, long stride) {
-        if (count <= 1 || stride == Checks.multiply(blockLength, figures.extent())) {
-            return contiguous(Checks.multiply(count, blockLength));
+        if (count <= 1 || stride == MpiChecks.multiply(blockLength, figures.extent())) {
+            return contiguous(MpiChecks.multiply(count, blockLength));
         }
         return of(List.of(new Block(blockLength == 1 ? this : contiguous(blockLength), count, 0, stride)));
     }

@@ -88,10 +88,10 @@ public final class CodecVerifier<T> {
                             ? DEEP_EQUALS
                             : (V first, V second) ->
                                     ours.equality().test(fromOther.apply(first), fromOther.apply(second)));
-            Checks.at(
+            VerifierSteps.at(
                     () -> "read by version " + other.schema(),
                     () -> theirs.expect(converted, theirs.unpack(ours.pack(sample))));
-            Checks.at(
+            VerifierSteps.at(
                     () -> "written by version " + other.schema(),
                     () -> ours.expect(fromOther.apply(converted), ours.unpack(theirs.pack(converted))));
         }));
@@ -127,15 +127,15 @@ public final class CodecVerifier<T> {
             for (int i = 0; i < samples.size(); i++) {
                 T sample = samples.get(i);
                 String name = "sample " + (i + 1);
-                Checks.at(() -> place(name, sample, mode), () -> {
+                VerifierSteps.at(() -> place(name, sample, mode), () -> {
                     checks.verify(sample);
                     versions.forEach(version -> version.verify(checks, sample));
                 });
             }
-            Checks.at(() -> "all samples in one stream, " + word(mode), () -> checks.verifyTogether(samples));
+            VerifierSteps.at(() -> "all samples in one stream, " + word(mode), () -> checks.verifyTogether(samples));
         }
-        goldens.forEach(golden ->
-                Checks.at(() -> place("golden sample", golden.sample(), golden.mode()), () -> verifyGolden(golden)));
+        goldens.forEach(golden -> VerifierSteps.at(
+                () -> place("golden sample", golden.sample(), golden.mode()), () -> verifyGolden(golden)));
     }
 
     private void verifyGolden(Golden<T> golden) {

@@ -27,11 +27,11 @@ record OperatorRuns<I>(String name, List<I> inputs, BiFunction<Flux<I>, Counting
         Flux<I> all = Flux.fromIterable(inputs);
         run("run to the end", all, timeout, out -> completes(out.doOnNext(any -> outputs.incrementAndGet())));
         run("a demand of one", all, timeout, out -> completes(out.concatMap(Mono::just, 0)));
-        for (int count : Checks.steps(outputs.get(), MAX_STEPS)) {
+        for (int count : VerifierSteps.steps(outputs.get(), MAX_STEPS)) {
             run("cancel after " + count + " outputs", all, timeout, out -> cancelledAfter(count, out));
             run("cancel inside output " + (count + 1), all, timeout, out -> completes(out.take(count + 1L, false)));
         }
-        for (int count : Checks.steps(inputs.size(), MAX_STEPS)) {
+        for (int count : VerifierSteps.steps(inputs.size(), MAX_STEPS)) {
             Flux<I> start = Flux.fromIterable(inputs.subList(0, count));
             Sinks.Empty<Void> stalled = Sinks.empty();
             Flux<I> stalling = start.concatWith(Mono.<I>never().doOnSubscribe(any -> stalled.tryEmitEmpty()));
@@ -55,7 +55,7 @@ record OperatorRuns<I>(String name, List<I> inputs, BiFunction<Flux<I>, Counting
             ended.set(end);
             return source.hide().doOnTerminate(() -> end.complete(true)).doOnCancel(() -> end.complete(true));
         });
-        Checks.at(() -> name + ", " + step, () -> {
+        VerifierSteps.at(() -> name + ", " + step, () -> {
             Flux<Object> outputs =
                     Flux.<Object>from(operator.apply(watched, allocator)).hide().doOnNext(ReferenceCountUtil::release);
             script.apply(outputs).verify(timeout);

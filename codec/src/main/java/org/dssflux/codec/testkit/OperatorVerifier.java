@@ -38,19 +38,19 @@ public final class OperatorVerifier {
             Function<? super Flux<ByteBuf>, ? extends Publisher<?>> operator, Bytes input) {
         BiFunction<Flux<Bytes>, CountingAllocator, Publisher<?>> fed =
                 (pieces, allocator) -> operator.apply(pieces.map(allocator::copyOf));
-        List<Bytes> pieces = Checks.pieces(input, OperatorRuns.MAX_STEPS);
+        List<Bytes> pieces = VerifierSteps.pieces(input, OperatorRuns.MAX_STEPS);
         return new OperatorVerifier(
                 List.of(
                         new OperatorRuns<>("input in one piece", List.of(input), fed),
                         new OperatorRuns<>("input in " + pieces.size() + " pieces", pieces, fed)),
-                Checks.TIMEOUT);
+                VerifierSteps.TIMEOUT);
     }
 
     /** Starts with an operator that turns values into buffers, which it must take from the allocator that it is given. */
     public static <T> OperatorVerifier ofEncoder(
             BiFunction<? super Flux<T>, ? super ByteBufAllocator, ? extends Publisher<?>> operator, List<T> values) {
         OperatorRuns<T> runs = new OperatorRuns<>(values.size() + " values", List.copyOf(values), operator::apply);
-        return new OperatorVerifier(List.of(runs), Checks.TIMEOUT);
+        return new OperatorVerifier(List.of(runs), VerifierSteps.TIMEOUT);
     }
 
     /** Sets how long to wait for a signal or a release from another thread. The default is 10 seconds. */

@@ -58,7 +58,7 @@ record SampleChecks<T>(DssCodec<T> codec, Mode mode, Reals reals, BiPredicate<? 
 
     /** Runs one sample through everything that concerns it alone. */
     void verify(T sample) {
-        Checks.at(() -> "round trip", () -> expect(sample, unpack(pack(sample))));
+        VerifierSteps.at(() -> "round trip", () -> expect(sample, unpack(pack(sample))));
         List<T> alone = List.of(sample);
         Bytes frame = encode(alone, FRAMED);
         verifySplits("frame", frame, alone, FRAMED);
@@ -73,15 +73,15 @@ record SampleChecks<T>(DssCodec<T> codec, Mode mode, Reals reals, BiPredicate<? 
     /** Runs all samples as one stream, where a reader that takes too much meets the next value. */
     void verifyTogether(List<T> samples) {
         Bytes frames = encode(samples, FRAMED);
-        Checks.at(() -> "a demand of one", () -> decodesTo(samples, List.of(frames), FRAMED));
-        Checks.at(
+        VerifierSteps.at(() -> "a demand of one", () -> decodesTo(samples, List.of(frames), FRAMED));
+        VerifierSteps.at(
                 () -> "encoder",
                 () -> OperatorVerifier.<T>ofEncoder(
                                 (values, allocator) -> DssFlux.encode(topic(), FRAMED.withAllocator(allocator))
                                         .apply(values),
                                 samples)
                         .verify());
-        Checks.at(
+        VerifierSteps.at(
                 () -> "decoder",
                 () -> OperatorVerifier.ofDecoder(DssFlux.decode(topic()), frames)
                         .verify());
@@ -89,25 +89,25 @@ record SampleChecks<T>(DssCodec<T> codec, Mode mode, Reals reals, BiPredicate<? 
 
     private void verifySplits(String what, Bytes whole, List<T> expected, FrameOptions options) {
         byte[] bytes = whole.toArray();
-        for (int cut : Checks.steps(bytes.length, MAX_CUTS)) {
+        for (int cut : VerifierSteps.steps(bytes.length, MAX_CUTS)) {
             List<Bytes> halves = List.of(Bytes.copyOf(bytes, 0, cut), Bytes.copyOf(bytes, cut, bytes.length - cut));
-            Checks.at(
+            VerifierSteps.at(
                     () -> what + " of " + bytes.length + " bytes split at " + cut,
                     () -> decodesTo(expected, halves, options));
         }
-        List<Bytes> pieces = Checks.pieces(whole, MAX_CUTS);
-        Checks.at(() -> what + " in " + pieces.size() + " pieces", () -> decodesTo(expected, pieces, options));
+        List<Bytes> pieces = VerifierSteps.pieces(whole, MAX_CUTS);
+        VerifierSteps.at(() -> what + " in " + pieces.size() + " pieces", () -> decodesTo(expected, pieces, options));
     }
 
     private void verifyTruncation(Bytes frame) {
         byte[] bytes = frame.toArray();
-        for (int last : Checks.steps(bytes.length - 2, MAX_CUTS)) {
+        for (int last : VerifierSteps.steps(bytes.length - 2, MAX_CUTS)) {
             CountingAllocator allocator = new CountingAllocator();
-            Checks.at(() -> "frame of " + bytes.length + " bytes truncated to " + (last + 1), () -> {
+            VerifierSteps.at(() -> "frame of " + bytes.length + " bytes truncated to " + (last + 1), () -> {
                 StepVerifier.create(decode(List.of(Bytes.copyOf(bytes, 0, last + 1)), FRAMED, allocator))
                         .expectErrorMatches(error -> error instanceof DssFormatException fault
                                 && fault.reason() == DssFormatException.Reason.TRUNCATED)
-                        .verify(Checks.TIMEOUT);
+                        .verify(VerifierSteps.TIMEOUT);
                 allocator.assertNoLeaks();
             });
         }
@@ -119,7 +119,7 @@ record SampleChecks<T>(DssCodec<T> codec, Mode mode, Reals reals, BiPredicate<? 
         for (T value : expected) {
             steps = steps.thenRequest(1).assertNext(found -> expect(value, found));
         }
-        steps.expectComplete().verify(Checks.TIMEOUT);
+        steps.expectComplete().verify(VerifierSteps.TIMEOUT);
         allocator.assertNoLeaks();
     }
 
@@ -135,7 +135,7 @@ record SampleChecks<T>(DssCodec<T> codec, Mode mode, Reals reals, BiPredicate<? 
                     bytes.writeBytes(ByteBufUtil.getBytes(chunk));
                     chunk.release();
                 })
-                .blockLast(Checks.TIMEOUT);
+                .blockLast(VerifierSteps.TIMEOUT);
         return Bytes.copyOf(bytes.toByteArray());
     }
 

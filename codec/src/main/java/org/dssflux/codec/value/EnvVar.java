@@ -16,7 +16,7 @@ public record EnvVar(@Nullable String name, @Nullable String value, char separat
 
     /** Refuses a separator that is not one byte. */
     public EnvVar {
-        Checks.unsigned("separator", separator, 8);
+        RangeChecks.unsigned("separator", separator, 8);
     }
 
     @Override

@@ -20,8 +20,8 @@ public record ProcessName(long jobid, long vpid) implements Comparable<ProcessNa
 
     /** Refuses a field outside 32 unsigned bits. */
     public ProcessName {
-        Checks.unsigned("jobid", jobid, 32);
-        Checks.unsigned("vpid", vpid, 32);
+        RangeChecks.unsigned("jobid", jobid, 32);
+        RangeChecks.unsigned("vpid", vpid, 32);
     }
 
     /** Parses {@code jobid.vpid}, both in decimal, or throws {@link IllegalArgumentException}. */

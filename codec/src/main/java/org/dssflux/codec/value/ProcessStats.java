@@ -44,6 +44,6 @@ public record ProcessStats(
         Objects.requireNonNull(command, "command");
         Objects.requireNonNull(cpuTime, "cpuTime");
         Objects.requireNonNull(sampleTime, "sampleTime");
-        Checks.unsigned("state", state, 8);
+        RangeChecks.unsigned("state", state, 8);
     }
 }

@@ -87,7 +87,7 @@ public enum ValueType {
                             + (value == null ? "null" : "a " + value.getClass().getSimpleName()));
         }
         if (unsignedBits > 0 && value instanceof Number number) {
-            Checks.unsigned(name(), number.longValue(), unsignedBits);
+            RangeChecks.unsigned(name(), number.longValue(), unsignedBits);
         }
     }
 }

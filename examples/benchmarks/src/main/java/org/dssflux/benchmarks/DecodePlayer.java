@@ -19,14 +19,14 @@ final class DecodePlayer {
     private DecodePlayer() {}
 
     public static void main(String[] arguments) throws IOException {
-        List<byte[]> frames = Samples.frames(RECORDS);
+        List<byte[]> frames = NumberedStats.frames(RECORDS);
         List<byte[]> pieces = arguments[0].equals("whole") ? frames : cut(frames, Integer.parseInt(arguments[0]));
-        Mono<Long> decoding = Samples.total(
-                Flux.fromIterable(pieces).map(Unpooled::wrappedBuffer).transform(DssFlux.decode(Samples.TOPIC)));
+        Mono<Long> decoding = NumberedStats.total(
+                Flux.fromIterable(pieces).map(Unpooled::wrappedBuffer).transform(DssFlux.decode(NumberedStats.TOPIC)));
         AtomicLong checksum = new AtomicLong();
         Rounds.serve(workload -> {
             double nanos = Rounds.nanosPerCall(() -> decoding.subscribe(checksum::set));
-            Rounds.check(checksum.get(), Samples.checksumOfFirst(RECORDS));
+            Rounds.check(checksum.get(), NumberedStats.checksumOfFirst(RECORDS));
             return new Score(nanos / RECORDS, checksum.getAndSet(0));
         });
     }

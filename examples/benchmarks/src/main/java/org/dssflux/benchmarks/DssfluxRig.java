@@ -24,9 +24,10 @@ final class DssfluxRig implements Rig {
     private final AtomicLong checksum = new AtomicLong();
     private final OobServer server = OobServer.create()
             .onStream(
-                    Samples.TOPIC,
-                    (peer, stats) ->
-                            Samples.total(stats).doOnNext(checksum::addAndGet).then())
+                    NumberedStats.TOPIC,
+                    (peer, stats) -> NumberedStats.total(stats)
+                            .doOnNext(checksum::addAndGet)
+                            .then())
             .onRequest(ECHO, (peer, body) -> Mono.just(body))
             .bindNow();
     private final Peer peer = connect();
@@ -37,7 +38,7 @@ final class DssfluxRig implements Rig {
 
     @Override
     public Mono<Long> stream(int count) {
-        return checksumOf(send(peer, Samples.first(count)));
+        return checksumOf(send(peer, NumberedStats.first(count)));
     }
 
     Peer peer() {
@@ -45,7 +46,7 @@ final class DssfluxRig implements Rig {
     }
 
     static Mono<Void> send(Peer over, Flux<ProcessStats> samples) {
-        return over.send(Samples.TOPIC, samples);
+        return over.send(NumberedStats.TOPIC, samples);
     }
 
     Mono<Long> checksumOf(Mono<Void> sends) {

@@ -55,33 +55,34 @@ final class GrowthPlayer {
     }
 
     private double overPeers(List<Peer> senders, int count, boolean weighs) {
-        Flux<ProcessStats> samples = weighs ? weighing(Samples.first(count), count) : Samples.first(count);
+        Flux<ProcessStats> samples = weighs ? weighing(NumberedStats.first(count), count) : NumberedStats.first(count);
         Mono<Void> sends = Mono.when(
                 senders.stream().map(peer -> DssfluxRig.send(peer, samples)).toList());
-        return time(rig.checksumOf(sends), count * senders.size(), Samples.checksumOfFirst(count) * senders.size());
+        return time(
+                rig.checksumOf(sends), count * senders.size(), NumberedStats.checksumOfFirst(count) * senders.size());
     }
 
     /** Decodes a single frame of many records, which is made piece by piece and never exists whole. */
     private double oneFrame(int count, boolean weighs) {
         DssWriter writer = new DssWriter();
-        Samples.first(100).subscribe(sample -> writer.write(DssTypes.PSTAT, sample));
+        NumberedStats.first(100).subscribe(sample -> writer.write(DssTypes.PSTAT, sample));
         byte[] piece = writer.unload().bytes().toArray();
         FrameHeader header = new FrameHeader(
                 FrameType.USER,
                 FrameHeader.NO_NAME,
                 FrameHeader.NO_NAME,
-                Samples.TOPIC.tag(),
+                NumberedStats.TOPIC.tag(),
                 0,
                 "",
                 count / 100 * piece.length);
         Flux<ProcessStats> decoded = Flux.just(header.toBytes(ByteOrder.LITTLE_ENDIAN))
                 .concatWith(Flux.range(0, count / 100).map(number -> piece))
                 .map(Unpooled::wrappedBuffer)
-                .transform(DssFlux.decode(Samples.TOPIC));
+                .transform(DssFlux.decode(NumberedStats.TOPIC));
         return time(
-                Samples.total(weighs ? weighing(decoded, count) : decoded),
+                NumberedStats.total(weighs ? weighing(decoded, count) : decoded),
                 count,
-                Samples.checksumOfFirst(100) * (count / 100));
+                NumberedStats.checksumOfFirst(100) * (count / 100));
     }
 
     private Flux<ProcessStats> weighing(Flux<ProcessStats> stats, int count) {

@@ -14,7 +14,7 @@ public final class Main {
         switch (arguments[0]) {
             case "jmh" -> RecordBenchmark.runBesideC();
             case "report" ->
-                Report.write(
+                ResultsPage.write(
                         Path.of(rest.get(0)),
                         rest.stream().skip(1).map(Path::of).toList());
             default -> {
@@ -25,10 +25,10 @@ public final class Main {
                     System.exit(2);
                 }
                 Pattern selected = Pattern.compile(rest.isEmpty() ? "" : rest.get(0));
-                Row.printHeading();
+                Comparison.printHeading();
                 for (Match match : matches) {
                     if (match.workloads().stream().anyMatch(selected.asPredicate())) {
-                        match.play(Integer.getInteger("forks", 3)).forEach(Row::print);
+                        match.play(Integer.getInteger("forks", 3)).forEach(Comparison::print);
                     }
                 }
             }

@@ -16,7 +16,7 @@ import org.dssflux.benchmarks.Contender.Score;
 record Match(List<String> workloads, String unit, int warmUps, int rounds, List<Contender> contenders) {
 
     /** Returns a row for each workload and rival: the median of all rounds' ratios, over fresh processes for each fork. */
-    List<Row> play(int forks) throws IOException {
+    List<Comparison> play(int forks) throws IOException {
         Map<String, List<double[]>> figures = new LinkedHashMap<>();
         for (int fork = 0; fork < forks; fork++) {
             List<Running> players = new ArrayList<>();
@@ -37,9 +37,9 @@ record Match(List<String> workloads, String unit, int warmUps, int rounds, List<
                 players.forEach(Running::close);
             }
         }
-        List<Row> rows = new ArrayList<>();
+        List<Comparison> rows = new ArrayList<>();
         figures.forEach((workload, results) -> IntStream.range(1, contenders.size())
-                .forEach(rival -> rows.add(new Row(
+                .forEach(rival -> rows.add(new Comparison(
                         workload,
                         contenders.get(rival).name(),
                         median(results, result -> result[rival] / result[0]),

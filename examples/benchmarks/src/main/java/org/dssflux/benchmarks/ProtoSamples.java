@@ -3,19 +3,19 @@ package org.dssflux.benchmarks;
 import org.dssflux.benchmarks.proto.Batch;
 import org.dssflux.benchmarks.proto.Stat;
 
-/** {@link Samples} in protobuf, with the same checksum. */
+/** {@link NumberedStats} in protobuf, with the same checksum. */
 final class ProtoSamples {
     static final int BATCH = 256;
 
     private ProtoSamples() {}
 
     static Stat at(int i) {
-        float size = Samples.size(i);
+        float size = NumberedStats.size(i);
         return Stat.newBuilder()
-                .setNode(Samples.NODE)
+                .setNode(NumberedStats.NODE)
                 .setRank(i & 1023)
                 .setPid(30_000 + (i & 4095))
-                .setCommand(Samples.COMMAND)
+                .setCommand(NumberedStats.COMMAND)
                 .setState('R')
                 .setCpuSeconds(1234)
                 .setCpuMicroseconds(i & 0x7FFFF)

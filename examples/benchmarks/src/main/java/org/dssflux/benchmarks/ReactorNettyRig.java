@@ -18,9 +18,9 @@ final class ReactorNettyRig implements Rig {
     private final AtomicInteger expected = new AtomicInteger();
     private final DisposableServer server = TcpServer.create()
             .host("127.0.0.1")
-            .handle((in, out) -> out.send(Samples.total(in.receive()
+            .handle((in, out) -> out.send(NumberedStats.total(in.receive()
                             .retain()
-                            .transform(DssFlux.decode(Samples.TOPIC))
+                            .transform(DssFlux.decode(NumberedStats.TOPIC))
                             .take(expected.get(), false))
                     .map(Unpooled::copyLong)))
             .bindNow();
@@ -28,8 +28,8 @@ final class ReactorNettyRig implements Rig {
     @Override
     public Mono<Long> stream(int count) {
         expected.set(count);
-        Packer<ProcessStats> packer = new Packer<>(Samples.TOPIC, FrameOptions.defaults());
-        Flux<ByteBuf> frames = Samples.first(count).map(sample -> {
+        Packer<ProcessStats> packer = new Packer<>(NumberedStats.TOPIC, FrameOptions.defaults());
+        Flux<ByteBuf> frames = NumberedStats.first(count).map(sample -> {
             packer.add(sample);
             return packer.take();
         });

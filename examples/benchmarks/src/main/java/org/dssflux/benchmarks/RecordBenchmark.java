@@ -55,7 +55,7 @@ public class RecordBenchmark {
     private byte[] packed =
             writer.write(DssTypes.PSTAT, sample).unload().bytes().toArray();
     private List<ProcessStats> samples = Collections.nCopies(RECORDS, sample);
-    private List<byte[]> frames = Samples.frames(RECORDS);
+    private List<byte[]> frames = NumberedStats.frames(RECORDS);
 
     /** Resets and refills one writer. */
     @Benchmark
@@ -73,7 +73,9 @@ public class RecordBenchmark {
     @Benchmark
     @OperationsPerInvocation(RECORDS)
     public void encode() {
-        Flux.fromIterable(samples).transform(DssFlux.encode(Samples.TOPIC)).subscribe(ByteBuf::release);
+        Flux.fromIterable(samples)
+                .transform(DssFlux.encode(NumberedStats.TOPIC))
+                .subscribe(ByteBuf::release);
     }
 
     /** Runs the decode operator. */
@@ -82,7 +84,7 @@ public class RecordBenchmark {
     public void decode(Blackhole sink) {
         Flux.fromIterable(frames)
                 .map(Unpooled::wrappedBuffer)
-                .transform(DssFlux.decode(Samples.TOPIC))
+                .transform(DssFlux.decode(NumberedStats.TOPIC))
                 .subscribe(sink::consume);
     }
 
@@ -109,7 +111,7 @@ public class RecordBenchmark {
 
     static void runBesideC() throws IOException, RunnerException {
         long crc = Rounds.crc(ByteBuffer.wrap(new RecordBenchmark().packed));
-        Row.printHeading();
+        Comparison.printHeading();
         try (Running peer = Suites.libopenPal().start()) {
             for (String name : List.of("pack", "unpack", "encode", "decode", "value")) {
                 RunResult result = new Runner(
@@ -123,7 +125,7 @@ public class RecordBenchmark {
                 double ours = result.getPrimaryResult().getScore();
                 if (name.endsWith("pack")) {
                     double theirs = medianOf(peer, "pstat." + name, crc);
-                    new Row("pstat." + name, "libopen-pal", theirs / ours, ours, theirs, "ns").print();
+                    new Comparison("pstat." + name, "libopen-pal", theirs / ours, ours, theirs, "ns").print();
                 }
                 double allocated = Objects.requireNonNull(
                                 result.getSecondaryResults().get("gc.alloc.rate.norm"))

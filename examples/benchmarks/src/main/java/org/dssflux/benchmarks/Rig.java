@@ -23,6 +23,6 @@ interface Rig {
 
     /** Returns what {@link #stream} must emit. */
     default long expected(int count) {
-        return Samples.checksumOfFirst(count);
+        return NumberedStats.checksumOfFirst(count);
     }
 }

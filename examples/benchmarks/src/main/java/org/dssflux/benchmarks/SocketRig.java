@@ -13,8 +13,10 @@ import reactor.core.scheduler.Schedulers;
 final class SocketRig implements Rig {
     private static final int SAMPLED = 4096;
 
-    private final double bytesPerRecord =
-            Samples.frames(SAMPLED).stream().mapToInt(frame -> frame.length).sum() / (double) SAMPLED;
+    private final double bytesPerRecord = NumberedStats.frames(SAMPLED).stream()
+                    .mapToInt(frame -> frame.length)
+                    .sum()
+            / (double) SAMPLED;
     private final ByteBuffer outgoing = ByteBuffer.allocateDirect(64 * 1024);
     private final ByteBuffer incoming = ByteBuffer.allocateDirect(64 * 1024);
     private final SocketChannel sender;

@@ -5,7 +5,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
-import org.dssflux.cli.ranks.Snapshot;
+import org.dssflux.cli.ranks.RankSnapshot;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.StreamException;
@@ -46,7 +46,7 @@ final class Agent {
         while (collector.isPresent() && !report(collector.get(), interval, count)) {
             collector = waitFor(RETRY) ? reach(ChronoUnit.FOREVER.getDuration()) : Optional.empty();
         }
-        notes.accept(Snapshot.count(confirmed, "report") + " confirmed, " + unconfirmed + " not confirmed");
+        notes.accept(RankSnapshot.count(confirmed, "report") + " confirmed, " + unconfirmed + " not confirmed");
         if (count != ENDLESS && confirmed < count) {
             throw Failure.stopped();
         }
@@ -133,7 +133,7 @@ final class Agent {
         unconfirmed++;
         notes.accept("not confirmed: the report of "
                 + report.node().sampleTime().toInstant().truncatedTo(ChronoUnit.MILLIS) + ", with "
-                + Snapshot.count(report.processes().size(), "PSTAT") + ": " + why);
+                + RankSnapshot.count(report.processes().size(), "PSTAT") + ": " + why);
     }
 
     /** Returns false, early, on a signal. */

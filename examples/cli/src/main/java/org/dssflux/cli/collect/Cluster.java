@@ -5,8 +5,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.dssflux.cli.ranks.CpuMeter;
+import org.dssflux.cli.ranks.RankSnapshot;
 import org.dssflux.cli.ranks.Row;
-import org.dssflux.cli.ranks.Snapshot;
 import org.dssflux.codec.value.NodeStats;
 import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.transport.oob.Peer;
@@ -21,12 +21,14 @@ final class Cluster {
 
     /** Every host and process once. */
     record State(int agents, Map<String, NodeStats> nodes, List<Tracked> processes) {
-        Snapshot snapshot() {
-            String counts = Snapshot.count(nodes.size(), "host") + ", " + Snapshot.count(processes.size(), "rank");
+        RankSnapshot snapshot() {
+            String counts =
+                    RankSnapshot.count(nodes.size(), "host") + ", " + RankSnapshot.count(processes.size(), "rank");
             String heading = nodes.isEmpty()
                     ? "waiting for agents"
-                    : counts + ", " + Snapshot.describe(List.copyOf(nodes.values()));
-            return new Snapshot(heading, processes.stream().map(Tracked::row).toList());
+                    : counts + ", " + RankSnapshot.describe(List.copyOf(nodes.values()));
+            return new RankSnapshot(
+                    heading, processes.stream().map(Tracked::row).toList());
         }
     }
 

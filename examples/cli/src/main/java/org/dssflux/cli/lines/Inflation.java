@@ -21,7 +21,7 @@ import org.dssflux.codec.value.Bytes;
  * @param payload the plain bytes
  * @param layout their types
  */
-record Inflation(Bytes payload, Layout layout) {
+record Inflation(Bytes payload, PayloadLayout layout) {
     private static final int MAX_BYTES = FrameOptions.defaults().maxFrameBytes();
 
     /** A flag, the compressed length, the plain length and zlib's data. */
@@ -38,8 +38,8 @@ record Inflation(Bytes payload, Layout layout) {
             return Optional.empty();
         }
         Bytes payload = inflate(end.get(3).values(), (Long) end.get(2).values().get(0));
-        return Optional.of(
-                new Inflation(payload, tag == OrteTags.BROADCAST ? OrteTags.BROADCAST_BODY : Layout.of(Topology.TYPE)));
+        return Optional.of(new Inflation(
+                payload, tag == OrteTags.BROADCAST ? OrteTags.BROADCAST_BODY : PayloadLayout.of(Topology.TYPE)));
     }
 
     private static Bytes inflate(List<?> octets, long announced) {

@@ -37,38 +37,38 @@ final class OrteTags {
     static final int REPLY = 26;
 
     /** What a compressed broadcast holds. */
-    static final Layout BROADCAST_BODY = Items.layout(OrteTags::broadcastBody);
+    static final PayloadLayout BROADCAST_BODY = PayloadItems.layout(OrteTags::broadcastBody);
 
     private static final int SUBSCRIPTION_BITS = 0xC000;
 
     private OrteTags() {}
 
     /** Returns the layout of each tag. A daemon's reply has none until its request is known. */
-    static Map<Integer, Layout> layouts() {
+    static Map<Integer, PayloadLayout> layouts() {
         return Map.of(
                 COMMAND,
-                Items.layout(OrteTags::command),
+                PayloadItems.layout(OrteTags::command),
                 2,
-                Items.layout(OrteTags::output),
+                PayloadItems.layout(OrteTags::output),
                 3,
-                Items.layout(OrteTags::output),
+                PayloadItems.layout(OrteTags::output),
                 5,
-                Items.layout(OrteTags::stateUpdate),
+                PayloadItems.layout(OrteTags::stateUpdate),
                 CALLBACK,
-                Items.layout(OrteTags::callback),
+                PayloadItems.layout(OrteTags::callback),
                 BROADCAST,
-                Items.layout(in -> perhapsCompressed(in, OrteTags::broadcastBody)),
+                PayloadItems.layout(in -> perhapsCompressed(in, OrteTags::broadcastBody)),
                 REPLY,
                 payload -> {
                     throw new DssException("a reply's types depend on its request; name that with --reply-to");
                 },
                 27,
-                Items.layout(OrteTags::nameRequest),
+                PayloadItems.layout(OrteTags::nameRequest),
                 28,
-                Items.layout(in -> in.take(INT, INT).toEnd(NAME, VALUE)));
+                PayloadItems.layout(in -> in.take(INT, INT).toEnd(NAME, VALUE)));
     }
 
-    private static void command(Items in) {
+    private static void command(PayloadItems in) {
         int command = in.value(CMD);
         switch (command) {
             case 1, 7, 11, 19, 31, 32, 33 -> {}
@@ -82,7 +82,7 @@ final class OrteTags {
         }
     }
 
-    private static void launch(Items in) {
+    private static void launch(PayloadItems in) {
         in.take(NULLABLE_STRING);
         boolean withHosts = in.value(INT8) != 0;
         if (withHosts) {
@@ -98,7 +98,7 @@ final class OrteTags {
         in.toEnd(BUFFER);
     }
 
-    private static void output(Items in) {
+    private static void output(PayloadItems in) {
         if ((in.value(IOF_TAG) & SUBSCRIPTION_BITS) != 0) {
             in.toEnd(NAME);
         } else {
@@ -106,7 +106,7 @@ final class OrteTags {
         }
     }
 
-    private static void stateUpdate(Items in) {
+    private static void stateUpdate(PayloadItems in) {
         int command = in.value(UINT8);
         if (command == 3) {
             in.take(JOBID).toEnd(VPID);
@@ -121,14 +121,14 @@ final class OrteTags {
         }
     }
 
-    private static void callback(Items in) {
+    private static void callback(PayloadItems in) {
         in.take(NAME).times(in.value(INT32), VALUE).take(NULLABLE_STRING, NULLABLE_STRING);
         if (in.more()) {
             perhapsCompressed(in, rest -> rest.take(Topology.TYPE));
         }
     }
 
-    private static void perhapsCompressed(Items in, Consumer<Items> plain) {
+    private static void perhapsCompressed(PayloadItems in, Consumer<PayloadItems> plain) {
         if (in.value(INT8) == 0) {
             plain.accept(in);
         } else {
@@ -136,7 +136,7 @@ final class OrteTags {
         }
     }
 
-    private static void broadcastBody(Items in) {
+    private static void broadcastBody(PayloadItems in) {
         long tag = in.take(SIGNATURE).value(TAG);
         if (tag != COMMAND) {
             throw unknown("a broadcast for tag " + tag);
@@ -144,7 +144,7 @@ final class OrteTags {
         command(in);
     }
 
-    private static void nameRequest(Items in) {
+    private static void nameRequest(PayloadItems in) {
         int command = in.take(INT).value(UINT8);
         switch (command) {
             case 1 -> range(in.take(NAME)).take(INT).toEnd(VALUE);
@@ -158,7 +158,7 @@ final class OrteTags {
     }
 
     /** 3.x sends a UINT, whose width tag is no range. */
-    private static Items range(Items in) {
+    private static PayloadItems range(PayloadItems in) {
         return in.take(in.ahead().read(UINT8) == INT32.id() ? UINT : UINT8);
     }
 

@@ -47,7 +47,7 @@ final class Payloads {
             // Another writer's bytes, such as a narrower SIZE, can stand for the same values.
             DssReader reader = buffer.reader();
             List<Item<?>> found = items.stream()
-                    .<Item<?>>map(item -> Layout.read(reader, item.type()))
+                    .<Item<?>>map(item -> PayloadLayout.read(reader, item.type()))
                     .toList();
             return !reader.hasRemaining() && pack(found, mode, Reals.EXACT).equals(pack(items, mode, Reals.EXACT));
         } catch (DssFormatException e) {

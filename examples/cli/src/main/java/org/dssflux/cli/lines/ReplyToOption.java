@@ -50,8 +50,8 @@ final class ReplyToOption {
                     .findFirst();
         }
 
-        Layout reply(boolean fromMpirun) {
-            return Items.layout(in -> {
+        PayloadLayout reply(boolean fromMpirun) {
+            return PayloadItems.layout(in -> {
                 switch (this) {
                     case CONTACT_QUERY -> in.take(NULLABLE_STRING);
                     case JOB_INFO -> in.take(INT32).toEnd(OrteTypes.JOB);

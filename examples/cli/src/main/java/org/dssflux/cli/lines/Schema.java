@@ -18,17 +18,17 @@ import org.jspecify.annotations.Nullable;
 public final class Schema {
     private static final DssCodec<List<Item<?>>> DESCRIBED = Item.codec(Types.registry());
 
-    private final Map<Integer, Layout> byTag;
-    private final @Nullable Layout otherTags;
+    private final Map<Integer, PayloadLayout> byTag;
+    private final @Nullable PayloadLayout otherTags;
 
-    Schema(Map<Integer, Layout> byTag, @Nullable Layout otherTags) {
+    Schema(Map<Integer, PayloadLayout> byTag, @Nullable PayloadLayout otherTags) {
         this.byTag = Map.copyOf(byTag);
         this.otherTags = otherTags;
     }
 
     /** Returns this schema with another layout on one tag. */
-    Schema with(int tag, Layout layout) {
-        Map<Integer, Layout> layouts = new HashMap<>(byTag);
+    Schema with(int tag, PayloadLayout layout) {
+        Map<Integer, PayloadLayout> layouts = new HashMap<>(byTag);
         layouts.put(tag, layout);
         return new Schema(layouts, otherTags);
     }
@@ -44,7 +44,7 @@ public final class Schema {
         if (frame.payload().size() == 0) {
             return new Message(frame, List.of());
         }
-        Layout layout = layoutOf(frame);
+        PayloadLayout layout = layoutOf(frame);
         if (layout == null) {
             return new Message(frame, null);
         }
@@ -74,7 +74,7 @@ public final class Schema {
         }
     }
 
-    private @Nullable Layout layoutOf(Frame frame) {
+    private @Nullable PayloadLayout layoutOf(Frame frame) {
         FrameType type = frame.header().type();
         if (type == FrameType.IDENT || type == FrameType.PROBE) {
             return null;

@@ -32,29 +32,30 @@ public final class SchemaOptions {
 
     /** Returns the schema that the options describe. */
     public Schema schema() throws IOException {
-        Map<Integer, Layout> byTag = new HashMap<>(types.isEmpty() ? OrteTags.layouts() : Map.of());
+        Map<Integer, PayloadLayout> byTag = new HashMap<>(types.isEmpty() ? OrteTags.layouts() : Map.of());
         if (file != null) {
             byTag.putAll(read(file));
         }
         return new Schema(byTag, types.isEmpty() ? null : fromTypesOption());
     }
 
-    private Layout fromTypesOption() {
+    private PayloadLayout fromTypesOption() {
         try {
-            return Layout.repeating(types.stream().<DssType<?>>map(Types::named).toList());
+            return PayloadLayout.repeating(
+                    types.stream().<DssType<?>>map(Types::named).toList());
         } catch (IllegalArgumentException e) {
             throw Failure.usage("--types: " + e.getMessage());
         }
     }
 
-    private static Map<Integer, Layout> read(Path file) throws IOException {
+    private static Map<Integer, PayloadLayout> read(Path file) throws IOException {
         try (InputStream in = new FileInputStream(file.toFile())) {
             JsonInput input = new JsonInput(in, file.toString());
             Json schema = input.next();
             if (schema == null) {
                 throw new Failure(file + " is empty; a schema looks like " + EXAMPLE);
             }
-            Map<Integer, Layout> byTag = new HashMap<>();
+            Map<Integer, PayloadLayout> byTag = new HashMap<>();
             for (Json entry : schema.fields("a schema such as " + EXAMPLE)) {
                 if (byTag.put(tagOf(entry), layoutOf(entry)) != null) {
                     throw entry.mistake("this tag is given twice; remove one");
@@ -76,9 +77,9 @@ public final class SchemaOptions {
         }
     }
 
-    private static Layout layoutOf(Json entry) {
+    private static PayloadLayout layoutOf(Json entry) {
         List<DssType<?>> types =
                 entry.elements().stream().<DssType<?>>map(Types::named).toList();
-        return entry.checked(() -> Layout.repeating(types));
+        return entry.checked(() -> PayloadLayout.repeating(types));
     }
 }

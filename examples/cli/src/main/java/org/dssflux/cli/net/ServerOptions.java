@@ -61,7 +61,7 @@ public final class ServerOptions {
     String advertised;
 
     @Mixin
-    Admission admission = new Admission();
+    AccessPolicy admission = new AccessPolicy();
 
     /** Tells whether the URI will be written to this file. */
     public boolean isUriFile(Path file) {

@@ -36,13 +36,13 @@ final class LiveView implements View {
     private final Display display;
     private final Future<Boolean> stop;
     private final Map<String, Object> replacedHandlers = new HashMap<>();
-    private Snapshot snapshot = new Snapshot("", List.of());
+    private RankSnapshot snapshot = new RankSnapshot("", List.of());
     private volatile String note = "";
-    private Order order;
+    private SortOrder order;
     private boolean reversed;
     private int firstRow;
 
-    private LiveView(Terminal screen, Order order, org.dssflux.cli.shell.Terminal terminal) {
+    private LiveView(Terminal screen, SortOrder order, org.dssflux.cli.shell.Terminal terminal) {
         this.screen = screen;
         this.display = new Display(screen, true);
         this.order = order;
@@ -53,7 +53,7 @@ final class LiveView implements View {
         }
     }
 
-    static View open(org.dssflux.cli.shell.Terminal terminal, Order order) throws IOException {
+    static View open(org.dssflux.cli.shell.Terminal terminal, SortOrder order) throws IOException {
         // JLine's own signal handling would let SIGINT end the JVM at once, perhaps with a request unanswered.
         Terminal screen = TerminalBuilder.builder()
                 .system(true)
@@ -76,7 +76,7 @@ final class LiveView implements View {
     }
 
     @Override
-    public void show(Snapshot next) {
+    public void show(RankSnapshot next) {
         snapshot = next;
         draw();
     }
@@ -122,11 +122,12 @@ final class LiveView implements View {
             case 'k' -> firstRow--;
             case ' ' -> firstRow += pageRows();
             case 'b' -> firstRow -= pageRows();
-            default -> Stream.of(Order.values()).filter(each -> each.key == key).forEach(this::sortBy);
+            default ->
+                Stream.of(SortOrder.values()).filter(each -> each.key == key).forEach(this::sortBy);
         }
     }
 
-    private void sortBy(Order chosen) {
+    private void sortBy(SortOrder chosen) {
         reversed = chosen == order && !reversed;
         order = chosen;
         firstRow = 0;
@@ -164,7 +165,7 @@ final class LiveView implements View {
     }
 
     private String sortKeys() {
-        return Stream.of(Order.values())
+        return Stream.of(SortOrder.values())
                 .map(each -> each.key + " " + (each == order ? "[" + each + "]" : each))
                 .collect(Collectors.joining("  "));
     }

@@ -5,10 +5,10 @@ import picocli.CommandLine.Option;
 /** The {@code --sort} option. */
 public final class OrderOption {
     @Option(names = "--sort", paramLabel = "KEY", description = "One of ${COMPLETION-CANDIDATES}. Default: rank.")
-    Order order = Order.RANK;
+    SortOrder order = SortOrder.RANK;
 
     /** Returns the order that a table starts in. */
-    public Order order() {
+    public SortOrder order() {
         return order;
     }
 }

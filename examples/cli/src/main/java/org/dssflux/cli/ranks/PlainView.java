@@ -8,18 +8,18 @@ import reactor.core.publisher.Mono;
 /** Prints tables one after another, for a pipe or a file. */
 final class PlainView implements View {
     private final Terminal terminal;
-    private final Order order;
+    private final SortOrder order;
     private final Mono<Boolean> stop;
     private boolean first = true;
 
-    PlainView(Terminal terminal, Order order) {
+    PlainView(Terminal terminal, SortOrder order) {
         this.terminal = terminal;
         this.order = order;
         this.stop = terminal.stopRequested();
     }
 
     @Override
-    public void show(Snapshot snapshot) {
+    public void show(RankSnapshot snapshot) {
         terminal.println((first ? "" : "\n") + Text.printable(snapshot.heading()));
         first = false;
         if (!snapshot.rows().isEmpty()) {

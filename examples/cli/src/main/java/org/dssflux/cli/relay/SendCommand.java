@@ -72,7 +72,7 @@ public final class SendCommand implements Subcommand {
 
     @SuppressWarnings("try") // The progress line only needs closing.
     private void send(Terminal terminal, Peer peer) throws IOException {
-        Outbox outbox = new Outbox(peer);
+        FrameSender outbox = new FrameSender(peer);
         try (InputFile in = new InputFile(terminal, file, outbox);
                 Terminal.Progress progress = terminal.progressOnScreen(in::progress)) {
             terminal.stopRequested().subscribe(signal -> outbox.abort(new Failure("stopped before all was sent")));
@@ -88,7 +88,7 @@ public final class SendCommand implements Subcommand {
         }
     }
 
-    private void relay(InputFile in, Peer peer, Outbox outbox) {
+    private void relay(InputFile in, Peer peer, FrameSender outbox) {
         try {
             read(in, peer, outbox);
         } catch (Throwable e) {
@@ -96,7 +96,7 @@ public final class SendCommand implements Subcommand {
         }
     }
 
-    private void read(InputFile in, Peer peer, Outbox outbox) throws IOException {
+    private void read(InputFile in, Peer peer, FrameSender outbox) throws IOException {
         try {
             JsonInput lines = new JsonInput(in, in.name());
             for (Json line = lines.next(); line != null; line = lines.next()) {

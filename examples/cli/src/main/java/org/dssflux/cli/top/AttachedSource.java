@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.dssflux.cli.orte.Closing;
+import org.dssflux.cli.ranks.RankSnapshot;
 import org.dssflux.cli.ranks.Row;
-import org.dssflux.cli.ranks.Snapshot;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.transport.orte.Mpirun;
 import org.dssflux.transport.orte.Rank;
@@ -22,7 +22,7 @@ final class AttachedSource implements Source {
     }
 
     @Override
-    public Optional<Snapshot> poll() {
+    public Optional<RankSnapshot> poll() {
         return mpirun.stats(Duration.ZERO)
                 .take(1)
                 .singleOrEmpty()
@@ -30,13 +30,13 @@ final class AttachedSource implements Source {
                 .map(this::snapshot);
     }
 
-    private Snapshot snapshot(List<RankStats> ranks) {
+    private RankSnapshot snapshot(List<RankStats> ranks) {
         List<Row> rows = ranks.stream().map(AttachedSource::row).toList();
         long hosts = rows.stream().map(Row::host).distinct().count();
         long missing = rows.stream().filter(row -> row.stats().isEmpty()).count();
-        return new Snapshot(
-                "mpirun " + mpirun.name() + ": " + Snapshot.count(rows.size(), "rank") + " on "
-                        + Snapshot.count(hosts, "host") + (missing == 0 ? "" : ", " + missing + " without figures"),
+        return new RankSnapshot(
+                "mpirun " + mpirun.name() + ": " + RankSnapshot.count(rows.size(), "rank") + " on "
+                        + RankSnapshot.count(hosts, "host") + (missing == 0 ? "" : ", " + missing + " without figures"),
                 rows);
     }
 

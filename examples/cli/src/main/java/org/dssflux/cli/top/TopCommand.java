@@ -8,8 +8,8 @@ import org.dssflux.cli.net.Remote;
 import org.dssflux.cli.orte.DaemonOptions;
 import org.dssflux.cli.ranks.CpuMeter;
 import org.dssflux.cli.ranks.OrderOption;
+import org.dssflux.cli.ranks.RankSnapshot;
 import org.dssflux.cli.ranks.Row;
-import org.dssflux.cli.ranks.Snapshot;
 import org.dssflux.cli.ranks.View;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Seconds;
@@ -109,7 +109,7 @@ public final class TopCommand implements Subcommand {
     /** Returns true if the job's end stopped it. */
     private boolean printLines(Source source, View view, Terminal terminal) throws IOException {
         JsonLines lines = new JsonLines(terminal);
-        for (Optional<Snapshot> next = source.poll(); next.isPresent(); next = source.poll()) {
+        for (Optional<RankSnapshot> next = source.poll(); next.isPresent(); next = source.poll()) {
             lines.print(next.get().rows().stream()
                     .sorted(sorting.order().comparator())
                     .toList());
@@ -124,12 +124,12 @@ public final class TopCommand implements Subcommand {
     private boolean showTables(Source source, View view) throws IOException {
         CpuMeter meter = new CpuMeter();
         boolean first = true;
-        for (Optional<Snapshot> next = source.poll(); next.isPresent(); next = source.poll()) {
+        for (Optional<RankSnapshot> next = source.poll(); next.isPresent(); next = source.poll()) {
             List<Row> rows = meter.measure(next.get().rows());
             boolean needsAnother = once && first && !rows.isEmpty();
             first = false;
             if (!needsAnother) {
-                view.show(new Snapshot(next.get().heading(), rows));
+                view.show(new RankSnapshot(next.get().heading(), rows));
             }
             if ((once && !needsAnother) || !view.pause(interval)) {
                 if (needsAnother) {

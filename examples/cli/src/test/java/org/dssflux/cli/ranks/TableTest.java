@@ -42,13 +42,13 @@ class TableTest {
         meter.measure(List.of(row(0, 50, 10, 1), row(1, 5, 10, 1)));
         List<Row> rows = meter.measure(List.of(UNREACHED, row(1, 7, 12, 9), row(0, 51, 12, 10)));
 
-        assertThat(ranks(rows, Order.RANK)).containsExactly(0, 1, 2);
-        assertThat(ranks(rows, Order.HOST)).containsExactly(0, 1, 2);
-        assertThat(ranks(rows, Order.PID)).containsExactly(1, 0, 2);
-        assertThat(ranks(rows, Order.CPU)).containsExactly(1, 0, 2);
-        assertThat(ranks(rows, Order.MEMORY)).containsExactly(0, 1, 2);
-        assertThat(ranks(rows, Order.THREADS)).containsExactly(1, 0, 2);
-        assertThat(ranks(rows, Order.TIME)).containsExactly(0, 1, 2);
+        assertThat(ranks(rows, SortOrder.RANK)).containsExactly(0, 1, 2);
+        assertThat(ranks(rows, SortOrder.HOST)).containsExactly(0, 1, 2);
+        assertThat(ranks(rows, SortOrder.PID)).containsExactly(1, 0, 2);
+        assertThat(ranks(rows, SortOrder.CPU)).containsExactly(1, 0, 2);
+        assertThat(ranks(rows, SortOrder.MEMORY)).containsExactly(0, 1, 2);
+        assertThat(ranks(rows, SortOrder.THREADS)).containsExactly(1, 0, 2);
+        assertThat(ranks(rows, SortOrder.TIME)).containsExactly(0, 1, 2);
     }
 
     @Test
@@ -61,7 +61,7 @@ class TableTest {
                 .isFalse();
     }
 
-    private static List<Integer> ranks(List<Row> rows, Order order) {
+    private static List<Integer> ranks(List<Row> rows, SortOrder order) {
         return rows.stream().sorted(order.comparator()).map(Row::rank).toList();
     }
 

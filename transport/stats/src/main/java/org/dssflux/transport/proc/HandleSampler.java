@@ -68,10 +68,10 @@ final class HandleSampler implements Sampler {
     private ProcessSample sample(ProcessHandle process) {
         ProcessHandle.Info info = process.info();
         ProcessStats stats = new ProcessStats(
-                Names.fitted(Names.withoutDomain(host)),
+                StatNames.fitted(StatNames.withoutDomain(host)),
                 ProcessSample.NO_RANK,
                 (int) process.pid(),
-                Names.fitted(new File(info.command().orElse("")).getName()),
+                StatNames.fitted(new File(info.command().orElse("")).getName()),
                 '?',
                 Timeval.of(info.totalCpuDuration().orElse(Duration.ZERO)),
                 0,

@@ -33,7 +33,7 @@ record Membership(String job, int rank, String host, String server, String slurm
     }
 
     boolean isOn(String thisHost) {
-        return host.isEmpty() || Names.isSameHost(host, thisHost);
+        return host.isEmpty() || StatNames.isSameHost(host, thisHost);
     }
 
     boolean isSameRank(Membership other) {

@@ -110,10 +110,10 @@ final class ProcSampler implements Sampler {
                 .flatMap(member -> member.memory().stream())
                 .reduce(Task.Memory::plus)
                 .map(memory -> new ProcessStats(
-                        Names.fitted(Names.withoutDomain(host)),
+                        StatNames.fitted(StatNames.withoutDomain(host)),
                         membership.rank(),
                         top.pid(),
-                        Names.fitted(top.command()),
+                        StatNames.fitted(top.command()),
                         running ? 'R' : top.state(),
                         Timeval.of(TICK.multipliedBy(ticks)),
                         top.priority(),

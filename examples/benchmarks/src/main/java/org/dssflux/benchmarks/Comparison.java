@@ -5,7 +5,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 
 /** One comparison. {@code ratio} is our speed over the peer's, so higher is better. */
-record Row(String workload, String peer, double ratio, double ours, double theirs, String unit) {
+record Comparison(String workload, String peer, double ratio, double ours, double theirs, String unit) {
     static final ObjectMapper JSON = new ObjectMapper();
     private static final String COLUMNS = "%-34s %-18s %12s %12s %-6s %7s%n";
 
@@ -17,7 +17,7 @@ record Row(String workload, String peer, double ratio, double ours, double their
     void print() {
         System.err.printf(COLUMNS, workload, peer, shown(ours), shown(theirs), unit, shown(ratio));
         System.out.println(
-                JSON.valueToTree(new Row(workload, peer, rounded(ratio), rounded(ours), rounded(theirs), unit)));
+                JSON.valueToTree(new Comparison(workload, peer, rounded(ratio), rounded(ours), rounded(theirs), unit)));
     }
 
     static String shown(double figure) {

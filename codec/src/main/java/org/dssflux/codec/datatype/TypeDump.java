@@ -2,32 +2,33 @@ package org.dssflux.codec.datatype;
 
 import java.util.List;
 import java.util.Locale;
-import org.dssflux.codec.datatype.Program.Element;
-import org.dssflux.codec.datatype.Program.Entry;
-import org.dssflux.codec.datatype.Program.Loop;
+import org.dssflux.codec.datatype.TypeProgram.Element;
+import org.dssflux.codec.datatype.TypeProgram.Entry;
+import org.dssflux.codec.datatype.TypeProgram.Loop;
 
 /** The text of {@code opal_datatype_dump} in Open MPI 1.8.0 to 1.8.4. */
-final class Dump {
+final class TypeDump {
     private final StringBuilder text = new StringBuilder();
 
-    private Dump() {}
+    private TypeDump() {}
 
     static String of(Shape shape, boolean committed) {
         if (shape.outline().used() > Datatype.MAX_DUMP_ENTRIES) {
-            throw Checks.badArgument("the type's description has more than " + Datatype.MAX_DUMP_ENTRIES
+            throw MpiChecks.badArgument("the type's description has more than " + Datatype.MAX_DUMP_ENTRIES
                     + " entries, which is too many to dump");
         }
-        Dump dump = new Dump();
+        TypeDump dump = new TypeDump();
         dump.header(shape, committed);
-        List<Entry> program = Program.of(shape, 0);
+        List<Entry> program = TypeProgram.of(shape, 0);
         dump.entries(program);
         if (committed && !shape.blocks().isEmpty()) {
-            dump.endOfLoop(0, Program.lines(program), program, shape.figures().size());
+            dump.endOfLoop(
+                    0, TypeProgram.lines(program), program, shape.figures().size());
             dump.line("Optimized description ");
             List<Entry> optimized = Optimizer.optimize(program);
             dump.entries(optimized);
             dump.endOfLoop(
-                    0, Program.lines(optimized), optimized, shape.figures().size());
+                    0, TypeProgram.lines(optimized), optimized, shape.figures().size());
         } else {
             dump.line("No optimized description");
         }
@@ -39,7 +40,7 @@ final class Dump {
         Outline outline = shape.outline();
         Primitive primitive = shape.primitive();
         int id = primitive != null ? primitive.kind().id : 0;
-        int flags = Program.flags(shape) | (committed ? Program.COMMITTED : 0);
+        int flags = TypeProgram.flags(shape) | (committed ? TypeProgram.COMMITTED : 0);
         line("Datatype 0x" + Integer.toHexString(System.identityHashCode(shape)) + "[" + outline.name() + "] size "
                 + figures.size() + " align " + figures.alignment() + " id " + id + " length "
                 + (id != 0 ? 1 : outline.used() + 1) + " used " + outline.used());
@@ -97,15 +98,15 @@ final class Dump {
 
     private static String letters(int flags) {
         return "-"
-                + letter(flags, Program.COMMITTED, 'c')
-                + letter(flags, Program.CONTIGUOUS, 'C')
-                + letter(flags, Program.OVERLAP, 'o')
-                + letter(flags, Program.EXPLICIT_LB, 'l')
-                + letter(flags, Program.EXPLICIT_UB, 'u')
-                + letter(flags, Program.PREDEFINED, 'P')
-                + letter(~flags, Program.NO_GAPS, 'G')
-                + letter(flags, Program.DATA, 'D')
-                + letter(flags, Program.BASIC, 'B')
+                + letter(flags, TypeProgram.COMMITTED, 'c')
+                + letter(flags, TypeProgram.CONTIGUOUS, 'C')
+                + letter(flags, TypeProgram.OVERLAP, 'o')
+                + letter(flags, TypeProgram.EXPLICIT_LB, 'l')
+                + letter(flags, TypeProgram.EXPLICIT_UB, 'u')
+                + letter(flags, TypeProgram.PREDEFINED, 'P')
+                + letter(~flags, TypeProgram.NO_GAPS, 'G')
+                + letter(flags, TypeProgram.DATA, 'D')
+                + letter(flags, TypeProgram.BASIC, 'B')
                 + "-[---][---]";
     }
 

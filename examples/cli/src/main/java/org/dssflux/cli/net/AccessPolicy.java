@@ -8,7 +8,7 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Whom a server lets in: those whose certificate it verifies, or else its own user, unless it is told otherwise. */
-final class Admission {
+final class AccessPolicy {
     @Option(
             names = "--insecure",
             description = "Admit anyone who can reach the port, other users of this host too. MPI jobs on other hosts"

@@ -9,17 +9,17 @@ import org.dssflux.codec.buffer.Item;
 import org.jspecify.annotations.Nullable;
 
 /** A payload being read as straight-line code, which keeps each item that it takes. */
-final class Items {
+final class PayloadItems {
     private final DssReader payload;
     private final List<Item<?>> taken = new ArrayList<>();
 
-    private Items(DssReader payload) {
+    private PayloadItems(DssReader payload) {
         this.payload = payload;
     }
 
-    static Layout layout(Consumer<Items> read) {
+    static PayloadLayout layout(Consumer<PayloadItems> read) {
         return payload -> {
-            Items items = new Items(payload);
+            PayloadItems items = new PayloadItems(payload);
             read.accept(items);
             return items.taken;
         };
@@ -35,12 +35,12 @@ final class Items {
     }
 
     /** Takes one item for each type. */
-    Items take(DssType<?>... types) {
-        taken.addAll(Layout.of(types).read(payload));
+    PayloadItems take(DssType<?>... types) {
+        taken.addAll(PayloadLayout.of(types).read(payload));
         return this;
     }
 
-    Items times(long count, DssType<?> type) {
+    PayloadItems times(long count, DssType<?> type) {
         for (long i = 0; i < count; i++) {
             take(type);
         }

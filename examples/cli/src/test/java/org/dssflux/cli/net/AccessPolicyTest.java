@@ -15,7 +15,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class AdmissionTest {
+class AccessPolicyTest {
     private static final String LINE = "{\"tag\": 200, \"payload\": \"cafe\"}";
 
     @TempDir

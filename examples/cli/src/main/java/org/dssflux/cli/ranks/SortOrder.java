@@ -8,7 +8,7 @@ import java.util.function.Function;
 import org.dssflux.codec.value.ProcessStats;
 
 /** The ways to sort a table. Figures go largest first. */
-public enum Order {
+public enum SortOrder {
     RANK('r'),
     HOST('h'),
     PID('p'),
@@ -26,7 +26,7 @@ public enum Order {
     /** What chooses this order on a live screen. */
     final char key;
 
-    Order(char key) {
+    SortOrder(char key) {
         this.key = key;
     }
 

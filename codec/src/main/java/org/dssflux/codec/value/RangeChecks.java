@@ -1,8 +1,8 @@
 package org.dssflux.codec.value;
 
 /** Range checks that the value records share. */
-final class Checks {
-    private Checks() {}
+final class RangeChecks {
+    private RangeChecks() {}
 
     static void unsigned(String field, long value, int bits) {
         if (value >>> bits != 0) {

@@ -4,7 +4,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** Open MPI 1.8's description of a type. It serves the dump alone; conversion follows a {@link Plan}. */
-final class Program {
+final class TypeProgram {
     static final int PREDEFINED = 0x2;
     static final int COMMITTED = 0x4;
     static final int OVERLAP = 0x8;
@@ -15,7 +15,7 @@ final class Program {
     static final int DATA = 0x100;
     static final int BASIC = PREDEFINED | COMMITTED | CONTIGUOUS | NO_GAPS | DATA;
 
-    private Program() {}
+    private TypeProgram() {}
 
     sealed interface Entry {
         /** Returns the displacement of the first element. */
@@ -45,7 +45,7 @@ final class Program {
 
         @Override
         public int lines() {
-            return Program.lines(body) + 2;
+            return TypeProgram.lines(body) + 2;
         }
     }
 

@@ -9,18 +9,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The types of the items in one kind of plain payload, which may depend on the values read so far. */
 @FunctionalInterface
-interface Layout {
+interface PayloadLayout {
     /** Reads the items of a payload that is not empty. Bad bytes throw; so does leaving some unread. */
     List<Item<?>> read(DssReader payload);
 
     /** Returns the layout in which these types repeat until the payload ends. */
-    static Layout repeating(List<? extends DssType<?>> types) {
+    static PayloadLayout repeating(List<? extends DssType<?>> types) {
         var codec = Item.codec(types);
         return payload -> payload.read(codec);
     }
 
     /** Returns the layout of one item for each of these types. */
-    static Layout of(DssType<?>... types) {
+    static PayloadLayout of(DssType<?>... types) {
         return payload -> {
             List<Item<?>> items = new ArrayList<>();
             for (DssType<?> type : types) {

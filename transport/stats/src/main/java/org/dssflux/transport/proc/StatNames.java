@@ -4,8 +4,8 @@ import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.codec.value.Text;
 
 /** Host and command names as a PSTAT holds them. */
-final class Names {
-    private Names() {}
+final class StatNames {
+    private StatNames() {}
 
     static String fitted(String text) {
         return Text.truncate(text, ProcessStats.MAX_TEXT_BYTES);

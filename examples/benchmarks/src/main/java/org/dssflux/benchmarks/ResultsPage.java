@@ -8,31 +8,33 @@ import java.util.List;
 import java.util.Locale;
 
 /** Turns saved output into the manual's table, on stdout, and its chart. */
-final class Report {
+final class ResultsPage {
     private static final int ROW_HEIGHT = 16;
     private static final int TOP = 44;
     private static final int WIDTH = 860;
     private static final double PARITY_X = 470;
     private static final double PER_DOUBLING = 60;
 
-    private Report() {}
+    private ResultsPage() {}
 
     static void write(Path chart, List<Path> results) throws IOException {
-        List<Row> rows = new ArrayList<>();
+        List<Comparison> rows = new ArrayList<>();
         for (Path file : results) {
-            rows.addAll(
-                    Row.JSON.readerFor(Row.class).<Row>readValues(file.toFile()).readAll());
+            rows.addAll(Comparison.JSON
+                    .readerFor(Comparison.class)
+                    .<Comparison>readValues(file.toFile())
+                    .readAll());
         }
         System.out.println("| Workload | Peer | Ours | Theirs | Unit | Ratio |\n|---|---|--:|--:|---|--:|");
-        for (Row row : rows) {
+        for (Comparison row : rows) {
             System.out.printf(
                     "| `%s` | %s | %s | %s | %s | **%s** |%n",
                     row.workload(),
                     row.peer(),
-                    Row.shown(row.ours()),
-                    Row.shown(row.theirs()),
+                    Comparison.shown(row.ours()),
+                    Comparison.shown(row.theirs()),
                     row.unit(),
-                    Row.shown(row.ratio()));
+                    Comparison.shown(row.ratio()));
         }
         Files.writeString(
                 chart,
@@ -41,7 +43,7 @@ final class Report {
                         .toList()));
     }
 
-    private static String draw(List<Row> rows) {
+    private static String draw(List<Comparison> rows) {
         int height = TOP + rows.size() * ROW_HEIGHT + 8;
         StringBuilder svg = new StringBuilder();
         add(
@@ -61,10 +63,10 @@ final class Report {
                     TOP - 4,
                     height - 4,
                     tick == 1 ? "black" : "#ddd");
-            add(svg, "<text x='%.0f' y='%d' text-anchor='middle'>%s</text>", x(tick), TOP - 8, Row.shown(tick));
+            add(svg, "<text x='%.0f' y='%d' text-anchor='middle'>%s</text>", x(tick), TOP - 8, Comparison.shown(tick));
         }
         int y = TOP;
-        for (Row row : rows) {
+        for (Comparison row : rows) {
             double end = x(row.ratio());
             add(
                     svg,
@@ -80,7 +82,12 @@ final class Report {
                     y + 1,
                     Math.abs(end - PARITY_X),
                     row.ratio() >= 1 ? "#2b6cb0" : "#dd6b20");
-            add(svg, "<text x='%.0f' y='%d'>%s</text>", Math.max(end, PARITY_X) + 4, y + 11, Row.shown(row.ratio()));
+            add(
+                    svg,
+                    "<text x='%.0f' y='%d'>%s</text>",
+                    Math.max(end, PARITY_X) + 4,
+                    y + 11,
+                    Comparison.shown(row.ratio()));
             y += ROW_HEIGHT;
         }
         return svg.append("</svg>\n").toString();

@@ -10,7 +10,7 @@ import org.dssflux.codec.value.NodeStats;
  * @param heading a line about where the rows come from
  * @param rows the ranks, in any order
  */
-public record Snapshot(String heading, List<Row> rows) {
+public record RankSnapshot(String heading, List<Row> rows) {
     /** Sums up the load and memory of some hosts, for a heading. */
     public static String describe(List<NodeStats> nodes) {
         double load = nodes.stream().mapToDouble(NodeStats::load1).sum();

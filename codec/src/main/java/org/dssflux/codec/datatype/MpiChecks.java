@@ -3,8 +3,8 @@ package org.dssflux.codec.datatype;
 import org.dssflux.codec.datatype.DatatypeException.Reason;
 
 /** Argument checks and 64-bit arithmetic that fail with MPI's error classes. */
-final class Checks {
-    private Checks() {}
+final class MpiChecks {
+    private MpiChecks() {}
 
     static DatatypeException badArgument(String message) {
         return new DatatypeException(Reason.ARG, message);

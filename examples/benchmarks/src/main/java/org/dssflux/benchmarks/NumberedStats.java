@@ -12,12 +12,12 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** The numbered statistics that the streams carry. Each sender builds its own kind of record from them. */
-final class Samples {
+final class NumberedStats {
     static final Topic<ProcessStats> TOPIC = Topic.of(200, DssTypes.PSTAT);
     static final String NODE = "node042";
     static final String COMMAND = "lmp_mpi";
 
-    private Samples() {}
+    private NumberedStats() {}
 
     static ProcessStats at(int i) {
         float size = size(i);
@@ -39,7 +39,7 @@ final class Samples {
     }
 
     static Flux<ProcessStats> first(int count) {
-        return Flux.range(0, count).map(Samples::at);
+        return Flux.range(0, count).map(NumberedStats::at);
     }
 
     static float size(int i) {

@@ -27,7 +27,7 @@ import reactor.core.publisher.Sinks;
  * bytes wait. All tags share that bound, so no way of interleaving them can fill one queue while another
  * stream starves.
  */
-final class Outbox implements Flushable {
+final class FrameSender implements Flushable {
     private static final int MAX_WAITING_BYTES = 4 << 20;
     private static final int BATCH_BYTES = 64 << 10;
     private static final int BYTES_PER_FRAME = 160;
@@ -45,7 +45,7 @@ final class Outbox implements Flushable {
 
     private record Batch(List<Frame> frames, int bytes) {}
 
-    Outbox(Peer peer) {
+    FrameSender(Peer peer) {
         this.peer = peer;
     }
 
@@ -144,7 +144,7 @@ final class Outbox implements Flushable {
 
         Lane(int tag) {
             Mono<Void> sent = peer.isPlain()
-                    ? drain(Outbox.this::sendInOrder).then()
+                    ? drain(FrameSender.this::sendInOrder).then()
                     : send(tag, drain(Flux::fromIterable).concatWith(Mono.defer(this::outcomeOfInput)));
             result = Mono.firstWithSignal(sent, outcome())
                     .doOnError(this::onError)

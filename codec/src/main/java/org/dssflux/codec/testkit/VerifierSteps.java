@@ -8,11 +8,11 @@ import java.util.stream.IntStream;
 import org.dssflux.codec.value.Bytes;
 
 /** What both verifiers use: naming a failure's place, and cutting bytes. */
-final class Checks {
+final class VerifierSteps {
     /** Only a run that fails waits this long. */
     static final Duration TIMEOUT = Duration.ofSeconds(10);
 
-    private Checks() {}
+    private VerifierSteps() {}
 
     /** Runs a check, and puts {@code place} before the message of whatever it throws. */
     static void at(Supplier<String> place, Runnable check) {
