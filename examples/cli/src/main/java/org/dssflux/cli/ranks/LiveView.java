@@ -154,7 +154,8 @@ final class LiveView implements View {
         int endRow = Math.min(count, firstRow + pageRows());
         if (count > 0) {
             Comparator<Row> sorting = reversed ? order.comparator().reversed() : order.comparator();
-            Table table = Table.of(snapshot.rows().stream().sorted(sorting).toList());
+            RankTable table =
+                    RankTable.of(snapshot.rows().stream().sorted(sorting).toList());
             lines.add(line(table.titles() + " ".repeat(size.getColumns()), AttributedStyle.INVERSE));
             table.body().subList(firstRow, endRow).forEach(row -> lines.add(line(row, AttributedStyle.DEFAULT)));
             lines.add(line(table.totals(), AttributedStyle.BOLD));

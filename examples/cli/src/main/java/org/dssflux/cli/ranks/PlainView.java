@@ -23,8 +23,8 @@ final class PlainView implements View {
         terminal.println((first ? "" : "\n") + Text.printable(snapshot.heading()));
         first = false;
         if (!snapshot.rows().isEmpty()) {
-            Table table =
-                    Table.of(snapshot.rows().stream().sorted(order.comparator()).toList());
+            RankTable table = RankTable.of(
+                    snapshot.rows().stream().sorted(order.comparator()).toList());
             terminal.println(String.join("\n", table.titles(), String.join("\n", table.body()), table.totals()));
         }
     }

@@ -9,7 +9,7 @@ import org.dssflux.codec.value.Timeval;
 import org.dssflux.transport.proc.ProcessSample;
 import org.junit.jupiter.api.Test;
 
-class TableTest {
+class RankTableTest {
     private static final Row UNREACHED =
             new Row("node1", "7", "", "", 2, 900, Optional.empty(), Optional.empty(), Optional.empty(), "no port");
 
@@ -18,7 +18,8 @@ class TableTest {
     @Test
     void percentagesComeFromTwoSamplesAndTotalsSkipRanksWithoutFigures() {
         meter.measure(List.of(row(0, 3700, 10, 100), row(1, 5, 10, 100)));
-        Table table = Table.of(meter.measure(List.of(row(0, 3706, 14, 128.75f), row(1, 6, 14, 2000), UNREACHED)));
+        RankTable table =
+                RankTable.of(meter.measure(List.of(row(0, 3706, 14, 128.75f), row(1, 6, 14, 2000), UNREACHED)));
 
         assertThat(String.join("\n", table.titles(), String.join("\n", table.body()), table.totals()))
                 .isEqualTo("""

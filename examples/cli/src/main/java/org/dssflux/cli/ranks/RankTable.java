@@ -17,7 +17,7 @@ import org.dssflux.codec.value.Text;
  * @param body a line for each row
  * @param totals the line below them
  */
-record Table(String titles, List<String> body, String totals) {
+record RankTable(String titles, List<String> body, String totals) {
     private static final String UNKNOWN = "-";
     private static final String GAP = " ";
 
@@ -32,13 +32,13 @@ record Table(String titles, List<String> body, String totals) {
             new Column("RANK", true, row -> row.rank() < 0 ? UNKNOWN : "" + row.rank(), rows -> "" + rows.size()),
             new Column("PID", true, row -> row.pid() == 0 ? UNKNOWN : "" + row.pid(), rows -> ""),
             text("S", row -> row.stats().map(stats -> "" + stats.state()).orElse(UNKNOWN)),
-            figure("CPU%", Row::cpuPercent, Table::oneDecimal, UNKNOWN),
-            figure("RSS MiB", of(stats -> (double) stats.rss()), Table::oneDecimal, UNKNOWN),
-            figure("PSS MiB", Row::pss, Table::oneDecimal, ""),
+            figure("CPU%", Row::cpuPercent, RankTable::oneDecimal, UNKNOWN),
+            figure("RSS MiB", of(stats -> (double) stats.rss()), RankTable::oneDecimal, UNKNOWN),
+            figure("PSS MiB", Row::pss, RankTable::oneDecimal, ""),
             figure("THR", of(stats -> (double) stats.threads()), count -> "" + (long) count, UNKNOWN),
-            figure("TIME", of(stats -> CpuMeter.seconds(stats.cpuTime())), Table::clock, UNKNOWN));
+            figure("TIME", of(stats -> CpuMeter.seconds(stats.cpuTime())), RankTable::clock, UNKNOWN));
 
-    static Table of(List<Row> rows) {
+    static RankTable of(List<Row> rows) {
         List<StringBuilder> lines = IntStream.range(0, rows.size() + 2)
                 .mapToObj(line -> new StringBuilder())
                 .toList();
@@ -51,7 +51,7 @@ record Table(String titles, List<String> body, String totals) {
         }
         List<String> text =
                 lines.stream().map(line -> line.toString().stripTrailing()).toList();
-        return new Table(text.get(0), text.subList(1, rows.size() + 1), text.get(rows.size() + 1));
+        return new RankTable(text.get(0), text.subList(1, rows.size() + 1), text.get(rows.size() + 1));
     }
 
     private static Column text(String title, Function<Row, String> cell) {
