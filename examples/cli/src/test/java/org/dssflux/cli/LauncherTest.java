@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.time.Instant;
 import java.util.List;
 import org.dssflux.fixtures.Child;
 import org.dssflux.fixtures.Resources;
@@ -18,10 +20,11 @@ class LauncherTest {
     Path directory;
 
     @Test
-    void buildsOnceAndRunsThroughLinksFromAPathWithSpaces() throws IOException {
+    void buildsOnlyWhenStaleAndRunsThroughLinksFromAPathWithSpaces() throws IOException {
         Path checkout = directory.toRealPath().resolve("my checkout");
         script(checkout.resolve("examples/dss"), Files.readString(Resources.projectFile("examples/dss")));
         Files.createFile(checkout.resolve("pom.xml"));
+        Path librarySource = Files.createDirectories(checkout.resolve("transport/core/src/main"));
         Path bin = directory.resolve("my jdk/bin");
         script(bin.resolve("java"), "#!/bin/sh\nprintf '%s\\n' \"$@\"\n");
         script(bin.resolve("mvn"), "#!/bin/sh\necho built\nmkdir -p examples/cli/target\n");
@@ -41,6 +44,12 @@ class LauncherTest {
                         .doesNotContain("built");
                 assertThat(run.err()).isEqualTo(notes);
             }
+        }
+
+        Files.setLastModifiedTime(librarySource, FileTime.from(Instant.now().plusSeconds(60)));
+        try (Child run = Child.start(launch)) {
+            run.awaitSuccess();
+            assertThat(run.err()).contains("built");
         }
     }
 
