@@ -1,5 +1,6 @@
 /** Open MPI's DSS buffers and MPI's datatypes, as a synchronous core and as Reactor operators. */
-@SuppressWarnings({"requires-automatic", "requires-transitive-automatic"}) // Reactor has no module descriptors.
+// Reactor has no module descriptors, and the transport is built after this module.
+@SuppressWarnings({"requires-automatic", "requires-transitive-automatic", "module"})
 module org.dssflux.codec {
     requires transitive io.netty.buffer;
     requires transitive io.netty.common;
@@ -13,6 +14,9 @@ module org.dssflux.codec {
     exports org.dssflux.codec.value;
     exports org.dssflux.codec.buffer;
     exports org.dssflux.codec.frame;
+    exports org.dssflux.codec.sync;
     exports org.dssflux.codec.flux;
     exports org.dssflux.codec.testkit;
+    exports org.dssflux.codec.internal to
+            org.dssflux.transport.core;
 }

@@ -5,6 +5,7 @@ import java.math.BigInteger;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Function;
+import org.dssflux.codec.bridge.PayloadCodec;
 import org.dssflux.codec.value.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -50,7 +51,7 @@ final class Defaults {
 
     private static long decodedBytes(DssCodec<?> codec, byte[] packed) {
         DecodedSize size = new DecodedSize(Long.MAX_VALUE);
-        Input in = new Input(packed, 0, packed.length, Mode.PLAIN, DssReader.DEFAULT_MAX_DEPTH);
+        Input in = new Input(packed, 0, packed.length, Mode.PLAIN, PayloadCodec.DEFAULT_MAX_DEPTH);
         in.decoded = size;
         codec.read(in);
         return packed.length + size.overhead();

@@ -3,6 +3,7 @@ package org.dssflux.codec.buffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.dssflux.codec.bridge.Bridge;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the Java type
  */
 public abstract class DssCodec<T extends @Nullable Object> {
+    static {
+        Bridge.openCodecs((codec, mode, reals) -> new BoundCodec<>((DssCodec<?>) codec, (Mode) mode, (Reals) reals));
+    }
+
     DssCodec() {}
 
     abstract void write(Output out, T value);

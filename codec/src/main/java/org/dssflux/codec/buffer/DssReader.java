@@ -3,6 +3,7 @@ package org.dssflux.codec.buffer;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import org.dssflux.codec.bridge.PayloadCodec;
 import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.dssflux.codec.value.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -12,9 +13,6 @@ import org.jspecify.annotations.Nullable;
  * {@link DssFormatException} and leave the position as it was. Not thread-safe.
  */
 public final class DssReader {
-    /** How deep values may be nested unless a setting says otherwise. */
-    public static final int DEFAULT_MAX_DEPTH = 32;
-
     /**
      * The start of an item in a described buffer.
      *
@@ -37,7 +35,7 @@ public final class DssReader {
                 Objects.checkFromIndexSize(offset, length, bytes.length),
                 offset + length,
                 mode,
-                DEFAULT_MAX_DEPTH));
+                PayloadCodec.DEFAULT_MAX_DEPTH));
     }
 
     DssReader(Input in) {

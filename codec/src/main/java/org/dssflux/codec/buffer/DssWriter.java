@@ -14,8 +14,6 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class DssWriter {
-    private static final int KEPT_CAPACITY = 64 * 1024;
-
     private final Output out;
 
     /** Creates a writer in plain mode, Open MPI's default. */
@@ -77,7 +75,7 @@ public final class DssWriter {
     /** Returns what was packed and empties the writer, which stays usable: C's {@code unload}. */
     public DssBuffer unload() {
         DssBuffer packed = new DssBuffer(mode(), Bytes.copyOf(out.bytes, 0, out.size));
-        truncate(0);
+        clear();
         return packed;
     }
 
@@ -91,38 +89,20 @@ public final class DssWriter {
         return out.size;
     }
 
+    /** Empties the writer, and keeps its memory for what comes next. */
+    public DssWriter clear() {
+        out.size = 0;
+        return this;
+    }
+
     /** Takes back everything after the first {@code size} bytes, and keeps the memory for what comes next. */
     public DssWriter truncate(int size) {
         out.size = Objects.checkIndex(size, out.size + 1);
         return this;
     }
 
-    /** Overwrites four bytes with a big-endian number, to fill in a length once it is known. */
-    public DssWriter setInt(int offset, int value) {
-        BigEndian.putInt(out.bytes, Objects.checkFromIndexSize(offset, 4, out.size), value);
-        return this;
-    }
-
     /** Appends {@code length} packed bytes, from {@code offset} on, to a buffer that it borrows. */
     public void copyTo(ByteBuf target, int offset, int length) {
         target.writeBytes(out.bytes, Objects.checkFromIndexSize(offset, length, out.size), length);
-    }
-
-    /** Removes the first {@code length} bytes, and gives back the memory that a large value took. */
-    public DssWriter dropFirst(int length) {
-        int kept = out.size - Objects.checkIndex(length, out.size + 1);
-        byte[] target = out.bytes.length > KEPT_CAPACITY && kept < KEPT_CAPACITY ? new byte[kept] : out.bytes;
-        System.arraycopy(out.bytes, length, target, 0, kept);
-        out.bytes = target;
-        out.size = kept;
-        return this;
-    }
-
-    /** Empties the writer, makes it write into an array, and returns the one that it had. */
-    public byte[] swap(byte[] array) {
-        byte[] old = out.bytes;
-        out.bytes = array;
-        out.size = 0;
-        return old;
     }
 }

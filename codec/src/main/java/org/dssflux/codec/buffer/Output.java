@@ -1,40 +1,20 @@
 package org.dssflux.codec.buffer;
 
-import java.util.Arrays;
 import java.util.Objects;
-import org.dssflux.codec.DssException;
+import org.dssflux.codec.bridge.GrowingArray;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.Text;
 import org.dssflux.codec.value.Timeval;
 import org.jspecify.annotations.Nullable;
 
 /** A growing array that the format's smallest pieces are written to. */
-final class Output {
-    private static final int MAX_SIZE = Integer.MAX_VALUE - 16;
-
-    static final byte[] NO_BYTES = {};
-
+final class Output extends GrowingArray {
     final boolean described;
     boolean exactReals;
-    byte[] bytes = NO_BYTES;
-    int size;
 
     Output(Mode mode, Reals reals) {
         this.described = mode == Mode.DESCRIBED;
         this.exactReals = Objects.requireNonNull(reals, "reals") == Reals.EXACT;
-    }
-
-    /** Makes room for {@code count} more bytes and returns the array, which may be a new one. */
-    byte[] room(long count) {
-        return count <= bytes.length - size ? bytes : grow(size + count);
-    }
-
-    private byte[] grow(long needed) {
-        if (needed > MAX_SIZE) {
-            throw new DssException("a buffer holds at most 2 GiB, but this one needs " + needed + " bytes");
-        }
-        bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_SIZE, Math.max(needed + 256, bytes.length * 3L / 2)));
-        return bytes;
     }
 
     void int8(int value) {

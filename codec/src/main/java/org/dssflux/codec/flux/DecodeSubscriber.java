@@ -3,7 +3,7 @@ package org.dssflux.codec.flux;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.util.Objects;
-import org.dssflux.codec.frame.Unpacker;
+import org.dssflux.codec.internal.Unpacker;
 import org.jspecify.annotations.Nullable;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Operators;

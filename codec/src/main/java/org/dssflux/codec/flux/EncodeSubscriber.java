@@ -2,7 +2,7 @@ package org.dssflux.codec.flux;
 
 import io.netty.buffer.ByteBuf;
 import java.util.Objects;
-import org.dssflux.codec.frame.Packer;
+import org.dssflux.codec.internal.Packer;
 import org.jspecify.annotations.Nullable;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Operators;

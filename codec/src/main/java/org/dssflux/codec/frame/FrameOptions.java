@@ -4,7 +4,7 @@ import io.netty.buffer.ByteBufAllocator;
 import java.nio.ByteOrder;
 import java.util.Objects;
 import java.util.function.Consumer;
-import org.dssflux.codec.buffer.DssReader;
+import org.dssflux.codec.bridge.PayloadCodec;
 import org.dssflux.codec.value.ProcessName;
 
 /** How values are framed and which limits apply. Immutable: start from {@link #defaults()}. */
@@ -17,11 +17,11 @@ public final class FrameOptions {
     ByteOrder nameOrder = ByteOrder.LITTLE_ENDIAN;
     ProcessName origin = FrameHeader.NO_NAME;
     ProcessName destination = FrameHeader.NO_NAME;
-    int maxFrameBytes = 64 * 1024 * 1024;
-    int maxDepth = DssReader.DEFAULT_MAX_DEPTH;
+    private int maxFrameBytes = 64 * 1024 * 1024;
+    private int maxDepth = PayloadCodec.DEFAULT_MAX_DEPTH;
     boolean skipsOtherFrames;
     boolean splitsFrames;
-    private ByteBufAllocator allocator = ByteBufAllocator.DEFAULT;
+    ByteBufAllocator allocator = ByteBufAllocator.DEFAULT;
 
     /** 0 until it is set. */
     private long maxDecodedBytes;
@@ -91,11 +91,6 @@ public final class FrameOptions {
     /** Sets where the encoder's chunks come from. */
     public FrameOptions withAllocator(ByteBufAllocator allocator) {
         return with(copy -> copy.allocator = Objects.requireNonNull(allocator));
-    }
-
-    /** Returns where the encoder's chunks come from. */
-    public ByteBufAllocator allocator() {
-        return allocator;
     }
 
     /** Returns the largest payload. */

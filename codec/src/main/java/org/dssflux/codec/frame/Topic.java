@@ -2,9 +2,12 @@ package org.dssflux.codec.frame;
 
 import java.util.Locale;
 import java.util.Objects;
+import org.dssflux.codec.bridge.Bridge;
+import org.dssflux.codec.bridge.FrameFormat;
 import org.dssflux.codec.buffer.ArrayType;
 import org.dssflux.codec.buffer.DssCodec;
 import org.dssflux.codec.buffer.DssType;
+import org.dssflux.codec.buffer.DssTypes;
 import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.buffer.Reals;
@@ -29,14 +32,18 @@ public final class Topic<T> {
     private static final Topic<Frame> ANY_FRAMES =
             new Topic<>(RESERVED_TAG, null, Mode.PLAIN, Reals.EXACT, true, false);
 
+    static {
+        Bridge.openTopics((topic, options) -> ((Topic<?>) topic).format((FrameOptions) options));
+    }
+
     private final int tag;
 
     /** Null for a topic of frames. */
-    final @Nullable DssCodec<T> codec;
+    private final @Nullable DssCodec<T> codec;
 
-    final Reals reals;
-    final boolean onePerFrame;
-    final boolean sliced;
+    private final Reals reals;
+    private final boolean onePerFrame;
+    private final boolean sliced;
     private final Mode mode;
     private final String schema;
 
@@ -105,9 +112,20 @@ public final class Topic<T> {
         return new Topic<>(tag, codec, mode, reals, onePerFrame, true);
     }
 
-    /** Returns what to add to the message of a size limit. */
-    String cureForSize() {
-        return codec instanceof ArrayType && !sliced ? "; withSlices() on both ends carries an array of any size" : "";
+    private FrameFormat format(FrameOptions options) {
+        return new FrameFormat(
+                Bridge.payloads(codec == null ? DssTypes.REST : codec, mode, reals),
+                codec == null,
+                onePerFrame,
+                sliced,
+                codec instanceof ArrayType && !sliced ? "; withSlices() on both ends carries an array of any size" : "",
+                options.framing.headerBytes,
+                options.nameOrder,
+                options.origin,
+                options.destination,
+                options.skipsOtherFrames,
+                options.splitsFrames,
+                options.allocator);
     }
 
     /** Tells whether this is {@link #frames()}, which has no tag of its own. */

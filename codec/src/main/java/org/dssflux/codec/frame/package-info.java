@@ -1,4 +1,4 @@
-/** Frames, synchronously: the 64-byte header, topics, the packer and the resumable unpack machine. */
+/** Frames: the 64-byte header, topics and options. */
 @NullMarked
 package org.dssflux.codec.frame;
 

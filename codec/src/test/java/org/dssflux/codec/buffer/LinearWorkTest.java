@@ -16,7 +16,7 @@ import org.dssflux.codec.Samples;
 import org.dssflux.codec.Streams;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
-import org.dssflux.codec.frame.Unpacker;
+import org.dssflux.codec.internal.Unpacker;
 import org.dssflux.codec.value.NodeStats;
 import org.dssflux.codec.value.Timeval;
 import org.junit.jupiter.api.Test;

@@ -23,7 +23,7 @@ import org.dssflux.codec.buffer.DssType;
 import org.dssflux.codec.buffer.Item;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
-import org.dssflux.codec.frame.Unpacker;
+import org.dssflux.codec.internal.Unpacker;
 import org.dssflux.codec.testkit.OperatorVerifier;
 import org.dssflux.codec.value.Bytes;
 import org.junit.jupiter.api.Tag;

@@ -56,7 +56,8 @@ class FramesTest {
 
     private static FrameHeader header(JsonNode json) {
         return new FrameHeader(
-                FrameType.of(json.get("type").asInt()),
+                List.of(FrameType.IDENT, FrameType.PROBE, FrameType.PING, FrameType.USER)
+                        .get(json.get("type").asInt() - 1),
                 ProcessName.parse(json.get("origin").asText()),
                 ProcessName.parse(json.get("dst").asText()),
                 json.get("tag").asInt(),

@@ -31,6 +31,8 @@ import org.dssflux.codec.buffer.DssTypes;
 import org.dssflux.codec.buffer.DssWriter;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.flux.DssFlux;
+import org.dssflux.codec.internal.Packer;
+import org.dssflux.codec.internal.Unpacker;
 import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.fixtures.Child;
 import org.junit.jupiter.api.Test;

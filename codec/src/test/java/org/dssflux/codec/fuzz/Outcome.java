@@ -8,7 +8,7 @@ import java.util.List;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
-import org.dssflux.codec.frame.Unpacker;
+import org.dssflux.codec.internal.Unpacker;
 
 /** What the unpack machine makes of some bytes. Any exception but ours escapes, as a finding. */
 record Outcome(List<Object> values, String fault) {

@@ -85,10 +85,10 @@ final class CodecPlayer<T> {
     private Score play(String workload) {
         double nanos;
         if (workload.endsWith(".pack")) {
-            nanos = Rounds.nanosPerCall(() -> pack.accept(writer.truncate(0), input));
+            nanos = Rounds.nanosPerCall(() -> pack.accept(writer.clear(), input));
         } else {
             nanos = Rounds.nanosPerCall(() -> unpacked = unpack.apply(new DssReader(packed, Mode.PLAIN)));
-            pack.accept(writer.truncate(0), unpacked);
+            pack.accept(writer.clear(), unpacked);
         }
         return new Score(nanos, Rounds.crc(writer.unload().bytes().asByteBuffer()));
     }

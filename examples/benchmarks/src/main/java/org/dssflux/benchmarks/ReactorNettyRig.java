@@ -5,7 +5,7 @@ import io.netty.buffer.Unpooled;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.dssflux.codec.flux.DssFlux;
 import org.dssflux.codec.frame.FrameOptions;
-import org.dssflux.codec.frame.Packer;
+import org.dssflux.codec.sync.FrameEncoder;
 import org.dssflux.codec.value.ProcessStats;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -28,11 +28,8 @@ final class ReactorNettyRig implements Rig {
     @Override
     public Mono<Long> stream(int count) {
         expected.set(count);
-        Packer<ProcessStats> packer = new Packer<>(NumberedStats.TOPIC, FrameOptions.defaults());
-        Flux<ByteBuf> frames = NumberedStats.first(count).map(sample -> {
-            packer.add(sample);
-            return packer.take();
-        });
+        FrameEncoder<ProcessStats> encoder = new FrameEncoder<>(NumberedStats.TOPIC, FrameOptions.defaults());
+        Flux<ByteBuf> frames = NumberedStats.first(count).map(encoder::encode);
         return TcpClient.newConnection()
                 .remoteAddress(server::address)
                 .connect()

@@ -60,7 +60,7 @@ public class RecordBenchmark {
     /** Resets and refills one writer. */
     @Benchmark
     public DssWriter pack() {
-        return writer.truncate(0).write(DssTypes.PSTAT, sample);
+        return writer.clear().write(DssTypes.PSTAT, sample);
     }
 
     /** Builds the record that a user gets. */

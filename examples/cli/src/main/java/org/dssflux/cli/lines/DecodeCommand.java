@@ -15,7 +15,7 @@ import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.Topic;
-import org.dssflux.codec.frame.Unpacker;
+import org.dssflux.codec.sync.FrameDecoder;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -69,16 +69,16 @@ public final class DecodeCommand implements Subcommand {
     }
 
     private void split(InputFile in, FrameSink sink) throws IOException {
-        Unpacker<Frame> unpacker = new Unpacker<>(Topic.frames(), framing.options());
+        FrameDecoder<Frame> decoder = new FrameDecoder<>(Topic.frames(), framing.options());
         byte[] bytes = new byte[READ_BYTES];
         try {
             for (int count = in.read(bytes); count >= 0; count = in.read(bytes)) {
                 ByteBuf chunk = Unpooled.wrappedBuffer(bytes, 0, count);
-                for (Frame frame = unpacker.next(chunk); frame != null; frame = unpacker.next(chunk)) {
+                for (Frame frame = decoder.next(chunk); frame != null; frame = decoder.next(chunk)) {
                     sink.accept(frame);
                 }
             }
-            for (Frame frame = unpacker.finish(); frame != null; frame = unpacker.finish()) {
+            for (Frame frame = decoder.finish(); frame != null; frame = decoder.finish()) {
                 sink.accept(frame);
             }
         } catch (DssFormatException e) {

@@ -12,8 +12,8 @@ import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.frame.Frame;
-import org.dssflux.codec.frame.Packer;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.sync.FrameEncoder;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -41,14 +41,13 @@ public final class EncodeCommand implements Subcommand {
     public void run(Terminal terminal) throws IOException {
         reader.checkOptions();
         OutputStream out = terminal.binaryOut();
-        Packer<Frame> packer =
-                new Packer<>(Topic.frames(), framing.options().withAllocator(new UnpooledByteBufAllocator(false)));
+        FrameEncoder<Frame> encoder = new FrameEncoder<>(
+                Topic.frames(), framing.options().withAllocator(new UnpooledByteBufAllocator(false)));
         try (InputFile in = new InputFile(terminal, file, out);
                 Terminal.Progress progress = terminal.progress(in::progress)) {
             JsonInput lines = new JsonInput(in, in.name());
             for (Json line = lines.next(); line != null; line = lines.next()) {
-                packer.add(reader.read(line, Mode.PLAIN));
-                write(packer.take(), out);
+                write(encoder.encode(reader.read(line, Mode.PLAIN)), out);
             }
         }
     }

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.Topic;
-import org.dssflux.codec.frame.Unpacker;
+import org.dssflux.codec.internal.Unpacker;
 import org.dssflux.transport.Inbound;
 import org.dssflux.transport.Progress;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package org.dssflux.transport.session;
 
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.dssflux.codec.frame.Packer;
+import org.dssflux.codec.internal.Packer;
 import org.dssflux.transport.StreamException;
 
 /**

@@ -1,23 +1,21 @@
 package org.dssflux.codec.buffer;
 
 import io.netty.buffer.ByteBuf;
+import org.dssflux.codec.bridge.PayloadReader;
 import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes payloads whose bytes arrive in pieces, cut anywhere. It gives each value once its last byte
  * is here, holds no more than that value and one piece, and does work in proportion to the input.
- * This is the part of the unpack machine that knows no frames. Not thread-safe.
- *
- * @param <T> what the codec gives
  */
-public final class PayloadReader<T> {
+final class PieceReader implements PayloadReader {
     private static final int PIECE_BYTES = 16 * 1024;
     private static final int SMALL_ARRAY_BYTES = 1024;
     private static final byte[] NO_BYTES = {};
 
-    private final DssCodec<T> codec;
-    private final Cursor<T> cursor;
+    private final DssCodec<?> codec;
+    private final Cursor<?> cursor;
     private final Input in;
     private DecodedSize decoded;
     private int maxValueBytes;
@@ -31,12 +29,7 @@ public final class PayloadReader<T> {
 
     private @Nullable LayoutScanner scanner;
 
-    /** Creates a reader that refuses values nested deeper than {@code maxDepth}. */
-    public PayloadReader(DssCodec<T> codec, Mode mode, int maxDepth, long maxDecodedBytes) {
-        this(codec, codec.cursor(), mode, maxDepth, maxDecodedBytes);
-    }
-
-    private PayloadReader(DssCodec<T> codec, Cursor<T> cursor, Mode mode, int maxDepth, long maxDecodedBytes) {
+    PieceReader(DssCodec<?> codec, Cursor<?> cursor, Mode mode, int maxDepth, long maxDecodedBytes) {
         this.codec = codec;
         this.cursor = cursor;
         this.in = new Input(NO_BYTES, 0, 0, mode, maxDepth);
@@ -44,12 +37,7 @@ public final class PayloadReader<T> {
         in.decoded = decoded;
     }
 
-    /** Creates a reader that gives the numbers of each item in slices, as they arrive. */
-    public static <A> PayloadReader<A> ofSlices(ArrayType<A> type, Mode mode, int maxDepth) {
-        return new PayloadReader<>(type, type.slices(), mode, maxDepth, Long.MAX_VALUE);
-    }
-
-    /** Starts a payload of {@code length} bytes at stream offset {@code offset}. The one before must be finished. */
+    @Override
     public void begin(long offset, int length) {
         in.position = 0;
         in.limit = 0;
@@ -58,7 +46,7 @@ public final class PayloadReader<T> {
         cursor.begin(true);
     }
 
-    /** Starts the one payload of a stream without frames. It lasts until {@link #endInput}. */
+    @Override
     public void beginUnframed(int maxValueBytes) {
         this.maxValueBytes = maxValueBytes;
         in.endIsLimit = true;
@@ -66,7 +54,7 @@ public final class PayloadReader<T> {
         cursor.begin(false);
     }
 
-    /** Copies the next piece of the payload out of {@code source}, which it borrows. Call it when {@link #next} gave null. */
+    @Override
     public void feed(ByteBuf source) {
         if (in.endIsLimit && in.limit == in.end) {
             throw in.fault(Reason.LIMIT, 0, "a value of at most " + maxValueBytes + " bytes", "a larger one");
@@ -90,17 +78,13 @@ public final class PayloadReader<T> {
         in.moveTo(target);
     }
 
-    /**
-     * Returns the next value, or null if it needs more bytes or memory, or the payload is finished.
-     *
-     * @throws DssFormatException if the bytes are bad; the reader is of no further use
-     */
-    public @Nullable T next() {
+    @Override
+    public @Nullable Object next() {
         while (decoded.wanted == 0
                 && !(in.position == in.limit && cursor.mayEnd())
                 && (needed == 0 ? worthTrying() : worthTryingAgain())) {
             int start = in.position;
-            T value = step();
+            Object value = step();
             if (in.starved) {
                 in.starved = false;
                 in.position = start;
@@ -122,11 +106,11 @@ public final class PayloadReader<T> {
         return null;
     }
 
-    private @Nullable T step() {
+    private @Nullable Object step() {
         int start = in.position;
         decoded.begin(in.base + start);
         try {
-            T value = cursor.step(in);
+            Object value = cursor.step(in);
             if (!in.starved) {
                 decoded.checkLimit(in.base + in.position);
             }
@@ -146,25 +130,25 @@ public final class PayloadReader<T> {
         }
     }
 
-    /** Sets the overhead that one value may have, and lets one that was given up be tried again. */
+    @Override
     public void allowDecoded(long bytes) {
         decoded.allowed = bytes;
         decoded.wanted = 0;
     }
 
-    /** Returns the overhead that the next value is known to need, if that is more than is allowed; otherwise 0. */
+    @Override
     public long decodedWanted() {
         return decoded.wanted;
     }
 
-    /** Gives back the memory that the rest of the payload could not fill. */
+    @Override
     public void fit() {
         if (in.bytes.length > in.end - in.position) {
             in.moveTo(new byte[(int) (in.end - in.position)]);
         }
     }
 
-    /** Gives back spare memory, and returns the size of the array that is kept. */
+    @Override
     public int trim() {
         int held = held();
         if (held == 0) {
@@ -221,18 +205,18 @@ public final class PayloadReader<T> {
         }
     }
 
-    /** Says that no more bytes will come. Values may remain, so go on calling {@link #next}. */
+    @Override
     public void endInput() {
         inputEnded = true;
     }
 
-    /** Tells whether the payload has been read to its end. */
+    @Override
     public boolean isFinished() {
         long end = inputEnded && in.endIsLimit ? in.limit : in.end;
         return in.position == end && cursor.mayEnd();
     }
 
-    /** Returns the number of bytes gathered and not yet decoded. */
+    @Override
     public int held() {
         return in.limit - in.position;
     }

@@ -1,13 +1,18 @@
-package org.dssflux.codec.frame;
+package org.dssflux.codec.internal;
 
 import io.netty.buffer.ByteBuf;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import org.dssflux.codec.DssException;
-import org.dssflux.codec.buffer.DssCodec;
-import org.dssflux.codec.buffer.DssTypes;
-import org.dssflux.codec.buffer.DssWriter;
-import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.bridge.Bridge;
+import org.dssflux.codec.bridge.FrameFormat;
+import org.dssflux.codec.bridge.GrowingArray;
+import org.dssflux.codec.bridge.HeaderLayout;
+import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.FrameHeader;
+import org.dssflux.codec.frame.FrameOptions;
+import org.dssflux.codec.frame.FrameType;
+import org.dssflux.codec.frame.Topic;
 
 /**
  * Packs a topic's values into frames and hands them out in chunks. A frame's length is filled in once it is
@@ -21,18 +26,19 @@ public final class Packer<T> {
 
     private static final int NO_FRAME = -1;
     private static final int NO_VALUE = -1;
-    private static final byte[] NO_BYTES = {};
+    private static final int KEPT_CAPACITY = 64 * 1024;
 
     private final Topic<T> topic;
-    private final FrameOptions options;
-    private final DssWriter writer;
-    private final Bytes header;
+    private final FrameFormat format;
+    private final int maxFrameBytes;
+    private final GrowingArray out;
+    private final byte[] header;
     private final int lengthAt;
 
     /** Where the payload of the frame that takes further values starts. */
     private int payloadStart = NO_FRAME;
 
-    /** Bytes at the writer's start that have been handed out. */
+    /** Bytes at the array's start that have been handed out. */
     private int taken;
 
     /** Where the last value starts, until it is handed out or taken back. */
@@ -43,18 +49,18 @@ public final class Packer<T> {
     /** Creates a packer that holds no memory until it is used. */
     public Packer(Topic<T> topic, FrameOptions options) {
         this.topic = topic;
-        this.options = options;
-        this.writer = new DssWriter(topic.mode(), topic.reals);
-        this.lengthAt = options.framing == Framing.OOB ? FrameHeader.LENGTH_AT : 0;
+        this.format = Bridge.format(topic, options);
+        this.maxFrameBytes = options.maxFrameBytes();
+        this.out = format.payloads().newOutput();
+        this.lengthAt = format.headerBytes() == FrameHeader.BYTES ? HeaderLayout.LENGTH_AT : 0;
         this.header = headerBytes(
-                new FrameHeader(FrameType.USER, options.origin, options.destination, topic.tag(), 0, "", 0));
+                new FrameHeader(FrameType.USER, format.origin(), format.destination(), topic.tag(), 0, "", 0));
     }
 
-    private Bytes headerBytes(FrameHeader fields) {
-        return Bytes.copyOf(
-                options.framing == Framing.OOB
-                        ? fields.toBytes(options.nameOrder)
-                        : new byte[options.framing.headerBytes]);
+    private byte[] headerBytes(FrameHeader fields) {
+        return format.headerBytes() == FrameHeader.BYTES
+                ? fields.toBytes(format.nameOrder())
+                : new byte[format.headerBytes()];
     }
 
     /**
@@ -64,12 +70,12 @@ public final class Packer<T> {
      * @throws IllegalArgumentException if its type cannot hold it
      */
     public void add(T value) {
-        int before = writer.size();
+        int before = out.size;
         int frameBefore = payloadStart;
         try {
             pack(value);
         } catch (Throwable failure) {
-            writer.truncate(before);
+            out.size = before;
             payloadStart = frameBefore;
             throw failure;
         }
@@ -82,7 +88,7 @@ public final class Packer<T> {
         if (lastStart == NO_VALUE) {
             throw new IllegalStateException("there is no value to take back");
         }
-        writer.truncate(lastStart);
+        out.size = lastStart;
         payloadStart = payloadStartBeforeLast;
         lastStart = NO_VALUE;
     }
@@ -99,28 +105,31 @@ public final class Packer<T> {
     public ByteBuffer handOver() {
         closeFrame();
         if (taken > 0) {
-            writer.dropFirst(taken);
+            dropTaken();
         }
-        int length = writer.size();
-        return ByteBuffer.wrap(restart(NO_BYTES), 0, length);
+        int length = out.size;
+        return ByteBuffer.wrap(restart(GrowingArray.NO_BYTES), 0, length);
     }
 
     private byte[] restart(byte[] array) {
         taken = 0;
         payloadStart = NO_FRAME;
         lastStart = NO_VALUE;
-        return writer.swap(array);
+        byte[] old = out.bytes;
+        out.bytes = array;
+        out.size = 0;
+        return old;
     }
 
     private void pack(T value) {
-        int before = writer.size();
+        int before = out.size;
         boolean sharesFrame = payloadStart != NO_FRAME;
         write(value);
-        int payloadBytes = writer.size() - payloadStart;
-        if (payloadBytes > options.maxFrameBytes) {
-            writer.truncate(before);
+        int payloadBytes = out.size - payloadStart;
+        if (payloadBytes > maxFrameBytes) {
+            out.size = before;
             packOversized(value, sharesFrame, payloadBytes);
-        } else if (topic.onePerFrame) {
+        } else if (format.onePerFrame()) {
             closeFrame();
         }
     }
@@ -130,12 +139,12 @@ public final class Packer<T> {
             // It may still fit a frame of its own.
             closeFrame();
             pack(value);
-        } else if (topic.sliced && Array.getLength(value) > 1) {
+        } else if (format.sliced() && Array.getLength(value) > 1) {
             payloadStart = NO_FRAME;
-            packInParts(value, payloadBytes / options.maxFrameBytes + 1);
+            packInParts(value, payloadBytes / maxFrameBytes + 1);
         } else {
             throw new DssException("a message of " + payloadBytes + " bytes on " + topic
-                    + " exceeds the frame limit of " + options.maxFrameBytes + topic.cureForSize());
+                    + " exceeds the frame limit of " + maxFrameBytes + format.cureForSize());
         }
     }
 
@@ -152,50 +161,67 @@ public final class Packer<T> {
     }
 
     private void write(T value) {
-        DssCodec<T> codec = topic.codec;
-        if (codec == null) {
+        if (format.ofFrames()) {
             Frame frame = (Frame) value;
             if (!topic.isAnyTag() && frame.tag() != topic.tag()) {
                 throw new IllegalArgumentException("expected " + topic + ", found " + frame);
             }
             openFrame(headerBytes(frame.header()));
-            writer.write(DssTypes.REST, frame.payload());
+            format.payloads().write(out, frame.payload());
             return;
         }
         if (payloadStart == NO_FRAME) {
             openFrame(header);
         }
-        writer.write(codec, value);
+        format.payloads().write(out, value);
     }
 
-    private void openFrame(Bytes start) {
-        payloadStart = writer.write(DssTypes.REST, start).size();
+    private void openFrame(byte[] start) {
+        System.arraycopy(start, 0, out.room(start.length), out.size, start.length);
+        out.size += start.length;
+        payloadStart = out.size;
     }
 
     private void closeFrame() {
-        if (payloadStart != NO_FRAME && options.framing != Framing.NONE) {
-            writer.setInt(payloadStart - header.size() + lengthAt, writer.size() - payloadStart);
+        if (payloadStart != NO_FRAME && format.headerBytes() > 0) {
+            ByteBuffer.wrap(out.bytes).putInt(payloadStart - header.length + lengthAt, out.size - payloadStart);
         }
         payloadStart = NO_FRAME;
     }
 
     /** Returns the number of bytes that are waiting to be taken. */
     public int pending() {
-        return writer.size() - taken;
+        return out.size - taken;
     }
 
     /** Ends the current frame and returns the next chunk, which the caller must release. */
     public ByteBuf take() {
+        return take(format.splitsFrames() ? Math.min(pending(), CHUNK_BYTES) : pending());
+    }
+
+    /** As {@link #take()}, but never splits a frame. */
+    public ByteBuf takeAll() {
+        return take(pending());
+    }
+
+    private ByteBuf take(int length) {
         closeFrame();
-        int length = options.splitsFrames ? Math.min(pending(), CHUNK_BYTES) : pending();
-        ByteBuf chunk = options.allocator().buffer(length);
-        writer.copyTo(chunk, taken, length);
+        ByteBuf chunk = format.allocator().buffer(length).writeBytes(out.bytes, taken, length);
         taken += length;
         lastStart = NO_VALUE;
         if (pending() < CHUNK_BYTES) {
-            writer.dropFirst(taken);
-            taken = 0;
+            dropTaken();
         }
         return chunk;
+    }
+
+    /** Moves what is pending to index 0, and gives back the memory that a large value took. */
+    private void dropTaken() {
+        int kept = pending();
+        byte[] target = out.bytes.length > KEPT_CAPACITY && kept < KEPT_CAPACITY ? new byte[kept] : out.bytes;
+        System.arraycopy(out.bytes, taken, target, 0, kept);
+        out.bytes = target;
+        out.size = kept;
+        taken = 0;
     }
 }

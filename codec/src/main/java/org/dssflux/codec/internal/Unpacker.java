@@ -1,13 +1,18 @@
-package org.dssflux.codec.frame;
+package org.dssflux.codec.internal;
 
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
-import org.dssflux.codec.buffer.ArrayType;
-import org.dssflux.codec.buffer.DssCodec;
+import org.dssflux.codec.bridge.Bridge;
+import org.dssflux.codec.bridge.FrameFormat;
+import org.dssflux.codec.bridge.HeaderLayout;
+import org.dssflux.codec.bridge.PayloadReader;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.buffer.DssFormatException.Reason;
-import org.dssflux.codec.buffer.DssTypes;
-import org.dssflux.codec.buffer.PayloadReader;
+import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.FrameHeader;
+import org.dssflux.codec.frame.FrameOptions;
+import org.dssflux.codec.frame.FrameType;
+import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -30,8 +35,9 @@ public final class Unpacker<T> {
     private static final int LONG_VALUE_BYTES = 512;
 
     private final Topic<T> topic;
-    private final FrameOptions options;
-    private final PayloadReader<?> payload;
+    private final FrameFormat format;
+    private final int maxFrameBytes;
+    private final PayloadReader payload;
     private final ByteBuffer header;
     private State state = State.HEADER;
 
@@ -44,24 +50,17 @@ public final class Unpacker<T> {
     /** Creates a machine at the start of a stream. */
     public Unpacker(Topic<T> topic, FrameOptions options) {
         this.topic = topic;
-        this.options = options;
-        DssCodec<?> codec = topic.codec == null ? DssTypes.REST : topic.codec;
-        this.payload = topic.sliced
-                ? PayloadReader.ofSlices((ArrayType<?>) codec, topic.mode(), options.maxDepth)
-                : new PayloadReader<>(codec, topic.mode(), options.maxDepth, options.maxDecodedBytes());
-        this.header = ByteBuffer.allocate(options.framing.headerBytes);
-        if (options.framing == Framing.NONE) {
-            payload.beginUnframed(options.maxFrameBytes);
+        this.format = Bridge.format(topic, options);
+        this.maxFrameBytes = options.maxFrameBytes();
+        this.payload = format.payloads().newReader(format.sliced(), options.maxDepth(), options.maxDecodedBytes());
+        this.header = ByteBuffer.allocate(format.headerBytes());
+        if (format.headerBytes() == 0) {
+            payload.beginUnframed(maxFrameBytes);
             state = State.PAYLOAD;
         }
     }
 
-    /**
-     * Returns the next value, or null once {@code input} is used up and more bytes are needed. It borrows the
-     * buffer and moves its reader index. Call it again with the same buffer until it gives null.
-     *
-     * @throws DssFormatException if the bytes are bad
-     */
+    /** Feeds and polls until there is a value, or {@code input} is used up. */
     public @Nullable T next(ByteBuf input) {
         T value = decode();
         while (value == null && input.isReadable() && decodedWanted() == 0) {
@@ -133,7 +132,7 @@ public final class Unpacker<T> {
     }
 
     private DssFormatException withCure(DssFormatException fault) {
-        String cure = fault.reason() == Reason.LIMIT ? topic.cureForSize() : "";
+        String cure = fault.reason() == Reason.LIMIT ? format.cureForSize() : "";
         return cure.isEmpty() ? fault : new DssFormatException(fault.reason(), fault.offset(), fault.detail() + cure);
     }
 
@@ -204,10 +203,10 @@ public final class Unpacker<T> {
         if (header.hasRemaining()) {
             return;
         }
-        boolean oob = options.framing == Framing.OOB;
-        boolean wanted = !oob || isWanted(FrameHeader.typeOf(header, frameStart), header.getInt(FrameHeader.TAG_AT));
-        int lengthAt = oob ? FrameHeader.LENGTH_AT : 0;
-        int length = FrameHeader.lengthOf(header.getInt(lengthAt), options.maxFrameBytes, frameStart + lengthAt);
+        boolean oob = format.headerBytes() == FrameHeader.BYTES;
+        boolean wanted = !oob || isWanted(Headers.typeOf(header, frameStart), header.getInt(HeaderLayout.TAG_AT));
+        int lengthAt = oob ? HeaderLayout.LENGTH_AT : 0;
+        int length = Headers.lengthOf(header.getInt(lengthAt), maxFrameBytes, frameStart + lengthAt);
         frameEnd = frameStart + header.capacity() + length;
         state = wanted ? State.PAYLOAD : State.SKIPPING;
         if (wanted) {
@@ -219,7 +218,7 @@ public final class Unpacker<T> {
         if (topic.isAnyTag() || (tag == topic.tag() && (type == FrameType.USER || type == FrameType.PING))) {
             return true;
         }
-        if (options.skipsOtherFrames) {
+        if (format.skipsOtherFrames()) {
             return false;
         }
         throw new DssFormatException(
@@ -231,12 +230,12 @@ public final class Unpacker<T> {
 
     @SuppressWarnings("unchecked") // A topic without a codec is a Topic<Frame>.
     private T typed(Object value) {
-        if (topic.codec != null) {
+        if (!format.ofFrames()) {
             return (T) value;
         }
         return (T)
-                (options.framing == Framing.OOB
-                        ? new Frame(FrameHeader.parse(header.array(), options.nameOrder, frameStart), (Bytes) value)
+                (format.headerBytes() == FrameHeader.BYTES
+                        ? new Frame(Headers.parse(header.array(), format.nameOrder(), frameStart), (Bytes) value)
                         : Frame.of(topic.isAnyTag() ? 0 : topic.tag(), (Bytes) value));
     }
 }

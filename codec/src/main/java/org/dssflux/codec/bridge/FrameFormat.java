@@ -1,0 +1,26 @@
+package org.dssflux.codec.bridge;
+
+import io.netty.buffer.ByteBufAllocator;
+import java.nio.ByteOrder;
+import org.dssflux.codec.value.ProcessName;
+
+/**
+ * The settings of a topic and its frame options that have no public getter.
+ *
+ * @param ofFrames whether the values are undecoded frames, of whose payloads {@code payloads} gives the bytes
+ * @param headerBytes the size of a frame's header, which is 0 without framing
+ * @param cureForSize what to add to the message of a size limit
+ */
+public record FrameFormat(
+        PayloadCodec payloads,
+        boolean ofFrames,
+        boolean onePerFrame,
+        boolean sliced,
+        String cureForSize,
+        int headerBytes,
+        ByteOrder nameOrder,
+        ProcessName origin,
+        ProcessName destination,
+        boolean skipsOtherFrames,
+        boolean splitsFrames,
+        ByteBufAllocator allocator) {}
