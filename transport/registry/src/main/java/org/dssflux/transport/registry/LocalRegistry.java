@@ -5,17 +5,21 @@ import static org.dssflux.transport.registry.model.Subscription.Action.PRE_EXIST
 import static org.dssflux.transport.registry.model.Subscription.Action.VALUE_CHG_FRM;
 import static org.dssflux.transport.registry.model.Subscription.Action.VALUE_CHG_TO;
 
-import java.util.Comparator;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.transport.orte.guard.Guard;
+import org.dssflux.transport.registry.engine.DumpLine;
 import org.dssflux.transport.registry.engine.Engine;
+import org.dssflux.transport.registry.engine.Holdings;
 import org.dssflux.transport.registry.engine.Member;
+import org.dssflux.transport.registry.engine.Outlet;
 import org.dssflux.transport.registry.engine.Recipient;
 import org.dssflux.transport.registry.engine.Session;
 import org.dssflux.transport.registry.model.Arrival;
@@ -29,6 +33,9 @@ import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Snapshot;
 import org.dssflux.transport.registry.model.Subscription;
+import org.dssflux.transport.registry.wire.Part;
+import org.dssflux.transport.registry.wire.Parts;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscriber;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -39,26 +46,35 @@ import reactor.core.scheduler.Scheduler;
 
 /** A session on an engine in this process. The server has one for each of its clients. */
 final class LocalRegistry implements Registry {
-    private record Inbox(Mailbox<Notification> mailbox, Recipient recipient, AtomicBoolean taken) {}
+    /** A large read waits for room no longer than this, since those before it may have stalled. */
+    private static final Duration LONGEST_WAIT = Duration.ofSeconds(3);
+
+    private static final Duration RECHECK = Duration.ofMillis(50);
+
+    private record Inbox(Mailbox<Part> mailbox, Recipient recipient, AtomicBoolean taken) {}
 
     private final Engine engine;
     private final Session session;
-    private final Backlog backlog;
-    private final Executor delivery;
+    private final long maxBacklog;
+    private final Pace pace;
     private final Scheduler timer;
     private volatile Inbox inbox;
 
-    LocalRegistry(Engine engine, Session session, Backlog backlog, Executor delivery, Scheduler timer) {
+    LocalRegistry(Engine engine, Session session, long maxBacklog, Pace pace, Scheduler timer) {
         this.engine = engine;
         this.session = session;
-        this.backlog = backlog;
-        this.delivery = delivery;
+        this.maxBacklog = maxBacklog;
+        this.pace = pace;
         this.timer = timer;
         this.inbox = newInbox();
     }
 
+    private <T> Mailbox<T> mailbox(Pace delivery) {
+        return new Mailbox<>(engine.holdings(), maxBacklog, delivery);
+    }
+
     private Inbox newInbox() {
-        Mailbox<Notification> mailbox = new Mailbox<>(backlog, delivery);
+        Mailbox<Part> mailbox = mailbox(pace);
         return new Inbox(mailbox, new Recipient(session, Recipient.Kind.MAILBOX, mailbox), new AtomicBoolean());
     }
 
@@ -74,26 +90,73 @@ final class LocalRegistry implements Registry {
         return Guard.of(Mono.fromSupplier(() -> engine.get(session, selector, required)));
     }
 
+    Flux<Part> getParts(Selector selector, List<KeyValue> conditions) {
+        return whenRoom(
+                () -> engine.findsMany(session, selector),
+                result(reader -> engine.get(session, selector, conditions, reader)));
+    }
+
     @Override
     public Mono<Change> await(Selector selector) {
         Subscription writes =
                 Subscription.of(selector).withActions(PRE_EXISTING, ADD_ENTRY, VALUE_CHG_TO, VALUE_CHG_FRM);
-        Comparator<Change> byAge =
-                Comparator.comparingLong(change -> change.entry().revision());
-        return Guard.of(stream(Recipient.Kind.WAITER, List.of(Command.subscribe(writes)))
-                .<Change>handle((message, found) ->
-                        message.changes().stream().max(byAge).ifPresent(found::next))
-                .next());
+        return Guard.of(Parts.toNewest(stream(Recipient.Kind.WAITER, List.of(Command.subscribe(writes)))));
+    }
+
+    @Override
+    public Flux<Change> watch(Selector selector) {
+        return Guard.of(Parts.toChanges(subscribeParts(List.of(Watches.fromSnapshot(selector)))));
+    }
+
+    @Override
+    public Flux<Change> watch(Selector selector, long afterRevision) {
+        return Guard.of(Parts.toChanges(subscribeParts(List.of(Watches.after(selector, afterRevision)))));
     }
 
     @Override
     public Flux<Notification> subscribe(Command... commands) {
-        return Guard.of(stream(Recipient.Kind.STREAM, List.of(commands)));
+        return Guard.of(Parts.toMessages(subscribeParts(List.of(commands))));
     }
 
-    private Flux<Notification> stream(Recipient.Kind kind, List<Command> steps) {
+    Flux<Part> subscribeParts(List<Command> steps) {
+        return whenRoom(() -> startsWithMany(steps), stream(Recipient.Kind.STREAM, steps));
+    }
+
+    private boolean startsWithMany(List<Command> steps) {
+        return steps.stream()
+                .flatMap(step -> step instanceof Command.Subscribe subscribe
+                        ? subscribe.subscriptions().stream()
+                        : Stream.empty())
+                .filter(subscription -> subscription.actions().contains(PRE_EXISTING))
+                .flatMap(subscription -> subscription.selectors().stream())
+                .anyMatch(selector -> engine.findsMany(session, selector));
+    }
+
+    /**
+     * Holds a client's large read back while earlier ones keep many old versions alive. They then finish, where one
+     * more version could have had them turned away. A request in this process never waits.
+     */
+    private <T> Flux<T> whenRoom(BooleanSupplier isLarge, Flux<T> read) {
+        Holdings holdings = engine.holdings();
+        return Flux.defer(() -> pace == Pace.IN_TURNS && holdings.isCrowded() && isLarge.getAsBoolean()
+                ? Flux.interval(RECHECK, timer)
+                        .take(LONGEST_WAIT.dividedBy(RECHECK), false)
+                        .takeWhile(tick -> holdings.isCrowded())
+                        .thenMany(read)
+                : read);
+    }
+
+    /** Returns a result that is there when the request has run. In this process it comes on the caller's thread. */
+    private <T> Flux<T> result(Consumer<Outlet<T>> request) {
         return Flux.from(subscriber -> {
-            Mailbox<Notification> mailbox = new Mailbox<>(backlog, delivery);
+            Mailbox<T> mailbox = mailbox(pace == Pace.APART ? Pace.INLINE : pace);
+            start(mailbox, subscriber, () -> request.accept(mailbox), () -> {});
+        });
+    }
+
+    private Flux<Part> stream(Recipient.Kind kind, List<Command> steps) {
+        return Flux.from(subscriber -> {
+            Mailbox<Part> mailbox = mailbox(pace);
             Recipient recipient = new Recipient(session, kind, mailbox);
             start(mailbox, subscriber, () -> engine.execute(recipient, steps), () -> engine.cancel(recipient));
         });
@@ -101,7 +164,11 @@ final class LocalRegistry implements Registry {
 
     @Override
     public Flux<Notification> notifications() {
-        return Guard.of(Flux.<Notification>from(subscriber -> {
+        return Guard.of(Parts.toMessages(notificationParts()));
+    }
+
+    Flux<Part> notificationParts() {
+        return Flux.from(subscriber -> {
             Inbox current = inbox;
             if (current.taken().getAndSet(true)) {
                 Operators.error(
@@ -114,13 +181,13 @@ final class LocalRegistry implements Registry {
                 inbox = newInbox();
                 engine.cancel(current.recipient());
             });
-        }));
+        });
     }
 
     @Override
     public Flux<Arrival> join(Barrier barrier) {
         return Guard.of(Flux.<Arrival>from(subscriber -> {
-            Mailbox<Arrival> mailbox = new Mailbox<>(backlog, delivery);
+            Mailbox<Arrival> mailbox = mailbox(pace);
             Member member = new Member(session, barrier, mailbox);
             Disposable.Swap deadline = Disposables.swap();
             Runnable arrive = () -> {
@@ -151,19 +218,23 @@ final class LocalRegistry implements Registry {
 
     @Override
     public Flux<String> index() {
-        return Guard.of(Flux.defer(() -> Flux.fromIterable(engine.index(session, null))));
+        return names(null);
     }
 
     @Override
     public Flux<String> index(String segment) {
-        Objects.requireNonNull(segment, "segment");
-        return Guard.of(Flux.defer(() -> Flux.fromIterable(engine.index(session, segment))));
+        return names(Objects.requireNonNull(segment, "segment"));
+    }
+
+    private Flux<String> names(@Nullable String segment) {
+        return Guard.of(whenRoom(() -> segment != null, result(reader -> engine.index(session, segment, reader))));
     }
 
     @Override
     public Flux<String> dump(Dump dump) {
+        Flux<DumpLine> lines = result(reader -> engine.dump(session, dump, reader));
         return Guard.of(
-                Flux.defer(() -> Flux.fromIterable(engine.dump(session, dump))).concatMapIterable(Supplier::get));
+                whenRoom(() -> dump.subject() != Dump.Subject.SIZE, lines).map(DumpLine::text));
     }
 
     @Override

@@ -2,38 +2,53 @@ package org.dssflux.transport.registry;
 
 import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.dssflux.transport.registry.engine.Holdings;
 import org.dssflux.transport.registry.engine.Outlet;
+import org.dssflux.transport.registry.engine.Parcel;
+import org.dssflux.transport.registry.engine.Walk;
 import org.dssflux.transport.registry.model.RegistryException;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscriber;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.Operators;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * The bounded queue from the engine to one subscriber. Signals take note under the monitor; one drain loop at a
- * time passes them on outside it.
+ * time walks the parcels under it, a step at a time, and passes the values on outside it.
  */
 final class Mailbox<T> implements Outlet<T>, Subscription {
 
-    private final Backlog backlog;
-    private final Executor delivery;
+    /** The steps that a writer's thread takes for each of the many readers that it may wake. */
+    private static final int SHORT_TURN = 32;
+
+    private static final int TURN = 4096;
+
+    private final Holdings holdings;
+    private final long maxBacklog;
+    private final Pace pace;
     private final AtomicInteger work = new AtomicInteger();
-    private final Queue<Item<T>> queue = new ArrayDeque<>();
+    private final Queue<Parcel<T>> queue = new ArrayDeque<>(2);
 
     private @Nullable Subscriber<? super T> subscriber;
     private Runnable onEnd = () -> {};
-    private long weight;
+    /** The walk through the first parcel. It runs one value ahead, so that the end needs no demand. */
+    private @Nullable Walk<T> walk;
+
+    private @Nullable T next;
+    private long backlog;
     private long demand;
     private boolean complete;
     private @Nullable RegistryException failure;
     private boolean ended;
 
-    Mailbox(Backlog backlog, Executor delivery) {
-        this.backlog = backlog;
-        this.delivery = delivery;
+    Mailbox(Holdings holdings, long maxBacklog, Pace pace) {
+        this.holdings = holdings;
+        this.maxBacklog = maxBacklog;
+        this.pace = pace;
     }
 
     /** Attaches the one subscriber. {@code cleanUp} runs once: on cancel, or just before the last signal. */
@@ -45,22 +60,36 @@ final class Mailbox<T> implements Outlet<T>, Subscription {
         synchronized (this) {
             subscriber = actual;
         }
-        flush();
+        wake(TURN);
     }
 
-    /** The item next in line and the new one do not count, so that no snapshot is too large to be delivered. */
+    /** The parcel next in line and the new one do not count, so that no message is too large for the backlog. */
     @Override
-    public synchronized boolean offer(Item<T> item) {
+    public synchronized boolean offer(Parcel<T> parcel) {
         if (ended) {
             return true;
         }
-        Item<T> head = queue.peek();
-        if (head != null && weight - head.weight() > backlog.allowance()) {
+        Parcel<T> head = queue.peek();
+        if (failure != null || (head != null && backlog - head.backlog() > maxBacklog)) {
             return false;
         }
-        queue.add(item);
-        weigh(weight + item.weight());
+        holdings.hold(this, parcel);
+        queue.add(parcel);
+        backlog += parcel.backlog();
         return true;
+    }
+
+    @Override
+    public synchronized long burden() {
+        return queue.stream().mapToLong(Parcel::burden).sum();
+    }
+
+    @Override
+    public synchronized void evict(RegistryException cause) {
+        if (!queue.isEmpty()) {
+            clear();
+            fail(cause);
+        }
     }
 
     @Override
@@ -84,7 +113,7 @@ final class Mailbox<T> implements Outlet<T>, Subscription {
             synchronized (this) {
                 demand = Operators.addCap(demand, n);
             }
-            flush();
+            wake(TURN);
         }
     }
 
@@ -95,48 +124,70 @@ final class Mailbox<T> implements Outlet<T>, Subscription {
 
     @Override
     public void flush() {
+        wake(SHORT_TURN);
+    }
+
+    private void wake(int steps) {
         if (hasNews() && work.getAndIncrement() == 0) {
-            try {
-                delivery.execute(this::drain);
-            } catch (RejectedExecutionException overloaded) {
-                drain();
+            if (pace != Pace.APART || !drainsOn(Schedulers.boundedElastic())) {
+                drain(steps);
             }
         }
     }
 
-    private synchronized boolean hasNews() {
-        return subscriber != null && !ended && (failure != null || (queue.isEmpty() ? complete : demand > 0));
+    private boolean drainsOn(Scheduler scheduler) {
+        try {
+            scheduler.schedule(() -> drain(TURN));
+            return true;
+        } catch (RejectedExecutionException overloaded) {
+            return false;
+        }
     }
 
-    private void drain() {
+    private synchronized boolean hasNews() {
+        return subscriber != null && !ended && (failure != null || canGoOn() || (complete && queue.isEmpty()));
+    }
+
+    private boolean canGoOn() {
+        return next != null ? demand > 0 : !queue.isEmpty() && (walk == null || walk.isReady());
+    }
+
+    private void drain(int steps) {
+        int left = steps;
         int seen = 1;
         do {
-            while (signal()) {
-                // Each turn has passed one item on.
+            while (advance()) {
+                if (pace == Pace.IN_TURNS && --left == 0 && drainsOn(Schedulers.parallel())) {
+                    return;
+                }
             }
             seen = work.addAndGet(-seen);
         } while (seen != 0);
     }
 
-    /** Sends the next signal if one is due, and tells whether more may follow. */
-    private boolean signal() {
+    /** Takes a step or sends a signal if one is due, and tells whether more may follow. */
+    private boolean advance() {
         Subscriber<? super T> actual;
-        Item<T> item;
+        T value = null;
         RegistryException cause;
         synchronized (this) {
             actual = subscriber;
             if (actual == null || !hasNews()) {
                 return false;
             }
-            item = demand > 0 ? queue.poll() : null;
-            cause = failure;
-            if (item != null) {
+            if (canGoOn()) {
+                if (next == null) {
+                    step();
+                    return true;
+                }
+                value = next;
+                next = null;
                 demand -= demand == Long.MAX_VALUE ? 0 : 1;
-                weigh(weight - item.weight());
             }
+            cause = failure;
         }
-        if (item != null) {
-            actual.onNext(item.value());
+        if (value != null) {
+            actual.onNext(value);
             return true;
         }
         if (end()) {
@@ -147,6 +198,22 @@ final class Mailbox<T> implements Outlet<T>, Subscription {
             }
         }
         return false;
+    }
+
+    private void step() {
+        if (walk == null) {
+            walk = queue.element().walk();
+        }
+        if (!walk.step(value -> next = value)) {
+            dropFirst();
+        }
+    }
+
+    private void dropFirst() {
+        Parcel<T> parcel = queue.remove();
+        walk = null;
+        backlog -= parcel.backlog();
+        holdings.release(this, parcel);
     }
 
     private boolean end() {
@@ -164,12 +231,9 @@ final class Mailbox<T> implements Outlet<T>, Subscription {
     }
 
     private void clear() {
-        queue.clear();
-        weigh(0);
-    }
-
-    private void weigh(long now) {
-        backlog.changed(weight, now);
-        weight = now;
+        next = null;
+        while (!queue.isEmpty()) {
+            dropFirst();
+        }
     }
 }

@@ -1,11 +1,5 @@
 package org.dssflux.transport.registry;
 
-import static org.dssflux.transport.registry.model.Subscription.Action.ADD_ENTRY;
-import static org.dssflux.transport.registry.model.Subscription.Action.DEL_ENTRY;
-import static org.dssflux.transport.registry.model.Subscription.Action.PRE_EXISTING;
-import static org.dssflux.transport.registry.model.Subscription.Action.VALUE_CHG_FRM;
-import static org.dssflux.transport.registry.model.Subscription.Action.VALUE_CHG_TO;
-
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +18,6 @@ import org.dssflux.transport.registry.model.RegistryException;
 import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Snapshot;
-import org.dssflux.transport.registry.model.Subscription;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -38,7 +31,7 @@ import reactor.core.publisher.Mono;
  *
  * <p>Each change to an entry has the next revision. Each run of a registry starts them at a random number below 2^52,
  * so one from an earlier run is refused. Replies and notifications travel apart, and their revisions put them in order.
- * A stream whose subscriber falls too far behind ends with {@link Reason#OVERFLOW};
+ * A stream or a large result whose subscriber falls too far behind ends with {@link Reason#OVERFLOW};
  * what it delivered until then has no gap.
  */
 public interface Registry extends AutoCloseable {
@@ -93,9 +86,7 @@ public interface Registry extends AutoCloseable {
      * Cancelling unsubscribes.
      */
     default Flux<Change> watch(Selector selector) {
-        Subscription all =
-                Subscription.of(selector).withActions(PRE_EXISTING, ADD_ENTRY, VALUE_CHG_TO, VALUE_CHG_FRM, DEL_ENTRY);
-        return Guard.of(subscribe(Command.subscribe(all)).concatMapIterable(Notification::changes, 1));
+        return Guard.of(subscribe(Watches.fromSnapshot(selector)).concatMapIterable(Notification::changes, 1));
     }
 
     /**
@@ -104,8 +95,7 @@ public interface Registry extends AutoCloseable {
      * no longer kept, or the revision is an earlier run's. Cancelling unsubscribes.
      */
     default Flux<Change> watch(Selector selector, long afterRevision) {
-        return Guard.of(subscribe(Command.subscribe(Subscription.of(selector).withAfter(afterRevision)))
-                .concatMapIterable(Notification::changes, 1));
+        return Guard.of(subscribe(Watches.after(selector, afterRevision)).concatMapIterable(Notification::changes, 1));
     }
 
     /**

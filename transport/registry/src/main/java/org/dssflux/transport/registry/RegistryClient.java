@@ -3,6 +3,7 @@ package org.dssflux.transport.registry;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.codec.value.Nothing;
 import org.dssflux.transport.CallTopic;
@@ -38,6 +39,12 @@ import reactor.core.scheduler.Schedulers;
  * <p>Results arrive on the connection's event loop, where a subscriber must not block.
  */
 public final class RegistryClient implements Registry {
+    /**
+     * The deadline of a call that ends by itself. Having one makes it a request, which open streams never hold up.
+     * It is never meant to pass: outages are the session's affair, and the pace of reading is the caller's.
+     */
+    private static final Duration NO_HURRY = Duration.ofDays(365);
+
     private final Peer peer;
 
     private RegistryClient(Peer peer) {
@@ -61,54 +68,72 @@ public final class RegistryClient implements Registry {
 
     @Override
     public Mono<Long> execute(Command... commands) {
-        return Guard.of(call(Calls.EXECUTE, List.of(commands)).single());
+        return Guard.of(request(Calls.EXECUTE, List.of(commands)).single());
     }
 
     @Override
     public Mono<Snapshot> get(Selector selector, KeyValue... conditions) {
-        return Guard.of(Parts.toSnapshot(call(Calls.GET, new Requests.Get(selector, List.of(conditions)))));
+        return Guard.of(Parts.toSnapshot(request(Calls.GET, new Requests.Get(selector, List.of(conditions)))));
     }
 
     @Override
     public Mono<Change> await(Selector selector) {
-        return Guard.of(Parts.toChange(call(Calls.AWAIT, selector)));
+        return Guard.of(Parts.toChange(stream(Calls.AWAIT, selector)));
+    }
+
+    @Override
+    public Flux<Change> watch(Selector selector) {
+        return Guard.of(Parts.toChanges(stream(Calls.SUBSCRIBE, List.of(Watches.fromSnapshot(selector)))));
+    }
+
+    @Override
+    public Flux<Change> watch(Selector selector, long afterRevision) {
+        return Guard.of(Parts.toChanges(stream(Calls.SUBSCRIBE, List.of(Watches.after(selector, afterRevision)))));
     }
 
     @Override
     public Flux<Notification> subscribe(Command... commands) {
-        return Guard.of(Parts.toMessages(call(Calls.SUBSCRIBE, List.of(commands))));
+        return Guard.of(Parts.toMessages(stream(Calls.SUBSCRIBE, List.of(commands))));
     }
 
     @Override
     public Flux<Notification> notifications() {
-        return Guard.of(Parts.toMessages(call(Calls.NOTIFICATIONS, Nothing.NOTHING)));
+        return Guard.of(Parts.toMessages(stream(Calls.NOTIFICATIONS, Nothing.NOTHING)));
     }
 
     @Override
     public Flux<Arrival> join(Barrier barrier) {
-        return Guard.of(call(Calls.JOIN, barrier));
+        return Guard.of(stream(Calls.JOIN, barrier));
     }
 
     @Override
     public Flux<String> index() {
-        return Guard.of(call(Calls.INDEX, Optional.empty()));
+        return Guard.of(request(Calls.INDEX, Optional.empty()));
     }
 
     @Override
     public Flux<String> index(String segment) {
-        return Guard.of(call(Calls.INDEX, Optional.of(segment)));
+        return Guard.of(request(Calls.INDEX, Optional.of(segment)));
     }
 
     @Override
     public Flux<String> dump(Dump dump) {
-        return Guard.of(call(Calls.DUMP, dump));
+        return Guard.of(request(Calls.DUMP, dump));
     }
 
-    private <Q, R> Flux<R> call(CallTopic<Q, R> call, Q request) {
+    private <Q, R> Flux<R> request(CallTopic<Q, R> call, Q request) {
+        return replies(() -> peer.requestStream(call, request, NO_HURRY));
+    }
+
+    private <Q, R> Flux<R> stream(CallTopic<Q, R> call, Q request) {
+        return replies(() -> peer.requestStream(call, request));
+    }
+
+    private <R> Flux<R> replies(Supplier<Flux<R>> call) {
         if (peer.isPlain()) {
             return Flux.error(this::noRegistry);
         }
-        return peer.requestStream(call, request)
+        return call.get()
                 .onErrorMap(
                         StreamException.class,
                         failure -> failure.reason() == StreamException.Reason.UNKNOWN_TOPIC

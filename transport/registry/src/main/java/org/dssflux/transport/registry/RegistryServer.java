@@ -3,7 +3,6 @@ package org.dssflux.transport.registry;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
-import org.dssflux.codec.value.KeyValue;
 import org.dssflux.transport.CallTopic;
 import org.dssflux.transport.oob.OobServer;
 import org.dssflux.transport.oob.Peer;
@@ -23,7 +22,7 @@ import reactor.core.publisher.Flux;
  */
 public final class RegistryServer {
     private final RegistryStore store;
-    private final Map<Peer, Registry> sessions = new ConcurrentHashMap<>();
+    private final Map<Peer, LocalRegistry> sessions = new ConcurrentHashMap<>();
 
     private RegistryServer(RegistryStore store) {
         this.store = store;
@@ -40,20 +39,13 @@ public final class RegistryServer {
     private OobServer.Builder addTo(OobServer.Builder builder) {
         OobServer.Builder server = builder;
         server = on(server, Calls.EXECUTE, (session, steps) -> session.execute(steps.toArray(Command[]::new)));
-        server = on(
-                server,
-                Calls.GET,
-                (session, get) -> session.get(get.selector(), get.conditions().toArray(KeyValue[]::new))
-                        .flatMapMany(Parts::of));
+        server = on(server, Calls.GET, (session, get) -> session.getParts(get.selector(), get.conditions()));
         server = on(
                 server,
                 Calls.AWAIT,
                 (session, selector) -> session.await(selector).flatMapMany(Parts::of));
-        server = on(
-                server,
-                Calls.SUBSCRIBE,
-                (session, steps) -> Parts.of(session.subscribe(steps.toArray(Command[]::new))));
-        server = on(server, Calls.NOTIFICATIONS, (session, nothing) -> Parts.of(session.notifications()));
+        server = on(server, Calls.SUBSCRIBE, LocalRegistry::subscribeParts);
+        server = on(server, Calls.NOTIFICATIONS, (session, nothing) -> session.notificationParts());
         server = on(server, Calls.JOIN, Registry::join);
         server = on(
                 server,
@@ -63,21 +55,21 @@ public final class RegistryServer {
     }
 
     private <Q, R> OobServer.Builder on(
-            OobServer.Builder server, CallTopic<Q, R> call, BiFunction<Registry, Q, Publisher<R>> handler) {
+            OobServer.Builder server, CallTopic<Q, R> call, BiFunction<LocalRegistry, Q, Publisher<R>> handler) {
         return server.onRequestStream(
                 call,
                 (peer, request) -> Flux.from(handler.apply(sessionOf(peer), request))
                         .onErrorMap(RegistryException.class, Calls::toWire));
     }
 
-    private Registry sessionOf(Peer peer) {
-        Registry known = sessions.get(peer);
+    private LocalRegistry sessionOf(Peer peer) {
+        LocalRegistry known = sessions.get(peer);
         if (known != null) {
             return known;
         }
         // The transport never blocks, so notifications can reach it on the writer's thread.
-        Registry opened = store.open(peer.name(), Runnable::run);
-        Registry rival = sessions.putIfAbsent(peer, opened);
+        LocalRegistry opened = store.open(peer.name(), Pace.IN_TURNS);
+        LocalRegistry rival = sessions.putIfAbsent(peer, opened);
         if (rival != null) {
             opened.close();
             return rival;

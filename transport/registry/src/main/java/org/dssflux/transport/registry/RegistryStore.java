@@ -1,6 +1,5 @@
 package org.dssflux.transport.registry;
 
-import java.util.concurrent.Executor;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.registry.engine.Engine;
 import org.dssflux.transport.registry.model.RegistryLimits;
@@ -16,12 +15,12 @@ import reactor.core.scheduler.Schedulers;
  */
 public final class RegistryStore {
     private final Engine engine;
-    private final Backlog backlog;
+    private final long maxBacklog;
     private final Scheduler timer;
 
     private RegistryStore(RegistryLimits limits, Scheduler timer) {
         this.engine = new Engine(limits);
-        this.backlog = new Backlog(limits);
+        this.maxBacklog = limits.maxQueuedBytes();
         this.timer = timer;
     }
 
@@ -35,26 +34,22 @@ public final class RegistryStore {
         return create(limits, Schedulers.parallel());
     }
 
-    /** Creates an empty registry whose barriers keep their deadlines on this scheduler. */
+    /** Creates an empty registry whose barriers and waiting reads keep their time on this scheduler. */
     public static RegistryStore create(RegistryLimits limits, Scheduler timer) {
         return new RegistryStore(limits, timer);
     }
 
     /** Starts a session for code in this process, which dumps call LOCAL. */
     public Registry open() {
-        return open(null, RegistryStore::deliverApart);
+        return open(null, Pace.APART);
     }
 
     /** Starts a session on behalf of a process, under the name that dumps and the cleanup of a process go by. */
     public Registry open(ProcessName process) {
-        return open(process, RegistryStore::deliverApart);
+        return open(process, Pace.APART);
     }
 
-    Registry open(@Nullable ProcessName process, Executor delivery) {
-        return new LocalRegistry(engine, engine.open(process), backlog, delivery, timer);
-    }
-
-    private static void deliverApart(Runnable delivery) {
-        Schedulers.boundedElastic().schedule(delivery);
+    LocalRegistry open(@Nullable ProcessName process, Pace pace) {
+        return new LocalRegistry(engine, engine.open(process), maxBacklog, pace, timer);
     }
 }

@@ -25,6 +25,7 @@ import org.dssflux.transport.registry.model.Command;
 import org.dssflux.transport.registry.model.Dump;
 import org.dssflux.transport.registry.model.Entry;
 import org.dssflux.transport.registry.model.RegistryException.Reason;
+import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.testkit.Direction;
 import org.dssflux.transport.testkit.PeerPair;
 import org.dssflux.transport.testkit.TestLink;
@@ -154,6 +155,27 @@ class RegistryReconnectTest {
                 PeerPair.inMemory(serving.limits(small), OobClient.create().limits(small))) {
             assertThat(RegistryClient.over(pair.toServer()).get(NODE).block())
                     .isEqualTo(inside.get(NODE).block());
+        }
+    }
+
+    @Test
+    void aRequestOutlastsAnOutageAndASlowReader() {
+        for (int i = 0; i < 5000; i++) {
+            inside.put(Selector.container("nodes", "node-with-a-long-name-" + i), KeyValue.of("n", i))
+                    .block();
+        }
+        try (PeerPair pair = PeerPair.inMemory(serving, OobClient.create())) {
+            RegistryClient client = RegistryClient.over(pair.toServer());
+            StalledReader<String> index = StalledReader.of(client.index("nodes"));
+            pair.advance(Duration.ofMinutes(30));
+            assertThat(index.finish()).hasSize(5001);
+
+            pair.link().takeDown();
+            CompletableFuture<Long> put = client.put(NODE, KeyValue.of("n", 1)).toFuture();
+            pair.advance(Duration.ofSeconds(20));
+            pair.link().restore();
+            pair.advance(Duration.ofSeconds(5));
+            assertThat(put.join()).isEqualTo(inside.entry(NODE, "n").block().revision());
         }
     }
 

@@ -11,9 +11,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.transport.registry.model.AddressMode;
+import org.dssflux.transport.registry.model.Barrier;
 import org.dssflux.transport.registry.model.Command;
 import org.dssflux.transport.registry.model.Container;
 import org.dssflux.transport.registry.model.Dump;
@@ -24,7 +26,10 @@ import org.dssflux.transport.registry.model.RegistryLimits;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Subscription;
 import org.dssflux.transport.registry.model.Trigger;
+import org.dssflux.transport.registry.wire.Part;
+import org.dssflux.transport.registry.wire.Parts;
 import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 
@@ -189,14 +194,93 @@ class RegistryStoreTest {
 
     @Test
     void manyStalledSubscribersShareABound() {
-        RegistryStore store = RegistryStore.create(RegistryLimits.defaults().withMaxStoredBytes(400_000));
+        RegistryStore store = RegistryStore.create(
+                RegistryLimits.defaults().withMaxStoredBytes(400_000).withMaxHistoryBytes(0));
         for (int i = 0; i < 50; i++) {
             store.open().execute(Command.subscribe(Subscription.of(NODE))).block();
         }
         Registry writer = store.open();
-        writer.put(NODE, KeyValue.of("text", "x".repeat(1000))).repeat(199).blockLast();
+        Mono<Long> put = writer.put(NODE, KeyValue.of("text", "x".repeat(1000)));
+        put.repeat(199).blockLast();
         assertThat(RegistryTestBase.dump(writer, Dump.Subject.SUBSCRIPTIONS).block())
-                .as("each is 200 kB behind, far below its own limit")
+                .as("all are behind by the same 200 kB")
+                .contains("Number of subscriptions: 50");
+        put.repeat(999).blockLast();
+        assertThat(RegistryTestBase.dump(writer, Dump.Subject.SUBSCRIPTIONS).block())
+                .as("each is 1.2 MB behind, far below its own limit")
                 .contains("Number of subscriptions: 0");
+    }
+
+    @Test
+    void aStalledDumpOrIndexShowsTheMomentOfItsRequest() {
+        Registry registry = RegistryStore.create().open();
+        registry.notifications().subscribe(message -> {}, ended -> {});
+        Map<StalledReader<String>, List<String>> stalled = new LinkedHashMap<>();
+        for (int i = 0; i < 600; i++) {
+            registry.execute(anyCommand())
+                    .onErrorComplete(RegistryException.class)
+                    .block();
+            registry.join(Barrier.of("b" + random.nextInt(3), 4, "m" + i)).subscribe();
+            Flux<String> read = random.nextInt(4) == 0
+                    ? registry.index("s").onErrorComplete()
+                    : registry.dump(Dump.of(Dump.Subject.ALL));
+            stalled.put(StalledReader.of(read), read.collectList().block());
+            if (stalled.size() > 20) {
+                StalledReader<String> any = List.copyOf(stalled.keySet()).get(random.nextInt(stalled.size()));
+                assertThat(any.finish()).isEqualTo(stalled.remove(any));
+            }
+        }
+    }
+
+    /** A selector for one container is answered under the lock, and one for many is read from a pinned version. */
+    @Test
+    void aLargeReadFindsWhatSmallOnesFindAtItsMoment() {
+        RegistryStore store = RegistryStore.create();
+        LocalRegistry registry = store.open(null, Pace.INLINE);
+        List<AddressMode> keyRules = List.of(
+                AddressMode.KEYS_AND,
+                AddressMode.KEYS_OR,
+                AddressMode.KEYS_XAND,
+                AddressMode.KEYS_XOR,
+                AddressMode.KEYS_NOT);
+        // The lowest free slot, by its definition.
+        List<List<String>> slots = new ArrayList<>();
+        Map<StalledReader<Part>, List<Container>> stalled = new LinkedHashMap<>();
+        for (int i = 0; i < 1000; i++) {
+            List<String> tokens = new ArrayList<>(new TreeSet<>(some("abcde", 1)));
+            tokens.add("n" + random.nextInt(8));
+            Selector container = Selector.container("s", tokens.toArray(String[]::new));
+            if (slots.contains(tokens) && random.nextBoolean()) {
+                registry.delete(container).block();
+                slots.set(slots.indexOf(tokens), null);
+            } else {
+                registry.put(container, KeyValue.of(some("uvw", 1).get(0), random.nextInt(2)))
+                        .block();
+                if (!slots.contains(tokens)) {
+                    slots.add(null);
+                    slots.set(slots.indexOf(null), tokens);
+                }
+            }
+            if (i % 5 == 0) {
+                AddressMode keyRule = keyRules.get(random.nextInt(keyRules.size()));
+                String[] keys = some("uvw", 0).toArray(String[]::new);
+                Selector query = anySelector().withKeys(keys).with(keyRule);
+                KeyValue[] conditions = random.nextBoolean() ? new KeyValue[0] : new KeyValue[] {KeyValue.of("u", 1)};
+                List<Container> expected = slots.stream()
+                        .filter(has -> has != null && matches(query, has))
+                        .map(has -> Selector.container("s", has.toArray(String[]::new))
+                                .withKeys(keys)
+                                .with(keyRule))
+                        .flatMap(one -> registry.get(one, conditions).block().containers().stream())
+                        .map(found -> new Container("s", found.tokens(), found.entries(), query.modes()))
+                        .toList();
+                assertThat(registry.get(query, conditions).block().containers()).isEqualTo(expected);
+                stalled.put(StalledReader.of(registry.getParts(query, List.of(conditions))), expected);
+            }
+        }
+        stalled.forEach((reader, expected) -> assertThat(Parts.toSnapshot(Flux.fromIterable(reader.finish()))
+                        .block()
+                        .containers())
+                .isEqualTo(expected));
     }
 }

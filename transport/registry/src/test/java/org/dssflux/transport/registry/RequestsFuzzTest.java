@@ -99,18 +99,10 @@ class RequestsFuzzTest {
         if (bytes == null) {
             return;
         }
-        List<Consumer<Registry>> requests = Stream.of(
+        List<Consumer<LocalRegistry>> requests = Stream.of(
                         read(Calls.EXECUTE, bytes, (session, steps) -> session.execute(steps.toArray(Command[]::new))),
-                        read(
-                                Calls.SUBSCRIBE,
-                                bytes,
-                                (session, steps) -> Parts.of(session.subscribe(steps.toArray(Command[]::new)))),
-                        read(
-                                Calls.GET,
-                                bytes,
-                                (session, get) -> session.get(
-                                                get.selector(), get.conditions().toArray(KeyValue[]::new))
-                                        .flatMapMany(Parts::of)),
+                        read(Calls.SUBSCRIBE, bytes, LocalRegistry::subscribeParts),
+                        read(Calls.GET, bytes, (session, get) -> session.getParts(get.selector(), get.conditions())),
                         read(
                                 Calls.AWAIT,
                                 bytes,
@@ -128,9 +120,9 @@ class RequestsFuzzTest {
             return;
         }
         RegistryStore store = RegistryStore.create(RegistryLimits.defaults().withMaxStoredBytes(QUOTA_BYTES));
-        try (Registry session = store.open(CALLER, Runnable::run)) {
+        try (LocalRegistry session = store.open(CALLER, Pace.INLINE)) {
             session.execute(FILL.toArray(Command[]::new)).block();
-            serve(Calls.NOTIFICATIONS, Parts.of(session.notifications()));
+            serve(Calls.NOTIFICATIONS, session.notificationParts());
             requests.forEach(request -> request.accept(session));
             session.dump(Dump.of(Dump.Subject.ALL)).blockLast();
         }
@@ -143,14 +135,14 @@ class RequestsFuzzTest {
         assertThatThrownBy(observer.put(HOST, TOO_LARGE)::block).hasMessageContaining("it has 0,");
     }
 
-    private <Q, R> List<Consumer<Registry>> read(
-            CallTopic<Q, R> call, byte[] bytes, BiFunction<Registry, Q, Publisher<R>> handler) {
+    private <Q, R> List<Consumer<LocalRegistry>> read(
+            CallTopic<Q, R> call, byte[] bytes, BiFunction<LocalRegistry, Q, Publisher<R>> handler) {
         List<Optional<Q>> requests =
                 decoded(call.request(), bytes, Integer.MAX_VALUE).collectList().block();
         assertThat(decoded(call.request(), bytes, 7).collectList().block()).isEqualTo(requests);
         return requests.stream()
                 .flatMap(Optional::stream)
-                .<Consumer<Registry>>map(request -> session -> serve(call, handler.apply(session, request)))
+                .<Consumer<LocalRegistry>>map(request -> session -> serve(call, handler.apply(session, request)))
                 .toList();
     }
 

@@ -1,9 +1,7 @@
 package org.dssflux.transport.registry.engine;
 
-import java.util.LinkedHashMap;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Map;
-import java.util.Objects;
 
 /**
  * The numbers (itags) of one segment's tokens and keys. A name that nothing uses keeps its number, as in
@@ -12,66 +10,83 @@ import java.util.Objects;
 final class Dictionary {
     private static final long UNUSED_ALLOWANCE = 32 * Weights.ITEM;
 
-    private static final class Word {
-        final long itag;
+    /** Its slot is its number. */
+    private static final class Word extends Slots.Item {
+        final String name;
         int uses;
 
-        Word(long itag) {
-            this.itag = itag;
+        Word(String name) {
+            this.name = name;
+        }
+
+        @Override
+        long weight() {
+            return Weights.ITEM + name.length();
         }
     }
 
-    private final Map<String, Word> words = new LinkedHashMap<>();
+    private final Map<String, Word> words = new HashMap<>();
+    private final Slots<Word> byItag;
     private long nextItag;
     private long weight;
     private long unusedWeight;
+
+    Dictionary(Timeline timeline) {
+        byItag = new Slots<>(timeline);
+    }
 
     /** Numbers a name that a request mentions, whether or not anything comes to hold it. */
     void mention(String name) {
         word(name);
     }
 
-    void retain(String name) {
-        if (word(name).uses++ == 0) {
-            unusedWeight -= weight(name);
+    /** Returns the name's number, which it keeps until it is released. */
+    long retain(String name) {
+        Word word = word(name);
+        if (word.uses++ == 0) {
+            unusedWeight -= word.weight();
         }
+        return word.slot;
     }
 
     void release(String name) {
-        if (--word(name).uses == 0) {
-            unusedWeight += weight(name);
+        Word word = word(name);
+        if (--word.uses == 0) {
+            unusedWeight += word.weight();
         }
     }
 
     /** Call this between operations, so that an overwritten key keeps its number. */
     void forgetUnused() {
         if (unusedWeight > weight - unusedWeight + UNUSED_ALLOWANCE) {
-            words.values().removeIf(word -> word.uses == 0);
+            for (Word word : byItag.list()) {
+                if (word.uses == 0) {
+                    words.remove(word.name);
+                    byItag.remove(word);
+                }
+            }
             weight -= unusedWeight;
             unusedWeight = 0;
         }
     }
 
-    long itag(String name) {
-        return Objects.requireNonNull(words.get(name)).itag;
+    long weight() {
+        return weight;
     }
 
-    List<String> names() {
-        return List.copyOf(words.keySet());
+    Walk<String> namesAt(Timeline.Pin pin) {
+        return byItag.treeAt(pin).walk().map(word -> word.name);
     }
 
     private Word word(String name) {
         Word word = words.get(name);
         if (word == null) {
-            word = new Word(nextItag++);
+            word = new Word(name);
             words.put(name, word);
-            weight += weight(name);
-            unusedWeight += weight(name);
+            byItag.add(word, nextItag++);
+            weight += word.weight();
+            unusedWeight += word.weight();
         }
         return word;
-    }
-
-    private static long weight(String name) {
-        return Weights.ITEM + name.length();
     }
 }

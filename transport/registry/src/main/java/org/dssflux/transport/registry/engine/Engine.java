@@ -6,17 +6,20 @@ import java.util.function.Supplier;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.registry.model.Command;
+import org.dssflux.transport.registry.model.Container;
 import org.dssflux.transport.registry.model.Dump;
 import org.dssflux.transport.registry.model.RegistryException;
 import org.dssflux.transport.registry.model.RegistryException.Reason;
 import org.dssflux.transport.registry.model.RegistryLimits;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Snapshot;
+import org.dssflux.transport.registry.wire.Part;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs requests one at a time, on the caller's thread. Refusals are thrown as {@link RegistryException}. Messages
- * are queued under the lock, which fixes their order, and flushed after it.
+ * are queued under the lock, which fixes their order, and flushed after it. Their content is produced later, as
+ * readers take it, and without the lock.
  */
 public final class Engine {
     private final Object lock = new Object();
@@ -32,11 +35,16 @@ public final class Engine {
     public Engine(RegistryLimits limits) {
         Quota bytes = new Quota("stored bytes", limits.maxStoredBytes());
         Quota waiters = new Quota("waiters", limits.maxWaiters());
-        store = new Store(bytes, new Journal(limits.maxHistoryBytes(), Journal.randomOrigin()));
+        store = new Store(bytes, limits.maxHistoryBytes(), Journal.randomOrigin());
         writes = new Writes(store);
         interests = new Interests(store, outbox, new Quota("subscriptions", limits.maxSubscriptions()), waiters);
         notifier = new Notifier(store, interests, outbox);
-        barriers = new Barriers(bytes, waiters, outbox);
+        barriers = new Barriers(store, waiters, outbox);
+    }
+
+    /** Returns the account of what readers hold. */
+    public Holdings holdings() {
+        return store.holdings;
     }
 
     /** Starts a session for a process, or with null for code inside the server. */
@@ -81,6 +89,7 @@ public final class Engine {
                 commands.forEach(command -> notifier.afterStep(apply(caller, command)));
             } catch (RegistryException refusal) {
                 if (caller.kind != Recipient.Kind.MAILBOX) {
+                    notifier.announce();
                     drop(caller);
                 }
                 throw refusal;
@@ -99,23 +108,67 @@ public final class Engine {
         change(() -> drop(recipient));
     }
 
-    /** Reads the containers that match and meet all conditions. */
+    /** Reads the containers that match and meet all conditions. Many are gathered outside the lock. */
     public Snapshot get(Session caller, Selector selector, List<KeyValue> conditions) {
-        return read(caller, () -> new Snapshot(store.journal.revision(), store.get(selector, conditions)));
+        long revision;
+        Parcel<Part> many;
+        synchronized (lock) {
+            checkOpen(caller);
+            revision = store.journal.revision();
+            List<Container> few = store.getIfFew(selector, conditions);
+            if (few != null) {
+                return new Snapshot(revision, few);
+            }
+            many = Excerpt.of(store, selector, conditions);
+            store.holdings.hold(many);
+            store.holdings.releaseRequest();
+        }
+        try {
+            return new Snapshot(revision, Excerpt.gather(many.walk()));
+        } finally {
+            store.holdings.release(many);
+        }
     }
 
-    /** Returns a segment's dictionary, or with null the names of the segments. */
-    public List<String> index(Session caller, @Nullable String segment) {
-        return read(
+    /** The same, for a reader who takes the result in parts. */
+    public void get(Session caller, Selector selector, List<KeyValue> conditions, Outlet<Part> reader) {
+        answer(
                 caller,
-                () -> segment == null
-                        ? store.segments.list().stream().map(each -> each.name).toList()
-                        : store.existing(segment).dictionary.names());
+                reader,
+                () -> Outbox.asMessage(store.journal.revision(), Excerpt.of(store, selector, conditions)));
     }
 
-    /** Returns a dump of this moment in parts, which are put into words only when asked, outside the lock. */
-    public List<Supplier<List<String>>> dump(Session caller, Dump dump) {
-        return read(caller, () -> new Dumper(store, interests, barriers, dump).run());
+    /** Tells whether reading what a selector finds takes more than a moment. */
+    public boolean findsMany(Session caller, Selector selector) {
+        return read(caller, () -> store.getIfFew(selector, List.of()) == null);
+    }
+
+    /** Gives a segment's dictionary, or with null the names of the segments. */
+    public void index(Session caller, @Nullable String segment, Outlet<String> reader) {
+        answer(caller, reader, () -> {
+            Segment one = segment == null ? null : store.existing(segment);
+            Timeline.Pin pin = (one == null ? store.timeline : one.timeline).pin();
+            return new Parcel<>(
+                    Weights.ITEM,
+                    List.of(pin),
+                    0,
+                    () -> one == null
+                            ? store.segments.treeAt(pin).walk().map(each -> each.name)
+                            : one.dictionary.namesAt(pin));
+        });
+    }
+
+    /** Gives a dump of this moment. */
+    public void dump(Session caller, Dump dump, Outlet<DumpLine> reader) {
+        answer(caller, reader, () -> new Dumper(store, interests, barriers, dump).run());
+    }
+
+    private <T> void answer(Session caller, Outlet<T> reader, Supplier<Parcel<T>> result) {
+        change(() -> {
+            checkOpen(caller);
+            reader.offer(result.get());
+            reader.complete();
+        });
     }
 
     /** Brings a member to its barrier. */
@@ -148,7 +201,15 @@ public final class Engine {
             writes.count(decrement.selector(), -1);
         } else if (command instanceof Command.Require require) {
             writes.require(require.selector(), require.revision());
-        } else if (command instanceof Command.CleanupProcess cleanup) {
+        } else {
+            notifier.announce();
+            return changeInterests(caller, command);
+        }
+        return List.of();
+    }
+
+    private List<LiveTrigger> changeInterests(Recipient caller, Command command) {
+        if (command instanceof Command.CleanupProcess cleanup) {
             cleanUp(cleanup.process());
         } else if (command instanceof Command.Subscribe subscribe) {
             return new Registration(store, interests, outbox, listening(caller)).run(subscribe);
@@ -205,6 +266,7 @@ public final class Engine {
                 } finally {
                     notifier.afterRequest();
                     outbox.send(store.journal.revision(), this::drop);
+                    store.holdings.settle(store.journal.held(), outbox);
                     touched = outbox.takeTouched();
                 }
             }

@@ -11,16 +11,22 @@ abstract sealed class Interest extends Slots.Item permits LiveSubscription, Live
     final List<Selector> selectors;
 
     final long weight;
-    final Slots<Requestor> requestors = new Slots<>();
+    final Slots<Requestor> requestors;
     boolean removed;
 
-    Interest(@Nullable String name, List<Selector> selectors, long otherWeight) {
+    Interest(@Nullable String name, List<Selector> selectors, long otherWeight, Timeline timeline) {
+        this.requestors = new Slots<>(timeline);
         this.name = name;
         this.selectors = selectors;
         this.weight = 4 * Weights.ITEM
                 + Names.size(name)
                 + selectors.stream().mapToLong(Weights::of).sum()
                 + otherWeight;
+    }
+
+    @Override
+    long weight() {
+        return weight;
     }
 
     /** Returns where a recipient lists its shares in this kind of interest. */

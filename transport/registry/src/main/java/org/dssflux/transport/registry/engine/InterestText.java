@@ -1,5 +1,7 @@
 package org.dssflux.transport.registry.engine;
 
+import static org.dssflux.transport.registry.engine.Dumper.lines;
+import static org.dssflux.transport.registry.engine.Dumper.numbered;
 import static org.dssflux.transport.registry.model.Subscription.Action.ADD_ENTRY;
 import static org.dssflux.transport.registry.model.Subscription.Action.DELETE_AFTER_TRIG;
 import static org.dssflux.transport.registry.model.Subscription.Action.DEL_ENTRY;
@@ -12,15 +14,18 @@ import static org.dssflux.transport.registry.model.Trigger.Action.CMP_LEVELS;
 import static org.dssflux.transport.registry.model.Trigger.Action.INCLUDE_TRIG_CNTRS;
 import static org.dssflux.transport.registry.model.Trigger.Action.ONE_SHOT;
 
+import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.dssflux.transport.registry.model.AddressMode;
+import org.dssflux.transport.registry.model.Entry;
 import org.dssflux.transport.registry.model.Selector;
 import org.dssflux.transport.registry.model.Subscription;
+import org.jspecify.annotations.Nullable;
 
 /** Subscriptions and triggers in the words of Open MPI 1.2's dumps. */
 final class InterestText {
@@ -37,99 +42,138 @@ final class InterestText {
             AddressMode.KEYS_XAND,
             AddressMode.KEYS_XOR);
 
-    private final Store store;
+    private final Timeline.Pin pin;
     private final UnaryOperator<String> escape;
-    private final Consumer<String> out;
 
-    InterestText(Store store, UnaryOperator<String> escape, Consumer<String> out) {
-        this.store = store;
+    InterestText(Timeline.Pin pin, UnaryOperator<String> escape) {
+        this.pin = pin;
         this.escape = escape;
-        this.out = out;
     }
 
-    void subscription(LiveSubscription subscription) {
-        String name = subscription.name == null ? "UNNAMED" : "name " + escape.apply(subscription.name);
-        out.accept("\nSubscription " + subscription.slot + ": " + name + " idtag " + subscription.serial);
-        out.accept(subscription.active ? "\tSubscription ACTIVE" : "\tSubscription INACTIVE");
-        // What a trigger ends is gone before the next request, a dump included.
-        out.accept("\tSubscription NOT scheduled for cleanup");
-        out.accept("\tList of requestors for this subscription:");
-        for (Requestor requestor : subscription.requestors.list()) {
-            out.accept("\t\tRequestor: " + requestor.recipient.session.who() + " @ subscription id " + requestor.id);
-        }
-        out.accept("\tActions:");
-        actions(subscription.actions);
-        out.accept("\n\tData covered by this subscription");
-        for (Selector selector : subscription.selectors) {
-            out.accept("\t\tData on segment " + escape.apply(selector.segment()));
-            names("Token", selector.tokens());
-            modes(selector, TOKEN_MODES, AddressMode.TOKENS_AND);
-            names("Key", selector.keys());
-            modes(selector, KEY_MODES, AddressMode.KEYS_OR);
-        }
+    Walk<DumpLine> subscription(LiveSubscription subscription) {
+        String name = subscription.name;
+        boolean active = subscription.active.at(pin);
+        return Walk.concat(List.of(
+                lines(
+                        () -> "\nSubscription " + subscription.slot + ": "
+                                + (name == null ? "UNNAMED" : "name " + escape.apply(name)) + " idtag "
+                                + subscription.serial,
+                        () -> active ? "\tSubscription ACTIVE" : "\tSubscription INACTIVE",
+                        // What a trigger ends is gone before the next request, a dump included.
+                        () -> "\tSubscription NOT scheduled for cleanup",
+                        () -> "\tList of requestors for this subscription:"),
+                subscription
+                        .requestors
+                        .treeAt(pin)
+                        .walk()
+                        .map(requestor -> () -> "\t\tRequestor: " + requestor.recipient.session.who()
+                                + " @ subscription id " + requestor.id),
+                lines(() -> "\tActions:"),
+                actions(subscription.actions),
+                lines(() -> "\n\tData covered by this subscription"),
+                Walk.over(subscription.selectors).flatMap(this::selector)));
     }
 
-    private void actions(Set<Subscription.Action> actions) {
+    private Walk<DumpLine> selector(Selector selector) {
+        return Walk.concat(List.of(
+                lines(() -> "\t\tData on segment " + escape.apply(selector.segment())),
+                names("Token", selector.tokens()),
+                modes(selector, TOKEN_MODES, AddressMode.TOKENS_AND),
+                names("Key", selector.keys()),
+                modes(selector, KEY_MODES, AddressMode.KEYS_OR)));
+    }
+
+    private static Walk<DumpLine> actions(Set<Subscription.Action> actions) {
         boolean both = actions.contains(VALUE_CHG_TO) && actions.contains(VALUE_CHG_FRM);
-        if (both) {
-            out.accept("\t\tORTE_GPR_NOTIFY_VALUE_CHG");
-        }
-        Stream.of(VALUE_CHG_TO, VALUE_CHG_FRM, DEL_ENTRY, ADD_ENTRY, PRE_EXISTING, STARTS_AFTER_TRIG, DELETE_AFTER_TRIG)
+        List<Subscription.Action> rest = Stream.of(
+                        VALUE_CHG_TO,
+                        VALUE_CHG_FRM,
+                        DEL_ENTRY,
+                        ADD_ENTRY,
+                        PRE_EXISTING,
+                        STARTS_AFTER_TRIG,
+                        DELETE_AFTER_TRIG)
                 .skip(both ? 2 : 0)
                 .filter(actions::contains)
-                .forEach(action -> out.accept("\t\tORTE_GPR_NOTIFY_" + action));
+                .toList();
+        return (both ? lines(() -> "\t\tORTE_GPR_NOTIFY_VALUE_CHG") : lines())
+                .then(() -> Walk.over(rest).map(action -> () -> "\t\tORTE_GPR_NOTIFY_" + action));
     }
 
-    private void names(String title, List<String> names) {
+    private Walk<DumpLine> names(String title, List<String> names) {
         String noun = title.toLowerCase(Locale.ROOT);
-        out.accept(
-                names.isEmpty() ? "\t\tNULL " + noun + " (wildcard)" : "\t\tNumber of " + noun + "s: " + names.size());
-        names.forEach(name -> out.accept("\t\t\t" + title + ": " + escape.apply(name)));
-        out.accept("\t\t" + title + " addressing mode:\n");
+        return Walk.concat(List.of(
+                lines(() -> names.isEmpty()
+                        ? "\t\tNULL " + noun + " (wildcard)"
+                        : "\t\tNumber of " + noun + "s: " + names.size()),
+                Walk.over(names).map(name -> () -> "\t\t\t" + title + ": " + escape.apply(name)),
+                lines(() -> "\t\t" + title + " addressing mode:\n")));
     }
 
-    private void modes(Selector selector, List<AddressMode> family, AddressMode otherwise) {
+    private static Walk<DumpLine> modes(Selector selector, List<AddressMode> family, AddressMode otherwise) {
         List<AddressMode> given =
                 family.stream().filter(selector.modes()::contains).toList();
-        (given.isEmpty() ? List.of(otherwise) : given).forEach(mode -> out.accept("\t\t\tORTE_GPR_" + mode + "\n"));
+        return Walk.over(given.isEmpty() ? List.of(otherwise) : given)
+                .map(mode -> () -> "\t\t\tORTE_GPR_" + mode + "\n");
     }
 
-    void trigger(LiveTrigger trigger) {
-        out.accept("\nData for trigger " + trigger.slot);
-        out.accept(trigger.name == null ? "\tNOT a named trigger" : "\ttrigger name: " + escape.apply(trigger.name));
-        List<Requestor> requestors = trigger.requestors.list();
-        out.accept("\t" + requestors.size() + " requestors attached to this trigger");
-        for (int i = 0; i < requestors.size(); i++) {
-            out.accept("\t\tRequestor " + (i + 1) + ": " + tag(requestors.get(i)));
-        }
-        out.accept(trigger.master == null ? "\tNO MASTER registered" : "\tTRIGGER MASTER: " + tag(trigger.master));
-        Stream.of(ONE_SHOT, AT_LEVEL, CMP_LEVELS, INCLUDE_TRIG_CNTRS)
-                .filter(trigger.actions::contains)
-                .forEach(action -> out.accept("\tORTE_GPR_TRIG_" + action));
-        out.accept("\tONE SHOT HAS NOT FIRED");
-        counters(trigger);
-        if (!trigger.links.isEmpty()) {
-            out.accept("\tTrigger has " + trigger.links.size() + " subscriptions attached to it");
-            trigger.links.list().forEach(link -> subscription(link.subscription));
-        }
+    Walk<DumpLine> trigger(LiveTrigger trigger) {
+        String name = trigger.name;
+        int count = trigger.requestors.treeAt(pin).size();
+        Iterator<Requestor> requestors = trigger.requestors.treeAt(pin).iterator();
+        Requestor master = trigger.master.at(pin).orElse(null);
+        return Walk.concat(List.of(
+                lines(
+                        () -> "\nData for trigger " + trigger.slot,
+                        () -> name == null ? "\tNOT a named trigger" : "\ttrigger name: " + escape.apply(name),
+                        () -> "\t" + count + " requestors attached to this trigger"),
+                numbered(count, i -> {
+                    Requestor requestor = requestors.next();
+                    return lines(() -> "\t\tRequestor " + (i + 1) + ": " + tag(requestor));
+                }),
+                lines(() -> master == null ? "\tNO MASTER registered" : "\tTRIGGER MASTER: " + tag(master)),
+                Walk.over(List.of(ONE_SHOT, AT_LEVEL, CMP_LEVELS, INCLUDE_TRIG_CNTRS))
+                        .filter(trigger.actions::contains)
+                        .map(action -> () -> "\tORTE_GPR_TRIG_" + action),
+                lines(() -> "\tONE SHOT HAS NOT FIRED"),
+                counters(trigger),
+                links(trigger.links.treeAt(pin))));
     }
 
-    private void counters(LiveTrigger trigger) {
+    private Walk<DumpLine> links(SlotTree<LiveTrigger.Link> links) {
+        int count = links.size();
+        return count == 0
+                ? lines()
+                : lines(() -> "\tTrigger has " + count + " subscriptions attached to it")
+                        .then(() -> links.walk().flatMap(link -> subscription(link.subscription)));
+    }
+
+    private Walk<DumpLine> counters(LiveTrigger trigger) {
         boolean levels = trigger.actions.contains(AT_LEVEL);
-        out.accept(
-                "\tTrigger monitoring " + trigger.counters.size() + " counters for " + (levels ? "level" : "compare"));
-        for (int i = 0; i < trigger.counters.size(); i++) {
-            LiveTrigger.Counter counter = trigger.counters.get(i);
-            LiveTrigger.Place place = counter.place();
-            out.accept("\t\tCounter: " + i + "\tSegment: " + escape.apply(place.segment()) + "\tName: "
-                    + escape.apply(place.key()));
-            if (levels) {
-                out.accept("\t\tTrigger Level:");
-                out.accept(ValueText.of("\t\t\t", ValueText.plain(counter.level()), escape));
-            }
-            out.accept("\t\tCurrent Value:");
-            out.accept(ValueText.of("\t\t\t", place.read(store), escape));
-        }
+        List<Optional<Entry>> readings = trigger.readings.at(pin);
+        return lines(() ->
+                        "\tTrigger monitoring " + readings.size() + " counters for " + (levels ? "level" : "compare"))
+                .then(() -> numbered(
+                        readings.size(),
+                        i -> counter(
+                                i,
+                                trigger.counters.get(i),
+                                levels,
+                                readings.get(i).orElse(null))));
+    }
+
+    private Walk<DumpLine> counter(
+            int number, LiveTrigger.Counter counter, boolean withLevel, @Nullable Entry reading) {
+        LiveTrigger.Place place = counter.place();
+        return Walk.concat(List.of(
+                lines(() -> "\t\tCounter: " + number + "\tSegment: " + escape.apply(place.segment()) + "\tName: "
+                        + escape.apply(place.key())),
+                withLevel
+                        ? lines(
+                                () -> "\t\tTrigger Level:",
+                                () -> ValueText.of("\t\t\t", ValueText.plain(counter.level()), escape))
+                        : lines(),
+                lines(() -> "\t\tCurrent Value:", () -> ValueText.of("\t\t\t", reading, escape))));
     }
 
     private static String tag(Requestor requestor) {

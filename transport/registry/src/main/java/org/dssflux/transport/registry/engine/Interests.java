@@ -4,6 +4,7 @@ import static org.dssflux.transport.registry.model.Subscription.Action.DELETE_AF
 import static org.dssflux.transport.registry.model.Subscription.Action.STARTS_AFTER_TRIG;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.dssflux.transport.registry.model.RegistryException;
 import org.dssflux.transport.registry.model.RegistryException.Reason;
@@ -11,8 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The subscriptions and triggers, their requestors and the links between them: how they come and go. */
 final class Interests {
-    final Table<LiveSubscription> subscriptions = new Table<>();
-    final Table<LiveTrigger> triggers = new Table<>();
+    final Table<LiveSubscription> subscriptions;
+    final Table<LiveTrigger> triggers;
     final SubscriptionIndex subscriptionIndex = new SubscriptionIndex();
     final Index<LiveTrigger.Place, LiveTrigger> triggerIndex = new Index<>();
 
@@ -23,6 +24,8 @@ final class Interests {
     private long nextSerial;
 
     Interests(Store store, Outbox outbox, Quota subscribers, Quota waiters) {
+        this.subscriptions = new Table<>(store.timeline);
+        this.triggers = new Table<>(store.timeline);
         this.store = store;
         this.outbox = outbox;
         this.subscribers = subscribers;
@@ -47,7 +50,7 @@ final class Interests {
     }
 
     private void hold(Interest interest) {
-        interest.selectors.forEach(store::pin);
+        interest.selectors.forEach(store::use);
         store.bytes.add(interest.weight);
     }
 
@@ -123,8 +126,8 @@ final class Interests {
         Interest interest = requestor.interest;
         interest.requestors.remove(requestor);
         interest.sharesOf(requestor.recipient).remove(requestor.id, requestor);
-        if (interest instanceof LiveTrigger trigger && trigger.master == requestor) {
-            trigger.master = null;
+        if (interest instanceof LiveTrigger trigger && trigger.master.get().orElse(null) == requestor) {
+            trigger.master.set(Optional.empty());
         }
         quotaOf(requestor.recipient).add(-1);
         outbox.mayBeSpent(requestor.recipient);
@@ -146,7 +149,7 @@ final class Interests {
             trigger.counters.forEach(counter -> triggerIndex.remove(counter.place(), trigger));
             trigger.links.list().forEach(link -> unlink(link.subscription, trigger));
         }
-        interest.selectors.forEach(selector -> store.unpin(selector, dropEmptySegments));
+        interest.selectors.forEach(selector -> store.stopUsing(selector, dropEmptySegments));
         store.bytes.add(-interest.weight);
     }
 }

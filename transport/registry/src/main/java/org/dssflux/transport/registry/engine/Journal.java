@@ -8,6 +8,7 @@ import java.util.List;
 import org.dssflux.transport.registry.model.Change;
 import org.dssflux.transport.registry.model.RegistryException;
 import org.dssflux.transport.registry.model.RegistryException.Reason;
+import org.dssflux.transport.registry.wire.Part;
 
 /** Numbers the changes, holds them until they are announced, and remembers the latest. */
 final class Journal {
@@ -19,19 +20,29 @@ final class Journal {
     /** A revision this little ahead is a caller's mistake rather than another run's. */
     private static final long NEAR_FUTURE = 1 << 10;
 
+    /** The history is freed in runs of about this weight. */
+    private static final long RUN = 64 << 10;
+
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private final long historyLimit;
     private final long origin;
-    private final Deque<Event> history = new ArrayDeque<>();
+    private final Holdings holdings;
+    private final Deque<EventRun> history = new ArrayDeque<>();
     private List<Event> fresh = new ArrayList<>();
+    /** The history starts after this revision, which may lie inside its first run. */
+    private long oldest;
+
     private long historyWeight;
+    private long runsWeight;
     private long revision;
 
-    Journal(long historyLimit, long origin) {
+    Journal(long historyLimit, long origin, Holdings holdings) {
         this.historyLimit = historyLimit;
         this.origin = origin;
         this.revision = origin;
+        this.oldest = origin;
+        this.holdings = holdings;
     }
 
     /**
@@ -52,17 +63,8 @@ final class Journal {
 
     /** Records a change under the next revision. */
     void record(Change.Kind kind, StoredEntry stored) {
-        StoredContainer where = stored.container;
-        long weight = Weights.ITEM + stored.size + Weights.ofNames(where.tokens);
-        fresh.add(new Event(
-                kind,
-                ++revision,
-                where.segment.name,
-                where.tokens,
-                where.tokenSet,
-                where.identity,
-                stored.entry,
-                weight));
+        long step = revision - fresh.size();
+        fresh.add(new Event(kind, ++revision, step, stored));
     }
 
     /** Returns the changes since the last call, which now become history. */
@@ -70,13 +72,44 @@ final class Journal {
         List<Event> taken = fresh;
         fresh = new ArrayList<>();
         for (Event event : taken) {
-            history.addLast(event);
-            historyWeight += event.weight();
+            remember(event);
             while (historyWeight > historyLimit) {
-                historyWeight -= history.removeFirst().weight();
+                forgetOldest();
             }
         }
         return taken;
+    }
+
+    private void remember(Event event) {
+        if (history.isEmpty() || history.getLast().total >= RUN) {
+            EventRun run = new EventRun();
+            run.isHistory = true;
+            holdings.hold(run);
+            history.addLast(run);
+            runsWeight += run.total;
+        }
+        // The run is held already, and will release all of its events.
+        holdings.hold(event);
+        history.getLast().add(event);
+        historyWeight += event.weight;
+        runsWeight += event.weight;
+    }
+
+    private void forgetOldest() {
+        EventRun run = history.getFirst();
+        int index = (int) (++oldest - run.get(0).revision);
+        historyWeight -= run.get(index).weight;
+        if (index == run.size() - 1) {
+            history.removeFirst();
+            run.isHistory = false;
+            runsWeight -= run.total;
+            holdings.release(run);
+        }
+    }
+
+    /** Returns the history's part of the holdings. */
+    long held() {
+        return runsWeight;
     }
 
     /** Revision 0 stands for the start of this run. */
@@ -91,7 +124,6 @@ final class Journal {
             throw new RegistryException(
                     Reason.BAD_PARAM, "revision " + after + " is yet to come; the registry is at " + revision);
         }
-        long oldest = revision - history.size();
         if (Math.max(after, origin) < oldest) {
             throw new RegistryException(
                     Reason.TOO_OLD,
@@ -100,12 +132,13 @@ final class Journal {
         }
     }
 
-    Deque<Event> after(long after) {
-        Deque<Event> later = new ArrayDeque<>();
-        var newestFirst = history.descendingIterator();
-        for (long left = revision - Math.max(after, origin); left > 0; left--) {
-            later.addFirst(newestFirst.next());
-        }
-        return later;
+    /** Returns the changes from after a revision until now that pass a sieve. */
+    Parcel<Part> replay(long after, Sieve sieve) {
+        List<EventRun> runs = history.stream()
+                .filter(run -> run.get(run.size() - 1).revision > after)
+                .toList();
+        List<List<Event>> untilNow = runs.stream().map(EventRun::contents).toList();
+        return sieve.report(
+                runs, 0, () -> Walk.over(untilNow).flatMap(Walk::over).filter(event -> event.revision > after));
     }
 }

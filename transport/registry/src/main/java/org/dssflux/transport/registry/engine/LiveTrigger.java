@@ -1,6 +1,7 @@
 package org.dssflux.transport.registry.engine;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.transport.registry.model.Entry;
@@ -11,6 +12,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A registered trigger. */
 final class LiveTrigger extends Interest {
+    private static final long READING = 24;
+
     /** Where a counter is, by name, so that it survives being overwritten, or deleted and put again. */
     record Place(String segment, String identity, String key) {
         @Nullable
@@ -39,23 +42,27 @@ final class LiveTrigger extends Interest {
 
     final Set<Action> actions;
     final List<Counter> counters;
-    final Slots<Link> links = new Slots<>();
-
-    @Nullable
-    Requestor master;
+    final Slots<Link> links;
+    final Versioned<Optional<Requestor>> master;
+    /** Each counter's entry at the last evaluation, which follows every change to one. */
+    final Versioned<List<Optional<Entry>>> readings;
 
     private boolean held;
     private boolean spent;
 
-    LiveTrigger(Trigger definition, List<Selector> selectors, List<Counter> counters) {
+    LiveTrigger(Trigger definition, List<Selector> selectors, List<Counter> counters, Timeline timeline) {
         super(
                 definition.name(),
                 selectors,
                 counters.stream()
                         .mapToLong(counter -> Weights.of(counter.level()))
-                        .sum());
+                        .sum(),
+                timeline);
         this.actions = definition.actions();
         this.counters = counters;
+        this.links = new Slots<>(timeline);
+        this.master = new Versioned<>(timeline, Optional.empty());
+        this.readings = new Versioned<>(timeline, List.of());
     }
 
     @Override
@@ -66,7 +73,12 @@ final class LiveTrigger extends Interest {
     /** Evaluates the condition, and tells whether it has just become true. */
     boolean fires(Store store) {
         boolean heldBefore = held;
-        held = holds(store);
+        readings.set(
+                counters.stream()
+                        .map(counter -> Optional.ofNullable(counter.place().read(store)))
+                        .toList(),
+                READING * counters.size());
+        held = holds();
         if (!held || heldBefore || spent) {
             return false;
         }
@@ -74,15 +86,15 @@ final class LiveTrigger extends Interest {
         return true;
     }
 
-    private boolean holds(Store store) {
+    private boolean holds() {
         boolean compare = actions.contains(Action.CMP_LEVELS);
         if (!compare && !actions.contains(Action.AT_LEVEL)) {
             return false;
         }
         KeyValue previous = null;
-        for (Counter counter : counters) {
-            Entry entry = counter.place().read(store);
-            KeyValue wanted = compare ? previous : counter.level();
+        for (int i = 0; i < counters.size(); i++) {
+            Entry entry = readings.get().get(i).orElse(null);
+            KeyValue wanted = compare ? previous : counters.get(i).level();
             if (entry == null || (wanted != null && !Values.equal(entry.keyValue(), wanted))) {
                 return false;
             }

@@ -7,13 +7,16 @@ import org.dssflux.transport.registry.model.RegistryException;
  * they only take note: no subscriber's code runs there.
  */
 public interface Outlet<T> {
-    /** A value, and what it counts for in a queue. Many queues may share one. */
-    record Item<T>(T value, long weight) {}
+    /** Queues a parcel and has the {@link Holdings} hold it, or returns false if the subscriber is too far behind. */
+    boolean offer(Parcel<T> parcel);
 
-    /** Queues an item, or returns false if the subscriber is too far behind. */
-    boolean offer(Item<T> item);
+    /** Returns the sum of the queued parcels' burdens. */
+    long burden();
 
-    /** Ends the stream after the queued items. */
+    /** Lets go of all parcels, and fails. */
+    void evict(RegistryException failure);
+
+    /** Ends the stream after the queued parcels. */
     void complete();
 
     /** Ends the stream without waiting for demand. */

@@ -1,6 +1,6 @@
 package org.dssflux.transport.registry.engine;
 
-import org.dssflux.transport.registry.model.Notification;
+import org.dssflux.transport.registry.wire.Part;
 
 /** One stream of notifications. Subscription and trigger ids are its own. */
 public final class Recipient {
@@ -16,13 +16,13 @@ public final class Recipient {
 
     final Session session;
     final Kind kind;
-    final Outlet<Notification> outlet;
+    final Outlet<Part> outlet;
     final Index<Integer, Requestor> subscriptions = new Index<>();
     final Index<Integer, Requestor> triggers = new Index<>();
     boolean closed;
 
     /** Creates one that the engine does not know until a request uses it. */
-    public Recipient(Session session, Kind kind, Outlet<Notification> outlet) {
+    public Recipient(Session session, Kind kind, Outlet<Part> outlet) {
         this.session = session;
         this.kind = kind;
         this.outlet = outlet;

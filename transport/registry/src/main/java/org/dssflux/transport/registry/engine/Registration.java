@@ -9,6 +9,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.dssflux.codec.value.KeyValue;
@@ -34,7 +35,7 @@ final class Registration {
     private final Map<String, LiveTrigger> newTriggers = new HashMap<>();
     private final List<Command.Put> newContainers = new ArrayList<>();
     /** Holds the containers that the plan creates, since a later group of counters may match them. */
-    private final Store rehearsal = new Store(new Quota("", Long.MAX_VALUE), new Journal(0, 0));
+    private final Store rehearsal = new Store(new Quota("", Long.MAX_VALUE), 0, 0);
 
     private final Set<String> segments = new HashSet<>();
     private long weight;
@@ -72,7 +73,7 @@ final class Registration {
         if (definition.selectors().isEmpty()) {
             throw new RegistryException(BAD_PARAM, "a new subscription needs a selector");
         }
-        live = new LiveSubscription(definition);
+        live = new LiveSubscription(definition, store.timeline);
         weigh(live);
         subscriptions.add(new Planned<>(definition, live, true));
         if (name != null) {
@@ -101,7 +102,7 @@ final class Registration {
                     ? new RegistryException(BAD_PARAM, "a new trigger needs a counter")
                     : new RegistryException(NOT_FOUND, "there is no trigger " + Names.quote(name) + " to attach to");
         }
-        live = new LiveTrigger(definition, selectors, counters);
+        live = new LiveTrigger(definition, selectors, counters, store.timeline);
         weigh(live);
         triggers.add(new Planned<>(definition, live, true));
         if (name != null) {
@@ -170,14 +171,10 @@ final class Registration {
             return;
         }
         Requestor requestor = interests.attach(live, recipient, definition.id());
-        if (live.active && definition.actions().contains(Subscription.Action.PRE_EXISTING)) {
+        if (live.active.get() && definition.actions().contains(Subscription.Action.PRE_EXISTING)) {
             outbox.tell(requestor, live.snapshot(store));
-        } else if (live.active && definition.after() != null) {
-            outbox.tell(
-                    requestor,
-                    store.journal.after(definition.after()).stream()
-                            .flatMap(event -> Stream.ofNullable(live.report(event, new HashMap<>())))
-                            .toList());
+        } else if (live.active.get() && definition.after() != null) {
+            outbox.tell(requestor, store.journal.replay(definition.after(), live.sieve));
         }
     }
 
@@ -191,8 +188,8 @@ final class Registration {
         if (requestor == null) {
             requestor = interests.attach(live, recipient, definition.id());
         }
-        if (live.master == null && definition.actions().contains(Trigger.Action.ROUTE_DATA_THRU_ME)) {
-            live.master = requestor;
+        if (live.master.get().isEmpty() && definition.actions().contains(Trigger.Action.ROUTE_DATA_THRU_ME)) {
+            live.master.set(Optional.of(requestor));
         }
         subscriptions.forEach(subscription -> interests.link(subscription.live(), live));
     }

@@ -1,6 +1,8 @@
 package org.dssflux.transport.registry.engine;
 
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.Map;
 import java.util.Set;
 import org.dssflux.codec.value.ProcessName;
 import org.jspecify.annotations.Nullable;
@@ -10,7 +12,9 @@ public final class Session {
     /** Null for code inside the server. */
     final @Nullable ProcessName name;
 
-    final Set<StoredEntry> ephemerals = new LinkedHashSet<>();
+    /** By the revision of their put. */
+    final Map<Long, StoredEntry> ephemerals = new LinkedHashMap<>();
+
     final Set<Recipient> recipients = new LinkedHashSet<>();
     final Set<Member> memberships = new LinkedHashSet<>();
     boolean closed;

@@ -1,69 +1,63 @@
 package org.dssflux.transport.registry.engine;
 
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.TreeSet;
-import org.jspecify.annotations.Nullable;
 
 /** A table in which a new item takes the lowest free slot. Slot order is the order of every result. */
-final class Slots<T extends Slots.Item> {
-    static final Comparator<Item> ORDER = Comparator.comparingInt(item -> item.slot);
+final class Slots<T extends Slots.Item> extends Versioned<SlotTree.Node> {
+    static final Comparator<Item> ORDER = Comparator.comparingLong(item -> item.slot);
 
     /** Something that sits in one table. */
-    abstract static class Item {
-        int slot = -1;
+    abstract static class Item extends SlotTree.Node {
+        long slot = -1;
+
+        /** Returns what it counts for while only a snapshot keeps it, without the items in tables of its own. */
+        long weight() {
+            return Weights.ITEM;
+        }
     }
 
-    private final List<@Nullable T> table = new ArrayList<>(1);
-    private @Nullable TreeSet<Integer> holes;
+    Slots(Timeline timeline) {
+        super(timeline, SlotTree.NONE);
+    }
+
+    /** Returns the present items, under the engine's lock. */
+    SlotTree<T> tree() {
+        return new SlotTree<>(get());
+    }
+
+    SlotTree<T> treeAt(Timeline.Pin pin) {
+        return new SlotTree<>(at(pin));
+    }
 
     void add(T item) {
-        Integer hole = holes == null ? null : holes.pollFirst();
-        if (hole == null) {
-            item.slot = table.size();
-            table.add(item);
-        } else {
-            item.slot = hole;
-            table.set(hole, item);
-        }
+        add(item, tree().lowestFreeSlot());
+    }
+
+    /** Adds an item in a free slot of the caller's choice. */
+    void add(T item, long slot) {
+        item.slot = slot;
+        item.born = timeline.now();
+        set(tree().with(item, timeline));
     }
 
     void remove(T item) {
-        if (item.slot < table.size() - 1) {
-            if (holes == null) {
-                holes = new TreeSet<>();
-            }
-            holes.add(item.slot);
-            table.set(item.slot, null);
-            return;
+        set(tree().without(item, timeline));
+        if (timeline.isSeen(item.born)) {
+            timeline.retire(item.born, item.weight());
         }
-        do {
-            table.remove(table.size() - 1);
-        } while (holes != null && holes.remove(table.size() - 1));
-    }
-
-    @Nullable
-    T get(int slot) {
-        return slot < table.size() ? table.get(slot) : null;
     }
 
     int size() {
-        return table.size() - (holes == null ? 0 : holes.size());
+        return tree().size();
     }
 
     boolean isEmpty() {
-        return table.isEmpty();
+        return size() == 0;
     }
 
     /** Returns the items in a list of the caller's own. */
     List<T> list() {
-        List<T> items = new ArrayList<>(size());
-        for (T item : table) {
-            if (item != null) {
-                items.add(item);
-            }
-        }
-        return items;
+        return tree().list();
     }
 }

@@ -4,6 +4,7 @@ import static org.dssflux.transport.registry.model.RegistryException.Reason.BAD_
 
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.dssflux.codec.value.KeyValue;
@@ -17,14 +18,25 @@ import org.jspecify.annotations.Nullable;
 
 /** The segments: reading them, and the smallest changes, each with its bookkeeping. None of these checks the quota. */
 final class Store {
+    /** A read is answered under the lock if it comes upon no more containers, and no more entries, than this. */
+    private static final int FEW = 32;
+
     final Quota bytes;
+    final Holdings holdings;
+    final Timeline timeline;
     final Journal journal;
-    final Slots<Segment> segments = new Slots<>();
+    final Slots<Segment> segments;
     private final Map<String, Segment> byName = new HashMap<>();
 
-    Store(Quota bytes, Journal journal) {
+    /** The figure of the size report for all segments. */
+    long size;
+
+    Store(Quota bytes, long historyLimit, long origin) {
         this.bytes = bytes;
-        this.journal = journal;
+        this.holdings = new Holdings(bytes);
+        this.timeline = new Timeline(holdings);
+        this.journal = new Journal(historyLimit, origin, holdings);
+        this.segments = new Slots<>(timeline);
     }
 
     @Nullable
@@ -46,10 +58,43 @@ final class Store {
         return segment == null ? List.of() : segment.find(tokens);
     }
 
-    List<Container> get(Selector selector, List<KeyValue> conditions) {
+    /** As {@link #get}, but returns null where that could take long. */
+    @Nullable
+    List<Container> getIfFew(Selector selector, List<KeyValue> conditions) {
         NameTest keys = NameTest.ofKeys(selector);
+        NameTest tokens = NameTest.ofTokens(selector);
+        Segment segment = byName.get(selector.segment());
+        if (segment == null) {
+            return List.of();
+        }
+        List<StoredContainer> containers = new ArrayList<>(1);
+        int candidates = 0;
+        long entries = 0;
+        long compared = 0;
+        for (Iterator<StoredContainer> all = Segment.inSlotOrder(segment.candidates(tokens)); all.hasNext(); ) {
+            StoredContainer container = all.next();
+            if (tokens.passes(container.tokenSet)) {
+                containers.add(container);
+                entries += container.count(keys.names());
+                for (KeyValue condition : conditions) {
+                    compared += condition.key() == null ? 0 : container.count(List.of(condition.key()));
+                }
+            }
+            if (++candidates > FEW || entries > FEW || compared > FEW) {
+                return null;
+            }
+        }
+        return select(containers, selector, keys, conditions);
+    }
+
+    List<Container> get(Selector selector) {
+        return select(find(selector), selector, NameTest.ofKeys(selector), List.of());
+    }
+
+    private static List<Container> select(
+            List<StoredContainer> containers, Selector selector, NameTest keys, List<KeyValue> conditions) {
         List<Container> found = new ArrayList<>();
-        for (StoredContainer container : find(selector)) {
+        for (StoredContainer container : containers) {
             List<Entry> entries = meets(container, conditions) ? container.select(keys) : List.of();
             if (!entries.isEmpty()) {
                 found.add(view(selector, container.tokens, entries));
@@ -70,7 +115,7 @@ final class Store {
         return true;
     }
 
-    static Container view(Selector selector, List<String> tokens, List<Entry> entries) {
+    private static Container view(Selector selector, List<String> tokens, List<Entry> entries) {
         return selector.modes().contains(AddressMode.STRIPPED)
                 ? new Container(null, List.of(), entries, selector.modes())
                 : new Container(selector.segment(), tokens, entries, selector.modes());
@@ -84,7 +129,8 @@ final class Store {
     Segment open(String name) {
         Segment segment = byName.get(name);
         if (segment == null) {
-            segment = new Segment(name);
+            segment = new Segment(name, timeline);
+            resize(segment, Names.size(name));
             segments.add(segment);
             byName.put(name, segment);
             bytes.add(Weights.ofSegment(name));
@@ -92,17 +138,17 @@ final class Store {
         return segment;
     }
 
-    /** Creates the selector's segment if need be, and keeps it and the selector's names until {@link #unpin}. */
-    void pin(Selector selector) {
+    /** Creates the selector's segment if need be, and keeps it and the selector's names until {@link #stopUsing}. */
+    void use(Selector selector) {
         Segment segment = open(selector.segment());
-        segment.pins++;
+        segment.uses++;
         selector.tokens().forEach(segment.dictionary::retain);
         selector.keys().forEach(segment.dictionary::retain);
     }
 
-    void unpin(Selector selector, boolean dropIfEmpty) {
+    void stopUsing(Selector selector, boolean dropIfEmpty) {
         Segment segment = existing(selector.segment());
-        segment.pins--;
+        segment.uses--;
         selector.tokens().forEach(segment.dictionary::release);
         selector.keys().forEach(segment.dictionary::release);
         segment.dictionary.forgetUnused();
@@ -112,8 +158,9 @@ final class Store {
     }
 
     void dropIfEmpty(Segment segment) {
-        if (segment.containers.isEmpty() && segment.pins == 0) {
+        if (segment.containers.isEmpty() && segment.uses == 0) {
             segments.remove(segment);
+            resize(segment, -segment.size);
             byName.remove(segment.name);
             bytes.add(-Weights.ofSegment(segment.name));
         }
@@ -121,13 +168,21 @@ final class Store {
 
     StoredContainer create(String segment, List<String> tokens) {
         bytes.add(Weights.ofContainer(tokens));
-        return open(segment).create(tokens);
+        Segment home = open(segment);
+        resize(home, Names.size(tokens));
+        return home.create(tokens);
+    }
+
+    private void resize(Segment segment, long more) {
+        segment.size += more;
+        size += more;
     }
 
     /** Deletes a container, and its segment with it if it was the last. */
     void delete(StoredContainer container) {
         container.entries().forEach(this::delete);
         container.segment.remove(container);
+        resize(container.segment, -Names.size(container.tokens));
         bytes.add(-Weights.ofContainer(container.tokens));
         container.segment.dictionary.forgetUnused();
         dropIfEmpty(container.segment);
@@ -135,20 +190,25 @@ final class Store {
 
     void add(StoredContainer container, KeyValue value, Change.Kind kind, @Nullable Session owner, boolean hidden) {
         Entry entry = new Entry(value, journal.revision() + 1, owner != null, hidden);
-        StoredEntry stored = new StoredEntry(container, entry, owner);
+        long itag = container.segment.dictionary.retain(entry.key());
+        StoredEntry stored = new StoredEntry(container, entry, owner, entry.revision(), itag);
         container.add(stored);
-        container.segment.dictionary.retain(entry.key());
-        container.segment.size += stored.size;
+        resize(container.segment, stored.size);
         bytes.add(Weights.ITEM + stored.size);
         if (owner != null) {
-            owner.ephemerals.add(stored);
+            owner.ephemerals.put(stored.putAt, stored);
         }
         journal.record(kind, stored);
     }
 
     /** Gives an entry another value of the same size. */
-    void replace(StoredEntry stored, KeyValue value) {
-        stored.entry = new Entry(value, journal.revision() + 1, stored.entry.ephemeral(), stored.entry.hidden());
+    void replace(StoredEntry old, KeyValue value) {
+        Entry entry = new Entry(value, journal.revision() + 1, old.entry.ephemeral(), old.entry.hidden());
+        StoredEntry stored = new StoredEntry(old.container, entry, old.owner, old.putAt, old.itag);
+        old.container.replace(old, stored);
+        if (old.owner != null) {
+            old.owner.ephemerals.put(stored.putAt, stored);
+        }
         journal.record(Change.Kind.CHANGED, stored);
     }
 
@@ -162,10 +222,10 @@ final class Store {
         StoredContainer container = stored.container;
         container.remove(stored);
         container.segment.dictionary.release(stored.entry.key());
-        container.segment.size -= stored.size;
+        resize(container.segment, -stored.size);
         bytes.add(-Weights.ITEM - stored.size);
         if (stored.owner != null) {
-            stored.owner.ephemerals.remove(stored);
+            stored.owner.ephemerals.remove(stored.putAt);
         }
     }
 }

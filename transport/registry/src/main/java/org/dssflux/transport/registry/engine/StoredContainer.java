@@ -1,6 +1,7 @@
 package org.dssflux.transport.registry.engine;
 
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Set;
 import org.dssflux.transport.registry.model.Entry;
@@ -15,14 +16,31 @@ final class StoredContainer extends Slots.Item {
     final List<String> tokens;
     final Set<String> tokenSet;
     final String identity;
-    private final Slots<StoredEntry> entries = new Slots<>();
+    final long[] itags;
+    private final Slots<StoredEntry> entries;
     private @Nullable Index<String, StoredEntry> byKey;
 
-    StoredContainer(Segment segment, List<String> tokens) {
+    StoredContainer(Segment segment, List<String> tokens, long[] itags) {
         this.segment = segment;
         this.tokens = tokens;
         this.tokenSet = Names.set(tokens);
         this.identity = Names.identity(tokenSet);
+        this.itags = itags;
+        this.entries = new Slots<>(segment.timeline);
+    }
+
+    @Override
+    long weight() {
+        return Weights.ofContainer(tokens);
+    }
+
+    /** Puts an entry in the slot of another with the same key. */
+    void replace(StoredEntry old, StoredEntry stored) {
+        remove(old);
+        entries.add(stored, old.slot);
+        if (byKey != null) {
+            byKey.add(stored.entry.key(), stored);
+        }
     }
 
     void add(StoredEntry stored) {
@@ -49,6 +67,22 @@ final class StoredContainer extends Slots.Item {
 
     List<StoredEntry> entries() {
         return entries.list();
+    }
+
+    SlotTree<StoredEntry> entriesAt(Timeline.Pin pin) {
+        return entries.treeAt(pin);
+    }
+
+    /** Returns at most how many entries a look for these keys comes upon. */
+    int count(Collection<String> keys) {
+        if (byKey == null || keys.isEmpty()) {
+            return entries.size();
+        }
+        int count = 0;
+        for (String key : keys) {
+            count += byKey.get(key).size();
+        }
+        return count;
     }
 
     boolean has(String key) {

@@ -6,6 +6,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,7 +28,7 @@ final class SubscriptionIndex {
     private final Map<String, Map<String, Bucket>> segments = new HashMap<>();
 
     void add(LiveSubscription subscription) {
-        for (LiveSubscription.Filter filter : subscription.filters) {
+        for (Sieve.Filter filter : subscription.sieve.filters) {
             String segment = filter.selector().segment();
             Map<String, Bucket> byToken = segments.computeIfAbsent(segment, name -> new HashMap<>());
             Collection<String> tokens = anchorTokens(filter, byToken);
@@ -48,7 +49,7 @@ final class SubscriptionIndex {
     }
 
     /** Where every token is needed, any one will do, and the least watched is the least likely to be shared. */
-    private static Collection<String> anchorTokens(LiveSubscription.Filter filter, Map<String, Bucket> byToken) {
+    private static Collection<String> anchorTokens(Sieve.Filter filter, Map<String, Bucket> byToken) {
         if (!filter.tokens().isIndexed()) {
             return List.of(ANY);
         }
@@ -76,21 +77,25 @@ final class SubscriptionIndex {
         }
     }
 
-    /** Adds the subscriptions that may want this event. */
-    void collect(Event event, Set<LiveSubscription> candidates) {
-        Map<String, Bucket> byToken = segments.get(event.segment());
+    /** Names each group of subscriptions that may want this event. A group is the same object until the index changes. */
+    void forEachGroup(Event event, Consumer<Set<LiveSubscription>> action) {
+        Map<String, Bucket> byToken = segments.get(event.segment);
         if (byToken != null) {
-            collect(byToken.get(ANY), event, candidates);
-            for (String token : event.tokens()) {
-                collect(byToken.get(token), event, candidates);
+            forEachGroup(byToken.get(ANY), event, action);
+            for (String token : event.tokenSet) {
+                forEachGroup(byToken.get(token), event, action);
             }
         }
     }
 
-    private static void collect(@Nullable Bucket bucket, Event event, Set<LiveSubscription> candidates) {
+    private static void forEachGroup(@Nullable Bucket bucket, Event event, Consumer<Set<LiveSubscription>> action) {
         if (bucket != null) {
-            candidates.addAll(bucket.byKey.get(ANY));
-            candidates.addAll(bucket.byKey.get(event.entry().key()));
+            for (String key : List.of(ANY, event.entry.key())) {
+                Set<LiveSubscription> group = bucket.byKey.get(key);
+                if (!group.isEmpty()) {
+                    action.accept(group);
+                }
+            }
         }
     }
 }

@@ -6,8 +6,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The subscriptions or the triggers, by slot and by name. */
 final class Table<T extends Interest> {
-    final Slots<T> slots = new Slots<>();
+    final Slots<T> slots;
     private final Map<String, T> byName = new HashMap<>();
+
+    Table(Timeline timeline) {
+        slots = new Slots<>(timeline);
+    }
 
     void add(T item) {
         slots.add(item);

@@ -2,9 +2,8 @@ package org.dssflux.transport.registry.engine;
 
 import java.util.List;
 import org.dssflux.codec.value.KeyValue;
-import org.dssflux.transport.registry.model.Change;
+import org.dssflux.transport.registry.model.Container;
 import org.dssflux.transport.registry.model.Entry;
-import org.dssflux.transport.registry.model.Notification;
 import org.dssflux.transport.registry.model.Selector;
 
 /**
@@ -49,14 +48,12 @@ final class Weights {
         return 2 * ITEM + Names.size(selector.segment()) + ofNames(selector.tokens()) + ofNames(selector.keys());
     }
 
-    static long of(Notification message) {
+    static long ofCopy(List<Container> containers) {
         long weight = ITEM;
-        for (Notification.Block block : message.blocks()) {
-            for (Change change : block.changes()) {
-                weight += Names.size(change.tokens());
-                for (Entry entry : change.container().entries()) {
-                    weight += ITEM + size(entry);
-                }
+        for (Container container : containers) {
+            weight += ITEM + Names.size(container.tokens());
+            for (Entry entry : container.entries()) {
+                weight += ITEM + size(entry);
             }
         }
         return weight;

@@ -146,7 +146,7 @@ final class Writes {
     }
 
     void require(Selector selector, long revision) {
-        Snapshot selected = new Snapshot(store.journal.revision(), store.get(selector, List.of()));
+        Snapshot selected = new Snapshot(store.journal.revision(), store.get(selector));
         long actual = selected.newest().map(Entry::revision).orElse(0L);
         if (actual != revision) {
             String cause = store.journal.isOfAnotherRun(revision)
@@ -171,7 +171,7 @@ final class Writes {
     }
 
     void deleteEphemerals(Session owner) {
-        for (StoredEntry stored : new ArrayList<>(owner.ephemerals)) {
+        for (StoredEntry stored : new ArrayList<>(owner.ephemerals.values())) {
             store.delete(stored);
             stored.container.segment.dictionary.forgetUnused();
             if (stored.container.isEmpty()) {

@@ -50,8 +50,8 @@ public final class RegistryLimits {
     }
 
     /**
-     * Sets how far one subscriber may fall behind: 16 MiB. While all queues together hold more than a quarter of
-     * {@link #maxStoredBytes()}, each gets only an equal share of that.
+     * Sets how far one subscriber may fall behind: 16 MiB. All slow readers together may hold a quarter of
+     * {@link #maxStoredBytes()}, plus half of what is unused of that; beyond it the heaviest are turned away.
      */
     public RegistryLimits withMaxQueuedBytes(long bytes) {
         Checks.atLeast("the limit on a subscriber's queue", bytes, 0);

@@ -59,8 +59,9 @@ final class NameTable {
     /** A reply to send, in the mode of its request. */
     record Answer(Client to, Mode mode, NameReply reply) {}
 
-    private record Waiter(Client client, int room, Mode mode, NameRequest.Lookup request) {
-        /** Leaves out the request, whose keys would be hashed once for each key. */
+    /** It keeps none of the lookup's options, which no quota counts. */
+    private record Waiter(Client client, int room, Mode mode, long jobid, long user, List<String> keys) {
+        /** Leaves out the keys, which would be hashed once for each key. */
         @Override
         public int hashCode() {
             return 31 * client.hashCode() + room;
@@ -160,7 +161,8 @@ final class NameTable {
 
     private void dispatch(Client client, int room, Mode mode, NameRequest request, List<Answer> answers) {
         if (request instanceof NameRequest.Lookup lookup) {
-            lookup(new Waiter(client, room, mode, lookup), answers);
+            long user = NameRequest.userOf(lookup.values());
+            lookup(new Waiter(client, room, mode, lookup.jobid(), user, lookup.keys()), lookup, answers);
         } else if (request instanceof NameRequest.Purge purge) {
             purge(client, purge.ended());
         } else {
@@ -194,11 +196,10 @@ final class NameTable {
         }
     }
 
-    private void lookup(Waiter asker, List<Answer> answers) {
-        NameRequest.Lookup request = asker.request();
+    private void lookup(Waiter asker, NameRequest.Lookup request, List<Answer> answers) {
         Client client = asker.client();
         requireKeys(request.keys());
-        client.user = NameRequest.userOf(request.values());
+        client.user = asker.user();
         if (answer(asker, answers)) {
             return;
         }
@@ -218,15 +219,13 @@ final class NameTable {
     }
 
     private boolean answer(Waiter asker, List<Answer> answers) {
-        NameRequest.Lookup request = asker.request();
-        long user = NameRequest.userOf(request.values());
-        List<PublishedName> found = request.keys().stream()
+        List<PublishedName> found = asker.keys().stream()
                 .distinct()
-                .flatMap(key -> entries.take(key, user, request.jobid()).stream())
+                .flatMap(key -> entries.take(key, asker.user(), asker.jobid()).stream())
                 .toList();
         if (!found.isEmpty()) {
             String shown = found.stream().map(PublishedName::toString).collect(Collectors.joining(", "));
-            log(asker.client(), "lookup " + request.keys() + ": " + shown);
+            log(asker.client(), "lookup " + asker.keys() + ": " + shown);
             answers.add(new Answer(
                     asker.client(),
                     asker.mode(),
@@ -266,7 +265,7 @@ final class NameTable {
         if (waiter == null) {
             return;
         }
-        for (String key : waiter.request().keys()) {
+        for (String key : waiter.keys()) {
             waitersByKey.computeIfPresent(key, (unused, all) -> all.remove(waiter) && all.isEmpty() ? null : all);
         }
         entries.removeWaiter(client.name, room);

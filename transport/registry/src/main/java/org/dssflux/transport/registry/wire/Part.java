@@ -16,8 +16,10 @@ import org.dssflux.codec.buffer.DssType;
 import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Change;
+import org.dssflux.transport.registry.model.Container;
 import org.dssflux.transport.registry.model.Entry;
 import org.dssflux.transport.registry.model.Notification;
+import org.dssflux.transport.registry.model.Selector;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +33,19 @@ public sealed interface Part {
     /** The end of a change. */
     record OfChange(
             Change.Kind kind, long revision, @Nullable String segment, List<String> tokens, Set<AddressMode> modes)
-            implements Part {}
+            implements Part {
+        /** Returns the end of a change to a container, as the selector that found it shows it. */
+        public static OfChange of(Change.Kind kind, long revision, Selector selector, List<String> tokens) {
+            return selector.modes().contains(AddressMode.STRIPPED)
+                    ? new OfChange(kind, revision, null, List.of(), selector.modes())
+                    : new OfChange(kind, revision, selector.segment(), tokens, selector.modes());
+        }
+
+        /** Returns the change that this ends. */
+        public Change with(List<Entry> entries) {
+            return new Change(kind, revision, new Container(segment, tokens, entries, modes));
+        }
+    }
 
     /** The end of a block. */
     record OfBlock(@Nullable Integer id, @Nullable String name) implements Part {}

@@ -12,52 +12,48 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.SynchronousSink;
 
-/** Takes results apart for the wire, as far as there is demand, and puts them together again. */
+/** Puts results together from their parts. */
 public final class Parts {
     private final List<Entry> entries = new ArrayList<>();
     private final List<Change> changes = new ArrayList<>();
     private final List<Block> blocks = new ArrayList<>();
+    private long newestRevision;
 
     private Parts() {}
 
-    /** Takes one message at a time, so that a slow client's backlog stays in the queue that bounds it. */
-    public static Flux<Part> of(Flux<Notification> messages) {
-        return messages.concatMap(Parts::of, 0);
-    }
-
-    /** A snapshot travels as a message of one block. */
-    public static Flux<Part> of(Snapshot snapshot) {
-        return of(
-                snapshot.revision(),
-                snapshot.containers().stream()
-                        .map(container -> new Change(Change.Kind.EXISTING, snapshot.revision(), container))
-                        .toList());
-    }
-
-    /** So does a single change. */
+    /** Takes a single change apart. It travels as a message of one block. */
     public static Flux<Part> of(Change change) {
-        return of(change.revision(), List.of(change));
-    }
-
-    private static Flux<Part> of(long revision, List<Change> changes) {
-        List<Block> one = List.of(new Block(null, null, changes));
-        return of(new Notification(Notification.Kind.SUBSCRIPTION, revision, null, null, one));
-    }
-
-    private static Flux<Part> of(Notification message) {
-        return Flux.fromIterable(message.blocks())
-                .concatMap(block -> Flux.fromIterable(block.changes())
-                        .concatMapIterable(Parts::split)
-                        .concatWithValues(new Part.OfBlock(block.id(), block.name())))
-                .concatWithValues(new Part.OfMessage(message.kind(), message.revision(), message.id(), message.name()));
-    }
-
-    private static List<Part> split(Change change) {
         Container where = change.container();
-        List<Part> parts = new ArrayList<>(where.entries().size() + 1);
-        where.entries().forEach(entry -> parts.add(new Part.OfEntry(entry)));
-        parts.add(new Part.OfChange(change.kind(), change.revision(), where.segment(), where.tokens(), where.modes()));
-        return parts;
+        return Flux.fromIterable(where.entries())
+                .<Part>map(Part.OfEntry::new)
+                .concatWithValues(
+                        new Part.OfChange(
+                                change.kind(), change.revision(), where.segment(), where.tokens(), where.modes()),
+                        new Part.OfBlock(null, null),
+                        new Part.OfMessage(Notification.Kind.SUBSCRIPTION, change.revision(), null, null));
+    }
+
+    /** Gives a change for each entry as soon as its container has come, and so never holds a whole message. */
+    public static Flux<Change> toChanges(Flux<Part> parts) {
+        return Flux.defer(() -> {
+            List<Entry> entries = new ArrayList<>();
+            return parts.<Iterable<Change>>handle((part, changes) -> {
+                        if (part instanceof Part.OfEntry entry) {
+                            entries.add(entry.entry());
+                        } else if (part instanceof Part.OfChange end) {
+                            List<Entry> taken = take(entries);
+                            changes.next(() -> taken.stream()
+                                    .map(entry -> end.with(List.of(entry)))
+                                    .iterator());
+                        }
+                    })
+                    .concatMapIterable(changes -> changes, 1);
+        });
+    }
+
+    /** Gives the newest entry of the first message that has any, and keeps no other on the way. */
+    public static Mono<Change> toNewest(Flux<Part> parts) {
+        return Flux.defer(() -> parts.handle(new Parts()::addIfNewest)).next();
     }
 
     /** Reassembles messages. */
@@ -86,12 +82,24 @@ public final class Parts {
         if (part instanceof Part.OfEntry entry) {
             entries.add(entry.entry());
         } else if (part instanceof Part.OfChange end) {
-            Container where = new Container(end.segment(), end.tokens(), take(entries), end.modes());
-            changes.add(new Change(end.kind(), end.revision(), where));
+            changes.add(end.with(take(entries)));
         } else if (part instanceof Part.OfBlock end) {
             blocks.add(new Block(end.id(), end.name(), take(changes)));
         } else if (part instanceof Part.OfMessage end) {
             whole.next(new Notification(end.kind(), end.revision(), end.id(), end.name(), take(blocks)));
+        }
+    }
+
+    private void addIfNewest(Part part, SynchronousSink<Change> newest) {
+        if (part instanceof Part.OfEntry next && next.entry().revision() > newestRevision) {
+            newestRevision = next.entry().revision();
+            entries.clear();
+            entries.add(next.entry());
+        } else if (part instanceof Part.OfChange end && !entries.isEmpty()) {
+            changes.clear();
+            changes.add(end.with(take(entries)));
+        } else if (part instanceof Part.OfMessage && !changes.isEmpty()) {
+            newest.next(changes.get(0));
         }
     }
 
