@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.dssflux.codec.DssException;
 import org.dssflux.transport.ContactUri;
-import org.dssflux.transport.orte.guard.Guard;
+import org.dssflux.transport.orte.guard.ResultGuard;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
 
@@ -41,7 +41,7 @@ public final class LocalJobs {
      * {@link OrteClient#attach} checks that the name in the address is the one that answers.
      */
     public static Flux<ContactUri> find(Path temporaryDirectory) {
-        return Guard.of(Flux.defer(() -> Flux.fromStream(children(temporaryDirectory, "ompi.*").stream()
+        return ResultGuard.of(Flux.defer(() -> Flux.fromStream(children(temporaryDirectory, "ompi.*").stream()
                         .flatMap(session -> children(session, "pid.*").stream())
                         .flatMap(process -> read(process.resolve("contact.txt")).stream())))
                 .sort((first, second) -> first.name().compareTo(second.name()))

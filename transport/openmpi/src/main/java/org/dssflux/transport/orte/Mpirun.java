@@ -18,7 +18,7 @@ import org.dssflux.codec.buffer.DssWriter;
 import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.ContactUri;
-import org.dssflux.transport.orte.guard.Guard;
+import org.dssflux.transport.orte.guard.ResultGuard;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -59,7 +59,7 @@ public final class Mpirun {
 
     /** Asks for mpirun's contact URI. A reply that is none is a {@link org.dssflux.transport.PeerException}. */
     public Mono<ContactUri> uri() {
-        return Guard.of(conversation.ask(
+        return ResultGuard.of(conversation.ask(
                 "the request for its address",
                 out -> out.write(CMD, CONTACT_QUERY),
                 in -> ContactUri.parse(in.read(STRING))));
@@ -68,7 +68,7 @@ public final class Mpirun {
     /** Lists this mpirun's jobs by id, the {@linkplain Job#isDaemons() daemons' own} first. */
     public Flux<Job> jobs() {
         // After MPI_Comm_connect it lists the other side's jobs too, but cannot answer for them.
-        return Guard.of(list(
+        return ResultGuard.of(list(
                         "the request for its jobs",
                         out -> out.write(CMD, JOB_INFO).write(JOBID, ProcessName.WILDCARD),
                         OrteTypes.JOB)
@@ -80,7 +80,7 @@ public final class Mpirun {
     @SuppressWarnings("NullAway") // It does not see that this type takes null.
     public Flux<Node> nodes() {
         // A host's name in place of the null would crash an mpirun that does not know it.
-        return Guard.of(list(
+        return ResultGuard.of(list(
                 "the request for its hosts",
                 out -> out.write(CMD, NODE_INFO).write(NULLABLE_STRING, null),
                 OrteTypes.NODE));
@@ -88,12 +88,12 @@ public final class Mpirun {
 
     /** Lists the ranks of every application job, on all hosts, by job and rank. It is empty early in a launch. */
     public Flux<Rank> ranks() {
-        return Guard.of(jobs().filter(job -> !job.isDaemons()).concatMap(job -> processes(job.jobid())));
+        return ResultGuard.of(jobs().filter(job -> !job.isDaemons()).concatMap(job -> processes(job.jobid())));
     }
 
     /** Lists mpirun itself, then the orteds. */
     public Flux<Rank> daemons() {
-        return Guard.of(processes(name().jobid()));
+        return ResultGuard.of(processes(name().jobid()));
     }
 
     /**
@@ -111,7 +111,7 @@ public final class Mpirun {
         if (interval.isNegative()) {
             throw new IllegalArgumentException("the interval must not be negative, but is " + interval);
         }
-        return Guard.of(poller.every(interval));
+        return ResultGuard.of(poller.every(interval));
     }
 
     /**
@@ -120,12 +120,12 @@ public final class Mpirun {
      * runs again. It never fails, and cancelling only stops the waiting.
      */
     public Mono<Void> shutdown() {
-        return Guard.of(Mono.when(conversation.shutdown(), orteds.shutdown()));
+        return ResultGuard.of(Mono.when(conversation.shutdown(), orteds.shutdown()));
     }
 
     /** Completes when the connection to mpirun has ended, for whatever reason. It never fails. */
     public Mono<Void> onClose() {
-        return Guard.of(conversation.onEnd());
+        return ResultGuard.of(conversation.onEnd());
     }
 
     void shutDownOrtedsWithMpirun() {

@@ -12,7 +12,7 @@ import org.dssflux.codec.value.KeyValue;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.Text;
 import org.dssflux.transport.orte.OrteException.Reason;
-import org.dssflux.transport.orte.guard.Guard;
+import org.dssflux.transport.orte.guard.ResultGuard;
 import org.dssflux.transport.orte.wire.NameReply;
 import org.dssflux.transport.orte.wire.NameRequest;
 import reactor.core.publisher.Flux;
@@ -48,13 +48,13 @@ public final class NameService {
     public Mono<Void> publish(String key, String value) {
         List<KeyValue> values = List.of(KeyValue.of(checked(key), value), user);
         var request = new NameRequest.Publish(conversation.self(), RANGE_SESSION, NameRequest.INDEFINITE, values);
-        return Guard.of(
+        return ResultGuard.of(
                 ask("publish", key, out -> request.write(out, wideRange), false).then());
     }
 
     /** Gives the value that {@code MPI_Lookup_name} would, which is the newest, or completes empty. */
     public Mono<PublishedName> lookup(String key) {
-        return Guard.of(find(checked(key)).takeLast(1).singleOrEmpty());
+        return ResultGuard.of(find(checked(key)).takeLast(1).singleOrEmpty());
     }
 
     /**
@@ -65,7 +65,7 @@ public final class NameService {
      * its client, swallows a name meant to be read once, and makes the daemon print a warning in the job's output.
      */
     public Mono<PublishedName> await(String key) {
-        return Guard.of(lookup(key)
+        return ResultGuard.of(lookup(key)
                 .repeatWhenEmpty(attempts -> attempts.concatMap(attempt ->
                         Mono.delay(FIRST_PAUSE.multipliedBy(Math.min(attempt + 1, MAX_PAUSE_FACTOR)), timer))));
     }
@@ -76,12 +76,12 @@ public final class NameService {
      * fails if a value stays.
      */
     public Mono<Boolean> unpublish(String key) {
-        return Guard.of(removeOwners(checked(key), List.of()));
+        return ResultGuard.of(removeOwners(checked(key), List.of()));
     }
 
     /** Closes the connection as {@link Mpirun#shutdown} does. */
     public Mono<Void> shutdown() {
-        return Guard.of(conversation.shutdown());
+        return ResultGuard.of(conversation.shutdown());
     }
 
     /** A server may show one value at a time, so this goes on until none is left. */

@@ -12,7 +12,7 @@ import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.oob.OobClient;
-import org.dssflux.transport.orte.guard.Guard;
+import org.dssflux.transport.orte.guard.ResultGuard;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
@@ -126,7 +126,7 @@ public final class OrteClient {
     }
 
     private <T> Mono<T> connect(Contact contact, Service service, Function<Conversation, T> wrap) {
-        return Guard.of(Conversation.open(this, confirm(contact).doOnNext(OrteClient::requireMpirun), service)
+        return ResultGuard.of(Conversation.open(this, confirm(contact).doOnNext(OrteClient::requireMpirun), service)
                 .map(wrap));
     }
 

@@ -14,14 +14,14 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.dssflux.codec.value.KeyValue;
-import org.dssflux.transport.orte.guard.Guard;
+import org.dssflux.transport.orte.guard.ResultGuard;
 import org.dssflux.transport.registry.engine.DumpLine;
 import org.dssflux.transport.registry.engine.Engine;
 import org.dssflux.transport.registry.engine.Holdings;
 import org.dssflux.transport.registry.engine.Member;
 import org.dssflux.transport.registry.engine.Outlet;
 import org.dssflux.transport.registry.engine.Recipient;
-import org.dssflux.transport.registry.engine.Session;
+import org.dssflux.transport.registry.engine.RegistrySession;
 import org.dssflux.transport.registry.model.Arrival;
 import org.dssflux.transport.registry.model.Barrier;
 import org.dssflux.transport.registry.model.Change;
@@ -51,16 +51,16 @@ final class LocalRegistry implements Registry {
 
     private static final Duration RECHECK = Duration.ofMillis(50);
 
-    private record Inbox(Mailbox<Part> mailbox, Recipient recipient, AtomicBoolean taken) {}
+    private record Inbox(SubscriberQueue<Part> mailbox, Recipient recipient, AtomicBoolean taken) {}
 
     private final Engine engine;
-    private final Session session;
+    private final RegistrySession session;
     private final long maxBacklog;
     private final Pace pace;
     private final Scheduler timer;
     private volatile Inbox inbox;
 
-    LocalRegistry(Engine engine, Session session, long maxBacklog, Pace pace, Scheduler timer) {
+    LocalRegistry(Engine engine, RegistrySession session, long maxBacklog, Pace pace, Scheduler timer) {
         this.engine = engine;
         this.session = session;
         this.maxBacklog = maxBacklog;
@@ -69,25 +69,25 @@ final class LocalRegistry implements Registry {
         this.inbox = newInbox();
     }
 
-    private <T> Mailbox<T> mailbox(Pace delivery) {
-        return new Mailbox<>(engine.holdings(), maxBacklog, delivery);
+    private <T> SubscriberQueue<T> mailbox(Pace delivery) {
+        return new SubscriberQueue<>(engine.holdings(), maxBacklog, delivery);
     }
 
     private Inbox newInbox() {
-        Mailbox<Part> mailbox = mailbox(pace);
+        SubscriberQueue<Part> mailbox = mailbox(pace);
         return new Inbox(mailbox, new Recipient(session, Recipient.Kind.MAILBOX, mailbox), new AtomicBoolean());
     }
 
     @Override
     public Mono<Long> execute(Command... commands) {
         List<Command> steps = List.of(commands);
-        return Guard.of(Mono.fromSupplier(() -> engine.execute(inbox.recipient(), steps)));
+        return ResultGuard.of(Mono.fromSupplier(() -> engine.execute(inbox.recipient(), steps)));
     }
 
     @Override
     public Mono<Snapshot> get(Selector selector, KeyValue... conditions) {
         List<KeyValue> required = List.of(conditions);
-        return Guard.of(Mono.fromSupplier(() -> engine.get(session, selector, required)));
+        return ResultGuard.of(Mono.fromSupplier(() -> engine.get(session, selector, required)));
     }
 
     Flux<Part> getParts(Selector selector, List<KeyValue> conditions) {
@@ -100,22 +100,22 @@ final class LocalRegistry implements Registry {
     public Mono<Change> await(Selector selector) {
         Subscription writes =
                 Subscription.of(selector).withActions(PRE_EXISTING, ADD_ENTRY, VALUE_CHG_TO, VALUE_CHG_FRM);
-        return Guard.of(Parts.toNewest(stream(Recipient.Kind.WAITER, List.of(Command.subscribe(writes)))));
+        return ResultGuard.of(Parts.toNewest(stream(Recipient.Kind.WAITER, List.of(Command.subscribe(writes)))));
     }
 
     @Override
     public Flux<Change> watch(Selector selector) {
-        return Guard.of(Parts.toChanges(subscribeParts(List.of(Watches.fromSnapshot(selector)))));
+        return ResultGuard.of(Parts.toChanges(subscribeParts(List.of(Watches.fromSnapshot(selector)))));
     }
 
     @Override
     public Flux<Change> watch(Selector selector, long afterRevision) {
-        return Guard.of(Parts.toChanges(subscribeParts(List.of(Watches.after(selector, afterRevision)))));
+        return ResultGuard.of(Parts.toChanges(subscribeParts(List.of(Watches.after(selector, afterRevision)))));
     }
 
     @Override
     public Flux<Notification> subscribe(Command... commands) {
-        return Guard.of(Parts.toMessages(subscribeParts(List.of(commands))));
+        return ResultGuard.of(Parts.toMessages(subscribeParts(List.of(commands))));
     }
 
     Flux<Part> subscribeParts(List<Command> steps) {
@@ -149,14 +149,14 @@ final class LocalRegistry implements Registry {
     /** Returns a result that is there when the request has run. In this process it comes on the caller's thread. */
     private <T> Flux<T> result(Consumer<Outlet<T>> request) {
         return Flux.from(subscriber -> {
-            Mailbox<T> mailbox = mailbox(pace == Pace.APART ? Pace.INLINE : pace);
+            SubscriberQueue<T> mailbox = mailbox(pace == Pace.APART ? Pace.INLINE : pace);
             start(mailbox, subscriber, () -> request.accept(mailbox), () -> {});
         });
     }
 
     private Flux<Part> stream(Recipient.Kind kind, List<Command> steps) {
         return Flux.from(subscriber -> {
-            Mailbox<Part> mailbox = mailbox(pace);
+            SubscriberQueue<Part> mailbox = mailbox(pace);
             Recipient recipient = new Recipient(session, kind, mailbox);
             start(mailbox, subscriber, () -> engine.execute(recipient, steps), () -> engine.cancel(recipient));
         });
@@ -164,7 +164,7 @@ final class LocalRegistry implements Registry {
 
     @Override
     public Flux<Notification> notifications() {
-        return Guard.of(Parts.toMessages(notificationParts()));
+        return ResultGuard.of(Parts.toMessages(notificationParts()));
     }
 
     Flux<Part> notificationParts() {
@@ -186,8 +186,8 @@ final class LocalRegistry implements Registry {
 
     @Override
     public Flux<Arrival> join(Barrier barrier) {
-        return Guard.of(Flux.<Arrival>from(subscriber -> {
-            Mailbox<Arrival> mailbox = mailbox(pace);
+        return ResultGuard.of(Flux.<Arrival>from(subscriber -> {
+            SubscriberQueue<Arrival> mailbox = mailbox(pace);
             Member member = new Member(session, barrier, mailbox);
             Disposable.Swap deadline = Disposables.swap();
             Runnable arrive = () -> {
@@ -204,7 +204,7 @@ final class LocalRegistry implements Registry {
 
     /** Registers before the subscriber can cancel, so that the clean-up never comes first. */
     private static <T> void start(
-            Mailbox<T> mailbox, Subscriber<? super T> subscriber, Runnable register, Runnable cleanUp) {
+            SubscriberQueue<T> mailbox, Subscriber<? super T> subscriber, Runnable register, Runnable cleanUp) {
         try {
             register.run();
         } catch (RuntimeException refusal) {
@@ -227,13 +227,14 @@ final class LocalRegistry implements Registry {
     }
 
     private Flux<String> names(@Nullable String segment) {
-        return Guard.of(whenRoom(() -> segment != null, result(reader -> engine.index(session, segment, reader))));
+        return ResultGuard.of(
+                whenRoom(() -> segment != null, result(reader -> engine.index(session, segment, reader))));
     }
 
     @Override
     public Flux<String> dump(Dump dump) {
         Flux<DumpLine> lines = result(reader -> engine.dump(session, dump, reader));
-        return Guard.of(
+        return ResultGuard.of(
                 whenRoom(() -> dump.subject() != Dump.Subject.SIZE, lines).map(DumpLine::text));
     }
 

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.dssflux.codec.value.KeyValue;
-import org.dssflux.transport.orte.guard.Guard;
+import org.dssflux.transport.orte.guard.ResultGuard;
 import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Arrival;
 import org.dssflux.transport.registry.model.Barrier;
@@ -58,7 +58,7 @@ public interface Registry extends AutoCloseable {
      */
     default Mono<Boolean> compareAndSet(Selector selector, long revision, KeyValue entry) {
         Command write = Command.put(selector.with(AddressMode.OVERWRITE), entry);
-        return Guard.of(execute(
+        return ResultGuard.of(execute(
                         Command.require(selector.withKeys(Objects.requireNonNull(entry.key())), revision), write)
                 .thenReturn(true)
                 .onErrorReturn(failure -> RegistryException.is(failure, Reason.CONFLICT), false));
@@ -72,7 +72,7 @@ public interface Registry extends AutoCloseable {
 
     /** Reads the newest entry with this key in the matching containers, or completes empty. */
     default Mono<Entry> entry(Selector selector, String key) {
-        return Guard.of(get(selector.withKeys(key)).flatMap(snapshot -> Mono.justOrEmpty(snapshot.newest())));
+        return ResultGuard.of(get(selector.withKeys(key)).flatMap(snapshot -> Mono.justOrEmpty(snapshot.newest())));
     }
 
     /**
@@ -86,7 +86,7 @@ public interface Registry extends AutoCloseable {
      * Cancelling unsubscribes.
      */
     default Flux<Change> watch(Selector selector) {
-        return Guard.of(subscribe(Watches.fromSnapshot(selector)).concatMapIterable(Notification::changes, 1));
+        return ResultGuard.of(subscribe(Watches.fromSnapshot(selector)).concatMapIterable(Notification::changes, 1));
     }
 
     /**
@@ -95,7 +95,8 @@ public interface Registry extends AutoCloseable {
      * no longer kept, or the revision is an earlier run's. Cancelling unsubscribes.
      */
     default Flux<Change> watch(Selector selector, long afterRevision) {
-        return Guard.of(subscribe(Watches.after(selector, afterRevision)).concatMapIterable(Notification::changes, 1));
+        return ResultGuard.of(
+                subscribe(Watches.after(selector, afterRevision)).concatMapIterable(Notification::changes, 1));
     }
 
     /**
@@ -116,7 +117,7 @@ public interface Registry extends AutoCloseable {
      * {@link #join} does.
      */
     default Mono<Map<String, List<KeyValue>>> barrier(Barrier barrier) {
-        return Guard.of(join(barrier).collectMap(Arrival::member, Arrival::data, LinkedHashMap::new));
+        return ResultGuard.of(join(barrier).collectMap(Arrival::member, Arrival::data, LinkedHashMap::new));
     }
 
     /**

@@ -13,7 +13,7 @@ import org.dssflux.transport.PeerException;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.Peer;
-import org.dssflux.transport.orte.guard.Guard;
+import org.dssflux.transport.orte.guard.ResultGuard;
 import org.dssflux.transport.registry.model.Arrival;
 import org.dssflux.transport.registry.model.Barrier;
 import org.dssflux.transport.registry.model.Change;
@@ -58,7 +58,7 @@ public final class RegistryClient implements Registry {
 
     /** Connects with the default settings, as {@link OobClient#connect(Contact)} does. The subscriber closes it. */
     public static Mono<RegistryClient> connect(Contact contact) {
-        return Guard.of(OobClient.connect(contact).map(RegistryClient::over));
+        return ResultGuard.of(OobClient.connect(contact).map(RegistryClient::over));
     }
 
     /** Uses a peer that was connected with any settings. The session is the peer's, so closing one closes both. */
@@ -68,57 +68,58 @@ public final class RegistryClient implements Registry {
 
     @Override
     public Mono<Long> execute(Command... commands) {
-        return Guard.of(request(Calls.EXECUTE, List.of(commands)).single());
+        return ResultGuard.of(request(Calls.EXECUTE, List.of(commands)).single());
     }
 
     @Override
     public Mono<Snapshot> get(Selector selector, KeyValue... conditions) {
-        return Guard.of(Parts.toSnapshot(request(Calls.GET, new Requests.Get(selector, List.of(conditions)))));
+        return ResultGuard.of(Parts.toSnapshot(request(Calls.GET, new Requests.Get(selector, List.of(conditions)))));
     }
 
     @Override
     public Mono<Change> await(Selector selector) {
-        return Guard.of(Parts.toChange(stream(Calls.AWAIT, selector)));
+        return ResultGuard.of(Parts.toChange(stream(Calls.AWAIT, selector)));
     }
 
     @Override
     public Flux<Change> watch(Selector selector) {
-        return Guard.of(Parts.toChanges(stream(Calls.SUBSCRIBE, List.of(Watches.fromSnapshot(selector)))));
+        return ResultGuard.of(Parts.toChanges(stream(Calls.SUBSCRIBE, List.of(Watches.fromSnapshot(selector)))));
     }
 
     @Override
     public Flux<Change> watch(Selector selector, long afterRevision) {
-        return Guard.of(Parts.toChanges(stream(Calls.SUBSCRIBE, List.of(Watches.after(selector, afterRevision)))));
+        return ResultGuard.of(
+                Parts.toChanges(stream(Calls.SUBSCRIBE, List.of(Watches.after(selector, afterRevision)))));
     }
 
     @Override
     public Flux<Notification> subscribe(Command... commands) {
-        return Guard.of(Parts.toMessages(stream(Calls.SUBSCRIBE, List.of(commands))));
+        return ResultGuard.of(Parts.toMessages(stream(Calls.SUBSCRIBE, List.of(commands))));
     }
 
     @Override
     public Flux<Notification> notifications() {
-        return Guard.of(Parts.toMessages(stream(Calls.NOTIFICATIONS, Nothing.NOTHING)));
+        return ResultGuard.of(Parts.toMessages(stream(Calls.NOTIFICATIONS, Nothing.NOTHING)));
     }
 
     @Override
     public Flux<Arrival> join(Barrier barrier) {
-        return Guard.of(stream(Calls.JOIN, barrier));
+        return ResultGuard.of(stream(Calls.JOIN, barrier));
     }
 
     @Override
     public Flux<String> index() {
-        return Guard.of(request(Calls.INDEX, Optional.empty()));
+        return ResultGuard.of(request(Calls.INDEX, Optional.empty()));
     }
 
     @Override
     public Flux<String> index(String segment) {
-        return Guard.of(request(Calls.INDEX, Optional.of(segment)));
+        return ResultGuard.of(request(Calls.INDEX, Optional.of(segment)));
     }
 
     @Override
     public Flux<String> dump(Dump dump) {
-        return Guard.of(request(Calls.DUMP, dump));
+        return ResultGuard.of(request(Calls.DUMP, dump));
     }
 
     private <Q, R> Flux<R> request(CallTopic<Q, R> call, Q request) {
@@ -151,7 +152,7 @@ public final class RegistryClient implements Registry {
      * way, its ephemeral entries are gone or about to go.
      */
     public Mono<Void> onClose() {
-        return Guard.of(peer.onClose());
+        return ResultGuard.of(peer.onClose());
     }
 
     /** {@inheritDoc} It waits until the server has been told, except on a thread that must not block. */

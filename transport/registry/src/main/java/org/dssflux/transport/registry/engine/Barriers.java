@@ -94,9 +94,9 @@ final class Barriers {
     private long opened;
     private final Quota bytes;
     private final Quota waiters;
-    private final Outbox outbox;
+    private final PendingMessages outbox;
 
-    Barriers(Store store, Quota waiters, Outbox outbox) {
+    Barriers(Store store, Quota waiters, PendingMessages outbox) {
         this.rounds = new Slots<>(store.timeline);
         this.bytes = store.bytes;
         this.waiters = waiters;

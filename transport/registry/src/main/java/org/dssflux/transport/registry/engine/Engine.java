@@ -23,8 +23,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Engine {
     private final Object lock = new Object();
-    private final Outbox outbox = new Outbox();
-    private final Index<ProcessName, Session> sessions = new Index<>();
+    private final PendingMessages outbox = new PendingMessages();
+    private final Index<ProcessName, RegistrySession> sessions = new Index<>();
     private final Store store;
     private final Writes writes;
     private final Interests interests;
@@ -48,8 +48,8 @@ public final class Engine {
     }
 
     /** Starts a session for a process, or with null for code inside the server. */
-    public Session open(@Nullable ProcessName name) {
-        Session session = new Session(name);
+    public RegistrySession open(@Nullable ProcessName name) {
+        RegistrySession session = new RegistrySession(name);
         if (name != null) {
             synchronized (lock) {
                 sessions.add(name, session);
@@ -59,7 +59,7 @@ public final class Engine {
     }
 
     /** Ends a session's streams, breaks its barriers and deletes its ephemeral entries. */
-    public void close(Session session) {
+    public void close(RegistrySession session) {
         change(() -> {
             session.closed = true;
             if (session.name != null) {
@@ -109,7 +109,7 @@ public final class Engine {
     }
 
     /** Reads the containers that match and meet all conditions. Many are gathered outside the lock. */
-    public Snapshot get(Session caller, Selector selector, List<KeyValue> conditions) {
+    public Snapshot get(RegistrySession caller, Selector selector, List<KeyValue> conditions) {
         long revision;
         Parcel<Part> many;
         synchronized (lock) {
@@ -131,20 +131,20 @@ public final class Engine {
     }
 
     /** The same, for a reader who takes the result in parts. */
-    public void get(Session caller, Selector selector, List<KeyValue> conditions, Outlet<Part> reader) {
+    public void get(RegistrySession caller, Selector selector, List<KeyValue> conditions, Outlet<Part> reader) {
         answer(
                 caller,
                 reader,
-                () -> Outbox.asMessage(store.journal.revision(), Excerpt.of(store, selector, conditions)));
+                () -> PendingMessages.asMessage(store.journal.revision(), Excerpt.of(store, selector, conditions)));
     }
 
     /** Tells whether reading what a selector finds takes more than a moment. */
-    public boolean findsMany(Session caller, Selector selector) {
+    public boolean findsMany(RegistrySession caller, Selector selector) {
         return read(caller, () -> store.getIfFew(selector, List.of()) == null);
     }
 
     /** Gives a segment's dictionary, or with null the names of the segments. */
-    public void index(Session caller, @Nullable String segment, Outlet<String> reader) {
+    public void index(RegistrySession caller, @Nullable String segment, Outlet<String> reader) {
         answer(caller, reader, () -> {
             Segment one = segment == null ? null : store.existing(segment);
             Timeline.Pin pin = (one == null ? store.timeline : one.timeline).pin();
@@ -159,11 +159,11 @@ public final class Engine {
     }
 
     /** Gives a dump of this moment. */
-    public void dump(Session caller, Dump dump, Outlet<DumpLine> reader) {
+    public void dump(RegistrySession caller, Dump dump, Outlet<DumpLine> reader) {
         answer(caller, reader, () -> new Dumper(store, interests, barriers, dump).run());
     }
 
-    private <T> void answer(Session caller, Outlet<T> reader, Supplier<Parcel<T>> result) {
+    private <T> void answer(RegistrySession caller, Outlet<T> reader, Supplier<Parcel<T>> result) {
         change(() -> {
             checkOpen(caller);
             reader.offer(result.get());
@@ -243,7 +243,7 @@ public final class Engine {
         interests.leaveAll(recipient);
     }
 
-    private <T> T read(Session caller, Supplier<T> reading) {
+    private <T> T read(RegistrySession caller, Supplier<T> reading) {
         synchronized (lock) {
             checkOpen(caller);
             return reading.get();
@@ -275,7 +275,7 @@ public final class Engine {
         }
     }
 
-    private static void checkOpen(Session session) {
+    private static void checkOpen(RegistrySession session) {
         if (session.closed) {
             throw closed();
         }

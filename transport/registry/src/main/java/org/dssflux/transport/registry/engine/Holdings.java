@@ -86,7 +86,7 @@ public final class Holdings {
      *
      * @param history how much of the total is the journal's, which has a limit of its own
      */
-    void settle(long history, Outbox outbox) {
+    void settle(long history, PendingMessages outbox) {
         releaseRequest();
         // What a delete frees in the store may stay a while for its watchers.
         long limit = Math.max(LEAST_ALLOWANCE, stored.limit() / 4 + (stored.limit() - stored.used()) / 2);

@@ -18,12 +18,12 @@ final class Interests {
     final Index<LiveTrigger.Place, LiveTrigger> triggerIndex = new Index<>();
 
     private final Store store;
-    private final Outbox outbox;
+    private final PendingMessages outbox;
     private final Quota subscribers;
     private final Quota waiters;
     private long nextSerial;
 
-    Interests(Store store, Outbox outbox, Quota subscribers, Quota waiters) {
+    Interests(Store store, PendingMessages outbox, Quota subscribers, Quota waiters) {
         this.subscriptions = new Table<>(store.timeline);
         this.triggers = new Table<>(store.timeline);
         this.store = store;

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One caller at a barrier. */
 public final class Member {
-    final Session session;
+    final RegistrySession session;
     final Barrier barrier;
     final Outlet<Arrival> outlet;
 
@@ -14,7 +14,7 @@ public final class Member {
     Barriers.@Nullable Round round;
 
     /** Creates one that has yet to arrive. */
-    public Member(Session session, Barrier barrier, Outlet<Arrival> outlet) {
+    public Member(RegistrySession session, Barrier barrier, Outlet<Arrival> outlet) {
         this.session = session;
         this.barrier = barrier;
         this.outlet = outlet;

@@ -35,12 +35,12 @@ final class Notifier {
 
     private final Store store;
     private final Interests interests;
-    private final Outbox outbox;
+    private final PendingMessages outbox;
     private final List<Interest> finished = new ArrayList<>();
     /** The events yet to be announced, for each group of subscriptions that may want them. */
     private IdentityHashMap<Set<LiveSubscription>, EventRun> unannounced = new IdentityHashMap<>(2);
 
-    Notifier(Store store, Interests interests, Outbox outbox) {
+    Notifier(Store store, Interests interests, PendingMessages outbox) {
         this.store = store;
         this.interests = interests;
         this.outbox = outbox;
@@ -123,14 +123,15 @@ final class Notifier {
 
     private void fire(LiveTrigger trigger) {
         Requestor master = trigger.master.get().orElse(null);
-        List<Outbox.DraftBlock> routed = new ArrayList<>();
+        List<PendingMessages.DraftBlock> routed = new ArrayList<>();
         if (master != null && trigger.actions.contains(Trigger.Action.INCLUDE_TRIG_CNTRS)) {
-            routed.add(new Outbox.DraftBlock(null, null, List.of(counters(trigger))));
+            routed.add(new PendingMessages.DraftBlock(null, null, List.of(counters(trigger))));
         }
         for (LiveTrigger.Link link : trigger.links.list()) {
             LiveSubscription subscription = link.subscription;
             if (master != null && subscription.name != null) {
-                routed.add(new Outbox.DraftBlock(null, subscription.name, List.of(subscription.snapshot(store))));
+                routed.add(
+                        new PendingMessages.DraftBlock(null, subscription.name, List.of(subscription.snapshot(store))));
             } else {
                 tellAll(subscription, subscription.snapshot(store));
             }

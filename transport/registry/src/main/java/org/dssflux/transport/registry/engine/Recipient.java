@@ -14,7 +14,7 @@ public final class Recipient {
         WAITER
     }
 
-    final Session session;
+    final RegistrySession session;
     final Kind kind;
     final Outlet<Part> outlet;
     final Index<Integer, Requestor> subscriptions = new Index<>();
@@ -22,7 +22,7 @@ public final class Recipient {
     boolean closed;
 
     /** Creates one that the engine does not know until a request uses it. */
-    public Recipient(Session session, Kind kind, Outlet<Part> outlet) {
+    public Recipient(RegistrySession session, Kind kind, Outlet<Part> outlet) {
         this.session = session;
         this.kind = kind;
         this.outlet = outlet;

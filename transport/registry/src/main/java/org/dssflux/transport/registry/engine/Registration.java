@@ -26,7 +26,7 @@ final class Registration {
 
     private final Store store;
     private final Interests interests;
-    private final Outbox outbox;
+    private final PendingMessages outbox;
     private final Recipient recipient;
 
     private final List<Planned<Subscription, LiveSubscription>> subscriptions = new ArrayList<>();
@@ -40,7 +40,7 @@ final class Registration {
     private final Set<String> segments = new HashSet<>();
     private long weight;
 
-    Registration(Store store, Interests interests, Outbox outbox, Recipient recipient) {
+    Registration(Store store, Interests interests, PendingMessages outbox, Recipient recipient) {
         this.store = store;
         this.interests = interests;
         this.outbox = outbox;

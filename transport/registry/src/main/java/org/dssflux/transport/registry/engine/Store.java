@@ -188,7 +188,12 @@ final class Store {
         dropIfEmpty(container.segment);
     }
 
-    void add(StoredContainer container, KeyValue value, Change.Kind kind, @Nullable Session owner, boolean hidden) {
+    void add(
+            StoredContainer container,
+            KeyValue value,
+            Change.Kind kind,
+            @Nullable RegistrySession owner,
+            boolean hidden) {
         Entry entry = new Entry(value, journal.revision() + 1, owner != null, hidden);
         long itag = container.segment.dictionary.retain(entry.key());
         StoredEntry stored = new StoredEntry(container, entry, owner, entry.revision(), itag);

@@ -8,7 +8,7 @@ final class StoredEntry extends Slots.Item {
     final StoredContainer container;
     final Entry entry;
     /** The session that it ends with, if it is ephemeral. */
-    final @Nullable Session owner;
+    final @Nullable RegistrySession owner;
 
     /** The revision of the put, which stays when an increment puts another in its slot. */
     final long putAt;
@@ -16,7 +16,7 @@ final class StoredEntry extends Slots.Item {
     final long itag;
     final long size;
 
-    StoredEntry(StoredContainer container, Entry entry, @Nullable Session owner, long putAt, long itag) {
+    StoredEntry(StoredContainer container, Entry entry, @Nullable RegistrySession owner, long putAt, long itag) {
         this.container = container;
         this.entry = entry;
         this.owner = owner;

@@ -29,8 +29,8 @@ final class Writes {
         this.store = store;
     }
 
-    void put(Session caller, Selector selector, List<KeyValue> entries) {
-        Session owner = selector.modes().contains(AddressMode.EPHEMERAL) ? caller : null;
+    void put(RegistrySession caller, Selector selector, List<KeyValue> entries) {
+        RegistrySession owner = selector.modes().contains(AddressMode.EPHEMERAL) ? caller : null;
         List<StoredContainer> containers = store.find(selector);
         if (containers.isEmpty()) {
             if (selector.tokens().isEmpty()) {
@@ -58,7 +58,7 @@ final class Writes {
         dictionary.forgetUnused();
     }
 
-    void create(Selector selector, List<KeyValue> entries, @Nullable Session owner) {
+    void create(Selector selector, List<KeyValue> entries, @Nullable RegistrySession owner) {
         StoredContainer container = store.create(selector.segment(), selector.tokens());
         boolean hidden = selector.modes().contains(AddressMode.HIDDEN);
         entries.forEach(entry -> store.add(container, entry, Change.Kind.ADDED, owner, hidden));
@@ -86,7 +86,10 @@ final class Writes {
     }
 
     private void putInto(
-            StoredContainer container, Set<AddressMode> modes, List<KeyValue> entries, @Nullable Session owner) {
+            StoredContainer container,
+            Set<AddressMode> modes,
+            List<KeyValue> entries,
+            @Nullable RegistrySession owner) {
         boolean overwrite = modes.contains(AddressMode.OVERWRITE);
         Set<String> overwritten = new HashSet<>();
         for (KeyValue entry : entries) {
@@ -170,7 +173,7 @@ final class Writes {
         return found.get(0);
     }
 
-    void deleteEphemerals(Session owner) {
+    void deleteEphemerals(RegistrySession owner) {
         for (StoredEntry stored : new ArrayList<>(owner.ephemerals.values())) {
             store.delete(stored);
             stored.container.segment.dictionary.forgetUnused();

@@ -17,7 +17,7 @@ import org.dssflux.transport.registry.wire.Part;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the messages of one request, which leave when it has finished, oldest first. */
-final class Outbox {
+final class PendingMessages {
     record DraftBlock(@Nullable Integer id, @Nullable String name, List<Parcel<Part>> changes) {}
 
     /** Recipients whose messages are equal share one parcel. */

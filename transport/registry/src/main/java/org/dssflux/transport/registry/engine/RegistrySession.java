@@ -8,7 +8,7 @@ import org.dssflux.codec.value.ProcessName;
 import org.jspecify.annotations.Nullable;
 
 /** A caller, with all that ends when it does. */
-public final class Session {
+public final class RegistrySession {
     /** Null for code inside the server. */
     final @Nullable ProcessName name;
 
@@ -19,7 +19,7 @@ public final class Session {
     final Set<Member> memberships = new LinkedHashSet<>();
     boolean closed;
 
-    Session(@Nullable ProcessName name) {
+    RegistrySession(@Nullable ProcessName name) {
         this.name = name;
     }
 

@@ -15,8 +15,8 @@ import reactor.util.context.Context;
  * that Reactor counts as fatal and throws upstream, where it would wedge whatever was delivering: it cancels the
  * call, and goes back downstream as its error.
  */
-public final class Guard {
-    private Guard() {}
+public final class ResultGuard {
+    private ResultGuard() {}
 
     /** Guards a stream. */
     public static <T> Flux<T> of(Flux<T> source) {

@@ -20,7 +20,7 @@ import reactor.core.scheduler.Schedulers;
  * The bounded queue from the engine to one subscriber. Signals take note under the monitor; one drain loop at a
  * time walks the parcels under it, a step at a time, and passes the values on outside it.
  */
-final class Mailbox<T> implements Outlet<T>, Subscription {
+final class SubscriberQueue<T> implements Outlet<T>, Subscription {
 
     /** The steps that a writer's thread takes for each of the many readers that it may wake. */
     private static final int SHORT_TURN = 32;
@@ -45,7 +45,7 @@ final class Mailbox<T> implements Outlet<T>, Subscription {
     private @Nullable RegistryException failure;
     private boolean ended;
 
-    Mailbox(Holdings holdings, long maxBacklog, Pace pace) {
+    SubscriberQueue(Holdings holdings, long maxBacklog, Pace pace) {
         this.holdings = holdings;
         this.maxBacklog = maxBacklog;
         this.pace = pace;
