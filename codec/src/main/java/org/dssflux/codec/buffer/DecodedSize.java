@@ -49,7 +49,7 @@ final class DecodedSize {
         if (overhead > allowed) {
             // An exception, because a user's reader may be running, and that must never see a starved read's dummies.
             wanted = overhead;
-            throw new DssFormatException(Reason.LIMIT, offset, "the value must wait for memory");
+            throw new DssFormatException(Reason.LIMIT, offset, "the value must wait for memory", null);
         }
     }
 
@@ -67,7 +67,8 @@ final class DecodedSize {
                 offset,
                 "expected a value of at most " + limit + " bytes once decoded, found one of an estimated "
                         + (Math.max(offset, end) - start + overhead)
-                        + " or more; withMaxDecodedBytes raises the limit");
+                        + " or more; withMaxDecodedBytes raises the limit",
+                null);
     }
 
     /** Stops counting, so that readers which were kept cannot disturb later values, and returns a successor. */

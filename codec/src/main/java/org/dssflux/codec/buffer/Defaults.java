@@ -1,52 +1,53 @@
 package org.dssflux.codec.buffer;
 
-import java.math.BigDecimal;
-import java.math.BigInteger;
-import java.util.Set;
-import java.util.UUID;
+import java.util.Objects;
 import java.util.function.Function;
 import org.dssflux.codec.bridge.PayloadCodec;
-import org.dssflux.codec.value.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each message its own default for a missing field, so that changing one changes no other. */
 final class Defaults {
-    private static final Set<Class<?>> IMMUTABLE = Set.of(
-            Boolean.class,
-            Character.class,
-            Byte.class,
-            Short.class,
-            Integer.class,
-            Long.class,
-            Float.class,
-            Double.class,
-            String.class,
-            BigInteger.class,
-            BigDecimal.class,
-            UUID.class,
-            Bytes.class,
-            DssBuffer.class);
-
     private Defaults() {}
 
     static <F extends @Nullable Object> Function<Input, F> of(DssCodec<F> codec, F value) {
+        Mutability mutability = Mutability.of(value);
+        Function<Input, F> shared = in -> value;
         // These need no copy, and may be markers that the codec cannot write, such as -1 for a UINT32.
-        if (value == null || isImmutable(value)) {
-            return in -> value;
+        if (mutability == Mutability.IMMUTABLE) {
+            return shared;
         }
         try {
-            DssBuffer packed = new DssWriter().write(codec, value).unload();
+            DssBuffer packed = packExactly(codec, value);
+            if (mutability == Mutability.UNKNOWN && differs(packed, codec, value)) {
+                return shared;
+            }
             long copyBytes = decodedBytes(codec, packed.bytes().toArray());
             return in -> {
                 in.charge(copyBytes);
                 return packed.reader().read(codec);
             };
         } catch (RuntimeException e) {
+            if (mutability == Mutability.UNKNOWN) {
+                return shared;
+            }
             throw new IllegalArgumentException(
-                    "each message gets a copy of a default, but " + codec.schema()
-                            + " cannot write and read this one; use a value that it can, or null",
+                    "each message gets a copy of a mutable default, but " + codec.schema()
+                            + " cannot write and read this one; use a value that it can, an immutable one, or null",
                     e);
         }
+    }
+
+    private static <F extends @Nullable Object> DssBuffer packExactly(DssCodec<F> codec, F value) {
+        Output out = new Output(Mode.PLAIN, Reals.EXACT);
+        out.neverRounds = true;
+        return new DssWriter(out).write(codec, value).unload();
+    }
+
+    /** Tells whether a copy is another value. That shows only in a class whose copies equal each other. */
+    private static <F extends @Nullable Object> boolean differs(DssBuffer packed, DssCodec<F> codec, F value) {
+        F copy = packed.reader().read(codec);
+        return !Objects.equals(copy, value)
+                && Objects.equals(copy, packed.reader().read(codec));
     }
 
     private static long decodedBytes(DssCodec<?> codec, byte[] packed) {
@@ -55,11 +56,5 @@ final class Defaults {
         in.decoded = size;
         codec.read(in);
         return packed.length + size.overhead();
-    }
-
-    private static boolean isImmutable(Object value) {
-        return value instanceof Enum
-                || IMMUTABLE.contains(value.getClass())
-                || value.getClass().getPackageName().equals("java.time");
     }
 }

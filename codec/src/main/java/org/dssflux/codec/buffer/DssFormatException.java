@@ -3,7 +3,10 @@ package org.dssflux.codec.buffer;
 import org.dssflux.codec.DssException;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes that are not what the reader expected. The message says where, what was expected and what was found. */
+/**
+ * Bytes that are not what the reader expected. The message says where, what was expected and what was found. It has a cause
+ * if a user's function refused them, and then quotes that.
+ */
 public final class DssFormatException extends DssException {
     private static final long serialVersionUID = 1L;
 
@@ -23,16 +26,25 @@ public final class DssFormatException extends DssException {
     private final long offset;
     private final String detail;
 
+    /** Whether a reader of this package made it. Anyone else's text may hold secrets. */
+    final boolean isReadersOwn;
+
     /** Creates a failure; {@code detail} says what was expected and what was found. */
     public DssFormatException(Reason reason, long offset, String detail) {
-        this(reason, offset, detail, null);
+        this(reason, offset, detail, null, false);
     }
 
     DssFormatException(Reason reason, long offset, String detail, @Nullable Throwable cause) {
+        this(reason, offset, detail, cause, true);
+    }
+
+    private DssFormatException(
+            Reason reason, long offset, String detail, @Nullable Throwable cause, boolean isReadersOwn) {
         super("at offset " + offset + ": " + detail, cause);
         this.reason = reason;
         this.offset = offset;
         this.detail = detail;
+        this.isReadersOwn = isReadersOwn;
     }
 
     /** Returns what is wrong. */
@@ -55,6 +67,6 @@ public final class DssFormatException extends DssException {
         if (place.equals("*") || detail.endsWith(" " + place)) {
             return this;
         }
-        return new DssFormatException(reason, offset, detail + ", in " + place, getCause());
+        return new DssFormatException(reason, offset, detail + ", in " + place, getCause(), isReadersOwn);
     }
 }

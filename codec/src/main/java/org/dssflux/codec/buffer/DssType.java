@@ -43,7 +43,8 @@ public abstract class DssType<T extends @Nullable Object> extends DssCodec<T> {
      * @param id 1 to 254; above 150 by Open MPI's convention
      * @param name lower-case letters, digits and underscores
      * @param writer writes at least one byte
-     * @param reader reads what the writer wrote; whatever it throws becomes a {@link DssFormatException}
+     * @param reader reads what the writer wrote; whatever it throws becomes the cause of a {@link DssFormatException},
+     *     unless it is a fault that the {@link DssReader} has found
      */
     public static <T> DssType<T> custom(
             int id, String name, BiConsumer<DssWriter, ? super T> writer, Function<DssReader, ? extends T> reader) {
@@ -102,7 +103,7 @@ public abstract class DssType<T extends @Nullable Object> extends DssCodec<T> {
 
     /**
      * Returns a value in DSS's print form, each line starting with {@code prefix}. Control characters in
-     * the value's own text are escaped.
+     * the value's own text are escaped, and a real has more digits than in C if it needs them.
      */
     public String print(String prefix, T value) {
         return PrintForm.of(this, prefix, value);

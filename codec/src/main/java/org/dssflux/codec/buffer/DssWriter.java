@@ -26,7 +26,7 @@ public final class DssWriter {
         this(mode, Reals.EXACT);
     }
 
-    /** Creates a writer. Its choice of reals holds except in a codec that has {@link MessageCodec#withReals}. */
+    /** Creates a writer. Inside a {@link MessageCodec}, that codec's choice of reals applies. */
     public DssWriter(Mode mode, Reals reals) {
         this(new Output(mode, reals));
     }

@@ -36,9 +36,9 @@ public final class Field<R, F extends @Nullable Object> {
     /**
      * Defines a field that was added to an {@linkplain MessageCodec#extensible extensible} message, with
      * the value that it gets when an older writer leaves it out. Each message gets a copy of its own, made by packing and
-     * unpacking it, unless the value is null or immutable, as a number, string, enum constant or time is.
+     * unpacking it with exact reals, unless the value is null or immutable.
      *
-     * @throws IllegalArgumentException if the codec cannot copy it
+     * @throws IllegalArgumentException if it is mutable, and the codec cannot copy it
      */
     public static <R, F extends @Nullable Object> Field<R, F> item(
             DssCodec<F> codec, Function<? super R, ? extends F> getter, F ifMissing) {

@@ -117,16 +117,15 @@ final class Input {
 
     /** Describes a fault that starts {@code back} bytes before the position. */
     DssFormatException fault(Reason reason, int back, String expected, String found) {
-        return new DssFormatException(reason, base + position - back, "expected " + expected + ", found " + found);
+        return new DssFormatException(
+                reason, base + position - back, "expected " + expected + ", found " + found, null);
     }
 
     /** Describes a failure of a user's own function on the value that starts at index {@code start}. */
     DssFormatException refused(int start, String what, RuntimeException cause) {
-        if (cause instanceof DssFormatException known) {
-            return known;
-        }
+        Reason reason = cause instanceof DssFormatException known ? known.reason() : Reason.INVALID;
         String detail = "expected a valid " + what + ", found one refused with " + Text.printable(cause.toString());
-        return new DssFormatException(Reason.INVALID, base + start, detail, cause);
+        return new DssFormatException(reason, base + start, detail, cause);
     }
 
     /** Counts the {@link Overhead} of objects that are about to be made. */

@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A codec for a record, from one definition that gives both directions. Each field is one or more items, in
- * order, which is how a C program would pack and unpack it.
+ * order, which is how a C program would pack and unpack it. Reals are {@linkplain Reals#EXACT exact} unless
+ * {@link #withReals} says otherwise.
  *
  * <pre>{@code
  * record Heartbeat(ProcessName from, long sequence, List<String> notes) {}
@@ -25,15 +26,12 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings({"unchecked", "NullAway"}) // Value i was read by field i's codec, so it has that field's type.
 public final class MessageCodec<T> extends RecordCodec<T> {
     private MessageCodec(
-            List<Field<T, ?>> fields,
-            Function<@Nullable Object[], T> constructor,
-            boolean extensible,
-            @Nullable Reals reals) {
+            List<Field<T, ?>> fields, Function<@Nullable Object[], T> constructor, boolean extensible, Reals reals) {
         super(fields, constructor, extensible, reals);
     }
 
     private static <T> MessageCodec<T> create(List<Field<T, ?>> fields, Function<@Nullable Object[], T> constructor) {
-        return new MessageCodec<>(fields, constructor, false, null);
+        return new MessageCodec<>(fields, constructor, false, Reals.EXACT);
     }
 
     /**
@@ -44,7 +42,7 @@ public final class MessageCodec<T> extends RecordCodec<T> {
         return new MessageCodec<>(fields, constructor, true, reals);
     }
 
-    /** Returns this codec with a way of writing reals that holds whatever the enclosing record, topic or writer has. */
+    /** Returns this codec with another way of writing reals. A nested codec keeps its own. */
     public MessageCodec<T> withReals(Reals reals) {
         return new MessageCodec<>(fields, constructor, extensible, Objects.requireNonNull(reals, "reals"));
     }

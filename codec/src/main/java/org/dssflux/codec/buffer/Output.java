@@ -12,6 +12,9 @@ final class Output extends GrowingArray {
     final boolean described;
     boolean exactReals;
 
+    /** Whether the bytes only serve to copy a value, so that no record's choice of reals applies. */
+    boolean neverRounds;
+
     Output(Mode mode, Reals reals) {
         this.described = mode == Mode.DESCRIBED;
         this.exactReals = Objects.requireNonNull(reals, "reals") == Reals.EXACT;

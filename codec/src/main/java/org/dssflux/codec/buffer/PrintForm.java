@@ -16,7 +16,7 @@ import org.dssflux.codec.value.Text;
 import org.dssflux.codec.value.Timeval;
 import org.jspecify.annotations.Nullable;
 
-/** The text of C's {@code print}, with the true value wherever C shows a wrong one or none. */
+/** The text of C's {@code print}, with the true value wherever C shows a wrong one, a rounded one or none. */
 final class PrintForm {
     private static final DateTimeFormatter CTIME = DateTimeFormatter.ofPattern("EEE MMM ppd HH:mm:ss u", Locale.US);
 
@@ -57,7 +57,7 @@ final class PrintForm {
         return switch (type) {
             case "byte" -> Integer.toHexString((Byte) value & 0xFF);
             case "size", "uint64" -> Long.toUnsignedString((Long) value);
-            case "float", "double" -> RealWriter.fixed(((Number) value).doubleValue(), 6);
+            case "float", "double" -> decimals((Number) value, 6);
             case "timeval" -> timeval((Timeval) value);
             case "time" -> time((Long) value);
             case "name" -> "[" + ((ProcessName) value).jobid() + "," + ((ProcessName) value).vpid() + "]";
@@ -107,8 +107,18 @@ final class PrintForm {
     }
 
     private static String real(float value, int width) {
-        String digits = RealWriter.fixed(value, 2);
+        String digits = decimals(value, 2);
         return " ".repeat(Math.max(0, width - digits.length())) + digits;
+    }
+
+    /** Returns C's text if it reads back to the same bits, and else one that does. */
+    private static String decimals(Number real, int count) {
+        String fixed = RealWriter.fixed(real.doubleValue(), count);
+        if (!Double.isFinite(real.doubleValue())) {
+            return fixed;
+        }
+        double read = real instanceof Float ? Float.parseFloat(fixed) : Double.parseDouble(fixed);
+        return read == real.doubleValue() ? fixed : real.toString();
     }
 
     private static String timeval(Timeval value) {

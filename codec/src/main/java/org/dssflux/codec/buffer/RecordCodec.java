@@ -11,18 +11,12 @@ abstract class RecordCodec<T> extends DssCodec<T> {
     final List<Field<T, ?>> fields;
     final Function<@Nullable Object[], T> constructor;
     final boolean extensible;
-
-    /** Null to write reals as the enclosing record, topic or writer does. */
-    final @Nullable Reals reals;
-
+    final Reals reals;
     private final String schema;
     private final long overhead;
 
     RecordCodec(
-            List<Field<T, ?>> fields,
-            Function<@Nullable Object[], T> constructor,
-            boolean extensible,
-            @Nullable Reals reals) {
+            List<Field<T, ?>> fields, Function<@Nullable Object[], T> constructor, boolean extensible, Reals reals) {
         this.fields = List.copyOf(fields);
         this.constructor = constructor;
         this.extensible = extensible;
@@ -45,7 +39,7 @@ abstract class RecordCodec<T> extends DssCodec<T> {
     @Override
     final void write(Output out, T record) {
         boolean outerExact = out.exactReals;
-        out.exactReals = reals == null ? outerExact : reals == Reals.EXACT;
+        out.exactReals = reals == Reals.EXACT || out.neverRounds;
         try {
             int start = extensible ? BufferType.startItem(out) : 0;
             for (int i = 0; i < fields.size(); i++) {

@@ -35,7 +35,7 @@ final class UserTypes {
         try {
             value = reader.apply(new DssReader(in));
         } catch (RuntimeException e) {
-            throw in.refused(start, name, e);
+            throw e instanceof DssFormatException fault && fault.isReadersOwn ? fault : in.refused(start, name, e);
         }
         in.depth--;
         // The reader may have caught a refusal for lack of memory, which this repeats.

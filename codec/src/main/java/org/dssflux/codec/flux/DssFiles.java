@@ -65,7 +65,8 @@ public final class DssFiles {
     /**
      * Creates or replaces a file, and completes once all values are on the disk. They go to a draft beside the file, which
      * takes its place only then: a write that fails or is cancelled leaves the file as it was. A new file is its owner's
-     * alone, and a replaced one keeps its permissions. A symbolic link is followed; a pipe or device is written directly.
+     * alone, and a replaced one keeps its permissions. A symbolic link is followed; a pipe or device is written directly,
+     * and so is a descriptor such as {@code /dev/stdout}, wherever it leads.
      *
      * <p>An {@code onErrorContinue} after this has no effect on it. To skip bad values, put one on {@code values}.
      */
@@ -75,16 +76,16 @@ public final class DssFiles {
         Flux<ByteBuf> chunks = DssFlux.encode(topic, unpooled)
                 .apply(Flux.from(values))
                 .publishOn(Schedulers.boundedElastic(), true, 1);
-        return Mono.using(() -> OutputFile.open(file), out -> write(chunks, out))
+        return Mono.using(() -> Destination.open(file), out -> write(chunks, out))
                 .subscribeOn(Schedulers.boundedElastic())
                 .onErrorStop();
     }
 
-    private static Mono<Void> write(Flux<ByteBuf> chunks, OutputFile out) {
+    private static Mono<Void> write(Flux<ByteBuf> chunks, Destination out) {
         AtomicBoolean cancelled = new AtomicBoolean();
         return chunks.<Void>handle((chunk, sink) -> {
                     try {
-                        out.write(chunk.nioBuffer());
+                        out.write(chunk);
                     } catch (IOException e) {
                         sink.error(e);
                     } finally {

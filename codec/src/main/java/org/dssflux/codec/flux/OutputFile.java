@@ -3,7 +3,7 @@ package org.dssflux.codec.flux;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
 
-import java.io.Closeable;
+import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -13,23 +13,19 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.PosixFileAttributeView;
 import java.nio.file.attribute.PosixFileAttributes;
 import java.nio.file.attribute.PosixFilePermission;
 import java.util.HashSet;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** A file that is written whole or not at all: the bytes go to a draft, which {@link #commit} puts in its place. */
-final class OutputFile implements Closeable {
+final class OutputFile implements Destination {
     private final Path target;
     private final FileChannel channel;
+    private final Path draft;
 
-    /** Null for a pipe or device, which has no contents to keep. */
-    private final @Nullable Path draft;
-
-    private OutputFile(Path target, FileChannel channel, @Nullable Path draft) {
+    private OutputFile(Path target, FileChannel channel, Path draft) {
         this.target = target;
         this.channel = channel;
         this.draft = draft;
@@ -37,9 +33,6 @@ final class OutputFile implements Closeable {
 
     static OutputFile open(Path file) throws IOException {
         try {
-            if (!Files.readAttributes(file, BasicFileAttributes.class).isRegularFile()) {
-                return new OutputFile(file, FileChannel.open(file, WRITE), null);
-            }
             // Renaming would replace even a file that is protected from writing.
             file.getFileSystem().provider().checkAccess(file, AccessMode.WRITE);
         } catch (NoSuchFileException absent) {
@@ -64,17 +57,16 @@ final class OutputFile implements Closeable {
         }
     }
 
-    void write(ByteBuffer bytes) throws IOException {
+    @Override
+    public void write(ByteBuf chunk) throws IOException {
+        ByteBuffer bytes = chunk.nioBuffer();
         while (bytes.hasRemaining()) {
             channel.write(bytes);
         }
     }
 
-    void commit() throws IOException {
-        if (draft == null) {
-            channel.close();
-            return;
-        }
+    @Override
+    public void commit() throws IOException {
         PosixFileAttributeView posix = Files.getFileAttributeView(draft, PosixFileAttributeView.class);
         if (posix != null && Files.exists(target)) {
             copyAccess(Files.readAttributes(target, PosixFileAttributes.class), posix);
@@ -108,9 +100,7 @@ final class OutputFile implements Closeable {
     @Override
     public void close() throws IOException {
         try (channel) {
-            if (draft != null) {
-                Files.deleteIfExists(draft);
-            }
+            Files.deleteIfExists(draft);
         }
     }
 }

@@ -89,7 +89,7 @@ public final class Topic<T> {
         return new Topic<>(tag, codec, mode, reals, onePerFrame, sliced);
     }
 
-    /** Returns this topic with another way of writing reals, except in a codec that has {@link MessageCodec#withReals}. */
+    /** Returns this topic with another way of writing reals. A {@link MessageCodec} keeps its own. */
     public Topic<T> withReals(Reals reals) {
         return new Topic<>(tag, codec, mode, reals, onePerFrame, sliced);
     }

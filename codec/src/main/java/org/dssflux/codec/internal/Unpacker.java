@@ -132,7 +132,7 @@ public final class Unpacker<T> {
     }
 
     private DssFormatException withCure(DssFormatException fault) {
-        String cure = fault.reason() == Reason.LIMIT ? format.cureForSize() : "";
+        String cure = fault.reason() == Reason.LIMIT && fault.getCause() == null ? format.cureForSize() : "";
         return cure.isEmpty() ? fault : new DssFormatException(fault.reason(), fault.offset(), fault.detail() + cure);
     }
 

@@ -4,10 +4,14 @@ import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.util.Map;
 import java.util.TimeZone;
 import java.util.stream.Stream;
 import org.dssflux.codec.Notation;
+import org.dssflux.codec.value.KeyValue;
+import org.dssflux.codec.value.ProcessStats;
+import org.dssflux.codec.value.Timeval;
 import org.dssflux.codec.value.ValueType;
 import org.dssflux.fixtures.Resources;
 import org.junit.jupiter.api.AfterAll;
@@ -55,7 +59,8 @@ class PrintTest {
     void printsAsOpenMpiDoesButWithTrueValues(JsonNode line) {
         String type = line.get("type").asText();
         String prefix = line.get("prefix").asText(" ");
-        Object value = line.has("value") ? Notation.value(type, line.get("value"), Mode.PLAIN) : null;
+        Object value =
+                line.has("value") ? Notation.value(type, asCRoundsIt(line.get("value"), type), Mode.PLAIN) : null;
         String text = line.get("text").asText();
         String expected = switch (type) {
             case "buffer" -> prefix + "Data type: OPAL_BUFFER\tSize: 1";
@@ -66,6 +71,33 @@ class PrintTest {
         };
 
         assertThat(Notation.type(type).print(prefix, value)).isEqualTo(expected);
+    }
+
+    /** C prints the figures of these two records with two decimals. */
+    private static JsonNode asCRoundsIt(JsonNode value, String type) {
+        if (!type.equals("pstat") && !type.equals("node_stat")) {
+            return value;
+        }
+        ObjectNode rounded = value.deepCopy();
+        value.fieldNames().forEachRemaining(name -> {
+            if (value.get(name).isDouble()) {
+                rounded.put(name, (float) (Math.rint(value.get(name).asDouble() * 100) / 100));
+            }
+        });
+        return rounded;
+    }
+
+    @Test
+    void aRealIsPrintedWithTheDigitsThatItNeeds() {
+        ProcessStats stats = new ProcessStats(
+                "n", 0, 1, "c", 'R', Timeval.ZERO, 0, (short) 1, 0.004f, 1.5f, 0, 0, (short) 0, Timeval.ZERO);
+
+        assertThat(DssTypes.DOUBLE.print("", 3e-9)).endsWith("Value: 3.0E-9");
+        assertThat(DssTypes.FLOAT.print("", 3e-9f)).endsWith("Value: 3.0E-9");
+        assertThat(DssTypes.FLOAT.print("", 0.1f)).endsWith("Value: 0.100000");
+        assertThat(DssTypes.DOUBLE.print("", Double.NEGATIVE_INFINITY)).endsWith("Value: -inf");
+        assertThat(DssTypes.VALUE.print("", KeyValue.of("k", 0.1234567))).endsWith("Value: 0.1234567");
+        assertThat(DssTypes.PSTAT.print("", stats)).contains(" 0.004 ", " 1.50 ");
     }
 
     @Test

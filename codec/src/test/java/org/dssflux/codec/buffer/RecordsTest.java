@@ -16,6 +16,7 @@ import static org.dssflux.codec.buffer.Field.item;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.dssflux.codec.Samples;
 import org.dssflux.codec.Samples.Job;
 import org.dssflux.codec.Samples.Probe;
@@ -162,6 +163,38 @@ class RecordsTest {
                 .isInstanceOf(DssFormatException.class)
                 .hasMessageContaining("SIDE\\x0aWAYS")
                 .hasCauseInstanceOf(IllegalArgumentException.class);
+    }
+
+    @Test
+    void aFormatErrorOfTheUsersOwnIsTheCauseOfTheCodecs() {
+        DssFormatException own = new DssFormatException(DssFormatException.Reason.LIMIT, 0, "secret");
+        Function<Object, Ping> refuse = value -> {
+            throw own;
+        };
+        DssCodec<Ping> constructed = MessageCodec.<Ping, Integer>of(refuse::apply, item(INT32, ping -> 0));
+        DssType<Ping> custom = DssType.custom(171, "ping", (out, ping) -> {}, refuse::apply);
+        DssType<Ping> around = DssType.custom(172, "around", (out, ping) -> {}, in -> in.readField(custom));
+
+        for (DssCodec<Ping> codec : List.of(INT32.map(refuse, ping -> 0), constructed, custom, around)) {
+            assertThatThrownBy(() ->
+                            new DssWriter().write(INT32, 1).unload().reader().read(codec))
+                    .isInstanceOfSatisfying(
+                            DssFormatException.class,
+                            fault -> assertThat(fault.reason()).isEqualTo(own.reason()))
+                    .cause()
+                    .isSameAs(own);
+        }
+    }
+
+    @Test
+    void aFaultThatACustomReaderPassesOnIsTheCodecs() {
+        DssType<Long> custom = DssType.custom(171, "wide", (out, value) -> {}, in -> in.readField(DssTypes.INT64));
+
+        assertThatThrownBy(
+                        () -> new DssWriter().write(INT32, 1).unload().reader().read(custom))
+                .isInstanceOf(DssFormatException.class)
+                .hasMessageContaining("8 more bytes")
+                .hasNoCause();
     }
 
     @Test

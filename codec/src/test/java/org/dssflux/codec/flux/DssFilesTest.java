@@ -14,17 +14,21 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.fixtures.Child;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Sinks;
@@ -148,5 +152,30 @@ class DssFilesTest {
         StepVerifier.create(DssFiles.read(absent, NUMBERS)).verifyError(NoSuchFileException.class);
         StepVerifier.create(DssFiles.write(absent, NUMBERS, Flux.just(1))).verifyError(NoSuchFileException.class);
         StepVerifier.create(DssFiles.read(directory, NUMBERS)).verifyError(IOException.class);
+    }
+
+    /** Writes a 7 to the path that it is given, between two words on stdout. */
+    static final class Seven {
+        public static void main(String[] arguments) {
+            System.out.print("before");
+            DssFiles.write(Path.of(arguments[0]), NUMBERS, Flux.just(7), BARE).block();
+            System.out.print("after");
+        }
+    }
+
+    @ParameterizedTest
+    @EnabledOnOs(OS.LINUX)
+    @CsvSource({"/dev/stdout, >$0", "/dev/stderr, >$0 2>&1", "/dev/fd/3, 3>>$0 | cat >/dev/null"})
+    void aFileThatTheShellHasOpenedIsWrittenToAndNotReplaced(String path, String redirection) throws IOException {
+        Path file = Files.writeString(directory.resolve("out"), "earlier");
+        List<String> command = new ArrayList<>(List.of("sh", "-c", "\"$@\" " + redirection, file.toString()));
+        command.addAll(Child.javaCommand(List.of("-XX:TieredStopAtLevel=1"), Seven.class, path));
+        try (Child shell = Child.start(new ProcessBuilder(command))) {
+            shell.awaitSuccess();
+        }
+
+        String seven = "\0\0\0\1\0\0\0\7";
+        assertThat(Files.readString(file))
+                .contains(path.endsWith("3") ? List.of("earlier" + seven) : List.of("before", seven + "after"));
     }
 }

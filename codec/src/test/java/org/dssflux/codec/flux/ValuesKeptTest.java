@@ -15,8 +15,14 @@ import static org.dssflux.codec.buffer.DssTypes.STRING;
 import static org.dssflux.codec.buffer.DssTypes.UINT32;
 import static org.dssflux.codec.buffer.Field.item;
 
+import java.net.URI;
 import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.dssflux.codec.Samples;
 import org.dssflux.codec.buffer.DssCodec;
@@ -68,10 +74,19 @@ class ValuesKeptTest {
     }
 
     @Test
-    void sixDecimalsOnATopicReachItsRecords() {
+    void aRecordKeepsItsOwnChoiceOfReals() {
         Topic<Samples.Probe> topic = Topic.of(TAG, Samples.PROBE).withReals(Reals.SIX_DECIMALS);
 
-        assertThat(roundTrip(topic, new Samples.Probe("a", 0.1234567)).load()).isEqualTo(0.123457);
+        Samples.Probe probe = new Samples.Probe("a", 0.1234567);
+        DssCodec<Box<Samples.Probe>> outer = MessageCodec.<Box<Samples.Probe>, Samples.Probe>of(
+                        Box::new, item(Samples.PROBE, Box::content))
+                .withReals(Reals.SIX_DECIMALS);
+
+        assertThat(roundTrip(topic, probe)).isEqualTo(probe);
+        assertThat(roundTrip(Topic.of(TAG, outer), new Box<>(probe)).content()).isEqualTo(probe);
+        assertThat(roundTrip(Topic.of(TAG, Samples.PROBE.withReals(Reals.SIX_DECIMALS)), probe)
+                        .load())
+                .isEqualTo(0.123457);
     }
 
     private static <T> T roundTrip(Topic<T> topic, T value) {
@@ -117,6 +132,48 @@ class ValuesKeptTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> withDefault(UINT32.list(), new ArrayList<>(List.of(-1L))))
                 .withMessageContaining("default");
+    }
+
+    @Test
+    void aDefaultKeepsItsBitsUnderACodecThatRounds() {
+        DssCodec<Box<double[]>> rounding = MessageCodec.<Box<double[]>, double[]>of(
+                        Box::new, item(DssTypes.DOUBLE_ARRAY, Box::content))
+                .withReals(Reals.SIX_DECIMALS);
+        DssCodec<Box<Double>> narrowing =
+                FLOAT.map(x -> new Box<>((double) x), box -> box.content().floatValue());
+
+        assertThat(defaultOf(withDefault(rounding, new Box<>(new double[] {3e-9})))
+                        .content())
+                .containsExactly(3e-9);
+        assertThat(defaultOf(withDefault(narrowing, new Box<>(0.1))).content()).isEqualTo(0.1);
+    }
+
+    static Stream<Arguments> unwritableDefaults() {
+        DssCodec<URI> host = STRING.map(name -> URI.create("//" + name), URI::getHost);
+        return Stream.of(
+                Arguments.of(UINT32.list(), List.of(-1L)),
+                Arguments.of(UINT32.list(), Collections.singletonList(-1L)),
+                Arguments.of(UINT32.optional(), Optional.of(-1L)),
+                Arguments.of(STRING.<Box<String>>map(Box::new, Box::content), new Box<>(null)),
+                Arguments.of(UINT32.map(OptionalLong::of, OptionalLong::getAsLong), OptionalLong.empty()),
+                Arguments.of(host, URI.create("about:blank")),
+                Arguments.of(host, URI.create("//host/the-codec-drops-this")));
+    }
+
+    @ParameterizedTest
+    @MethodSource("unwritableDefaults")
+    <T> void anImmutableDefaultArrivesWhateverItsCodecMakesOfIt(DssCodec<T> codec, T value) {
+        assertThat(defaultOf(withDefault(codec, value))).isEqualTo(value);
+    }
+
+    @Test
+    void aMutableDefaultIsRefusedAtAnyDepthIfItCannotBeCopied() {
+        DssCodec<Box<List<Long>>> boxed = UINT32.list().map(Box::new, Box::content);
+        DssCodec<AtomicLong> counter = UINT32.map(AtomicLong::new, AtomicLong::get);
+
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> withDefault(boxed.optional(), Optional.of(new Box<>(Arrays.asList(-1L)))));
+        assertThatIllegalArgumentException().isThrownBy(() -> withDefault(counter, new AtomicLong(-1)));
     }
 
     @Test

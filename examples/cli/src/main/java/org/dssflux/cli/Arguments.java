@@ -1,6 +1,7 @@
 package org.dssflux.cli;
 
 import java.util.List;
+import java.util.Set;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.ParameterException;
@@ -8,6 +9,8 @@ import picocli.CommandLine.ParseResult;
 
 /** Sees to it that each argument is taken as it was typed, or refused. */
 final class Arguments {
+    private static final Set<String> NOT_FREE_TEXT = Set.of("URI", "FILE", "EXPR");
+
     private Arguments() {}
 
     /** Turns off what would rewrite an argument. */
@@ -27,8 +30,9 @@ final class Arguments {
         for (CommandLine command : commands) {
             for (OptionSpec option : command.getParseResult().matchedOptions()) {
                 // The names of the subcommands and this option make as many words as there are commands.
-                boolean crowded =
-                        option.usageHelp() ? typed.size() > commands.size() : option.versionHelp() && typed.size() > 1;
+                boolean crowded = option.usageHelp()
+                        ? typed.size() > commands.size() && helpMayBeAValue(chosen, typed)
+                        : option.versionHelp() && typed.size() > 1;
                 if (crowded) {
                     throw new ParameterException(
                             chosen,
@@ -38,6 +42,12 @@ final class Arguments {
                 checkValues(command, option, typed);
             }
         }
+    }
+
+    /** Free text may be anything, while a file or URI may be called -h but hardly --help. */
+    private static boolean helpMayBeAValue(CommandLine command, List<String> typed) {
+        return command.getCommandSpec().positionalParameters().stream()
+                .anyMatch(parameter -> typed.contains("-h") || !NOT_FREE_TEXT.contains(parameter.paramLabel()));
     }
 
     private static void checkValues(CommandLine command, OptionSpec option, List<String> typed) {

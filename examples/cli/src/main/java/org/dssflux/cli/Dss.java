@@ -122,7 +122,7 @@ public final class Dss {
                 .orElseThrow();
         terminal.traceWarnings(stackTrace);
         Throwable failure = attempt(ignored -> runOrHelp(parsed, chosen));
-        if (terminal.outputClosed()) {
+        if (terminal.outputClosed() && !(failure instanceof Failure.CutShort)) {
             return ExitCode.OK;
         }
         // What was produced before a failure still counts, and belongs ahead of the message.

@@ -157,6 +157,21 @@ class DssTest {
         assertThat(run.out()).isEmpty();
     }
 
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "serve --port 1 --help",
+                "serve --port 1 -h",
+                "collect --help --quiet",
+                "decode --types int32 two.dss --help",
+                "send uri --help",
+                "datatype pack double --help"
+            })
+    void helpMayBeAddedWhereItCannotBeAValue(String command) {
+        assertThat(dss((Object[]) command.split(" ")).succeeds().out())
+                .contains("Usage: dss " + command.split(" ", 2)[0]);
+    }
+
     @Test
     void anOptionIsNeitherAnothersValueNorOverwrittenNorSwitchedOffByAnEmptyValue() {
         assertThat(dss("registry", "get", "uri", "s", "-t", "--json").fails(2)).contains("--token=--json");

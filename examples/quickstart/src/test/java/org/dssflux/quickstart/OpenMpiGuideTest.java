@@ -1,10 +1,12 @@
 package org.dssflux.quickstart;
 
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.util.List;
 import org.dssflux.fixtures.IdleJob;
@@ -51,8 +53,10 @@ class OpenMpiGuideTest {
         Path uriFile = directory.resolve("server.uri");
 
         RegistryStore store = RegistryStore.create();
-        OobServer server = NameServer.serve(store, OobServer.create()).bindNow();
-        Files.writeString(uriFile, server.uri() + "\n");
+        OobServer.Builder ownUser = OobServer.create().sameUserOnly();
+        OobServer server = NameServer.serve(store, ownUser).bindNow();
+        Path draft = Files.createTempFile(directory, "server", null); // its owner's alone
+        Files.move(Files.writeString(draft, server.uri() + "\n"), uriFile, ATOMIC_MOVE);
 
         Mono<String> port = Mono.usingWhen(
                 OrteClient.create().names(Contact.of(uriFile)),
@@ -62,6 +66,8 @@ class OpenMpiGuideTest {
                 NameService::shutdown);
 
         try (server) {
+            assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(uriFile)))
+                    .isEqualTo("rw-------");
             assertThat(port.block()).isEqualTo("10.0.0.7:5000");
         }
     }

@@ -83,6 +83,14 @@ public final class CollectCommand implements Subcommand {
                         watch(collector, archive, uri, terminal);
                         return true;
                     }));
+        } catch (IOException | RuntimeException e) {
+            if (recording != null && terminal.outputClosed()) {
+                throw new Failure.CutShort(
+                        "stopped recording to " + recording
+                                + ", because nothing reads stdout any more; to record only, give --quiet and no --json",
+                        e);
+            }
+            throw e;
         }
     }
 

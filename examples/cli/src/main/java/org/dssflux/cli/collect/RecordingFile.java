@@ -4,6 +4,8 @@ import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.CREATE_NEW;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
+import static java.nio.file.attribute.PosixFilePermission.GROUP_READ;
+import static java.nio.file.attribute.PosixFilePermission.OTHERS_READ;
 
 import java.io.IOException;
 import java.io.OutputStream;
@@ -13,7 +15,9 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.Path;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.OutputFiles;
 import org.dssflux.cli.shell.Terminal;
@@ -52,6 +56,9 @@ final class RecordingFile implements Recording {
             }
             if (whole == 0) {
                 syncDirectoryOf(real);
+            }
+            if (!Collections.disjoint(Files.getPosixFilePermissions(real), Set.of(GROUP_READ, OTHERS_READ))) {
+                terminal.note("dss: warning: other users can read " + path + "; 'chmod 600' makes it yours alone");
             }
             return new RecordingFile(file, whole);
         } catch (IOException | RuntimeException e) {

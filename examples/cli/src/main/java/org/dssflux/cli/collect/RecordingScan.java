@@ -81,8 +81,11 @@ final class RecordingScan {
         if (claimed > 0) {
             return claimed > size || headerStartsWithin(0, claimed);
         }
-        // Part of a header may be no more than part of an agent's name, whose first byte is zero as no text's is.
-        return start[0] == 0 && (size < HEADER ? fitsModel(start, 0) : headerStartsWithin(0, HEADER));
+        // Before its tag a header has only names, which any bytes could be. An agent's starts with a zero, as no text
+        // does.
+        return size >= TAG_AT + Integer.BYTES
+                && start[0] == 0
+                && (size < HEADER ? fitsModel(start, 0) : headerStartsWithin(0, HEADER));
     }
 
     private boolean headerStartsWithin(long frame, int length) throws IOException {

@@ -153,7 +153,7 @@ public final class ServerOptions {
     private void announce(Terminal terminal, OobServer server) {
         admission.warning(server.address().getAddress()).ifPresent(text -> terminal.note("dss: warning: " + text));
         if (uriFile != null) {
-            new UriFile(uriFile).write(server.uri(), terminal);
+            new UriFile(uriFile).write(server.uri());
         }
         terminal.note("listening at " + server.uri());
     }

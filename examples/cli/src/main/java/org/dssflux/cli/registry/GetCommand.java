@@ -2,8 +2,9 @@ package org.dssflux.cli.registry;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Seconds;
@@ -72,15 +73,20 @@ final class GetCommand extends ClientCommand {
             throw Failure.usage("--wait needs a SEGMENT, and cannot be combined with --where");
         }
         return registry -> {
-            AtomicBoolean found = new AtomicBoolean();
+            Set<String> missing = new LinkedHashSet<>(keys);
             runToEnd(terminal, read(registry, conditions), container -> {
-                found.set(true);
+                container.entries().forEach(entry -> missing.remove(entry.key()));
                 container
                         .entries()
                         .forEach(entry -> terminal.println(listing.line(container, entry, reveal.shows(entry, keys))));
             });
-            if (!found.get() && !keys.isEmpty()) {
-                throw new Failure("no matching container of " + segment + " has the key " + String.join(" or ", keys));
+            String notFound = "no matching container of " + segment + " has the key " + String.join(" or ", missing);
+            if (!keys.isEmpty() && missing.containsAll(keys)) {
+                throw new Failure(notFound);
+            }
+            // A wait is for any one of the keys.
+            if (!missing.isEmpty() && patience == null) {
+                terminal.note("dss registry get: " + notFound);
             }
         };
     }

@@ -59,6 +59,16 @@ public class Failure extends DssException {
         return meantForUsers && message != null ? message : failure.toString();
     }
 
+    /** Work other than printing has ended because the reader of stdout left, which otherwise is no failure. */
+    public static final class CutShort extends Failure {
+        private static final long serialVersionUID = 1L;
+
+        /** Creates the failure; the cause is that of the write. */
+        public CutShort(String message, Throwable cause) {
+            super(message, cause);
+        }
+    }
+
     /** Wrong usage. */
     public static final class Usage extends Failure {
         private static final long serialVersionUID = 1L;

@@ -5,11 +5,16 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.OpenOption;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermission;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Set;
 
 /** Opens the files that the command writes, and tells what a path that the user gave stands for. */
 public final class OutputFiles {
+    /** Mode 0600. */
+    public static final Set<PosixFilePermission> OWNER_ONLY =
+            Set.of(PosixFilePermission.OWNER_READ, PosixFilePermission.OWNER_WRITE);
+
     private static final int KIND_BITS = 0xF000;
     private static final int PIPE = 0x1000;
     private static final int CHARACTER_DEVICE = 0x2000;
@@ -18,10 +23,7 @@ public final class OutputFiles {
 
     /** Opens a file. If that creates it, it is the owner's alone from the start. */
     public static FileChannel open(Path file, OpenOption... options) throws IOException {
-        return FileChannel.open(
-                file,
-                Set.of(options),
-                PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-------")));
+        return FileChannel.open(file, Set.of(options), PosixFilePermissions.asFileAttribute(OWNER_ONLY));
     }
 
     /** Tells whether this is a pipe or a device such as a terminal, where a write replaces nothing. A disk is not. */

@@ -6,6 +6,7 @@ import java.io.BufferedOutputStream;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
+import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -49,11 +50,16 @@ public final class Terminal {
     /** Returns a terminal on the process's own streams. */
     static Terminal system() {
         return new Terminal(
-                new FileInputStream(FileDescriptor.in),
+                unseeking(new FileInputStream(FileDescriptor.in)),
                 new FileOutputStream(FileDescriptor.out),
                 new FileOutputStream(FileDescriptor.err),
                 isScreen(1),
                 isScreen(2));
+    }
+
+    /** Hides the bulk reads of a {@link FileInputStream}, such as {@code readNBytes}, which seek and so fail on a pipe. */
+    private static InputStream unseeking(FileInputStream file) {
+        return new FilterInputStream(file) {};
     }
 
     @SuppressWarnings("SystemConsoleNull") // Console.isTerminal is not in Java 17.
@@ -73,7 +79,7 @@ public final class Terminal {
     /** Opens a FILE argument, which is stdin if it is absent or {@code -}. The caller closes it. */
     public InputStream open(@Nullable Path file) throws IOException {
         // Unlike Files.newInputStream, this one's available() works on a pipe such as <(command).
-        return file == null || file.toString().equals("-") ? in : new FileInputStream(file.toFile());
+        return file == null || file.toString().equals("-") ? in : unseeking(new FileInputStream(file.toFile()));
     }
 
     /**

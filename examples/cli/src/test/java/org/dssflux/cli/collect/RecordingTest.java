@@ -6,10 +6,13 @@ import static org.dssflux.cli.DssRun.dss;
 import static org.dssflux.cli.DssRun.dssReading;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
+import java.nio.channels.Pipe;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -17,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -85,10 +89,12 @@ class RecordingTest {
             for (byte[] behind : List.of(new byte[0], join(first, second))) {
                 for (int kept = 1; kept < second.length; kept++) {
                     Files.write(recording, join(before, Arrays.copyOf(second, kept), behind));
+                    // Before its tag, a header has only names, and any bytes could be those.
+                    boolean hasATag = Files.size(recording) >= 20;
                     try (FileChannel file = FileChannel.open(recording)) {
                         assertThat(new RecordingScan(file).wholeBytes())
                                 .as("%d bytes of a frame, between %d and %d", kept, before.length, behind.length)
-                                .hasValue(before.length);
+                                .isEqualTo(hasATag ? OptionalLong.of(before.length) : OptionalLong.empty());
                     }
                 }
             }
@@ -101,6 +107,7 @@ class RecordingTest {
         others.add(new byte[] {'h', 'i', '\n'});
         others.add(Files.readAllBytes(Resources.projectFile("README.md")));
         others.add(new byte[4096]);
+        others.add(new byte[] {0, 's', 'e', 'c', 'r', 'e', 't'});
         others.add(Files.readAllBytes(GOLDEN.resolveSibling("frames.dss")));
         others.add(dssReading("{\"tag\": 300, \"payload\": \"cafe\"}", "encode")
                 .succeeds()
@@ -119,9 +126,33 @@ class RecordingTest {
 
     @Test
     void aNewRecordingIsTheOwnersAlone() throws IOException {
-        recordOne("n1");
+        assertThat(recordOne("n1")).doesNotContain("other users");
 
         assertThat(modeOf(recording)).isEqualTo("rw-------");
+    }
+
+    @Test
+    void aRecordingThatOthersCanReadIsPointedOut() throws IOException {
+        Files.setPosixFilePermissions(Files.copy(GOLDEN, recording), PosixFilePermissions.fromString("rw-r-----"));
+
+        assertThat(recordOne("n1")).contains("other users can read " + recording, "chmod 600");
+        assertThat(modeOf(recording)).isEqualTo("rw-r-----");
+    }
+
+    @Test
+    void aRecordingThatEndsBecauseStdoutsReaderLeftIsAFailure() throws IOException {
+        Pipe pipe = Pipe.open();
+        pipe.source().close();
+        try (OutputStream out = Channels.newOutputStream(pipe.sink());
+                DssRun collector =
+                        DssRun.dssWriting(out, "collect", "--json", "--record", recording, "--uri-file", uriFile())) {
+            collector.awaitErr("listening");
+            Peer agent = connect();
+            send(agent, "n1").onErrorComplete().block();
+            agent.dispose();
+
+            assertThat(collector.fails(1)).contains("stopped recording to " + recording, "--quiet");
+        }
     }
 
     @Test

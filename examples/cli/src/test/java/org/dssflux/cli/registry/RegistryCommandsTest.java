@@ -153,6 +153,30 @@ class RegistryCommandsTest {
     }
 
     @Test
+    void aMissingKeyIsNamedBesideThoseThatAreFound() {
+        lines("put s -t t x=1");
+        DssRun get = registry("get s x nosuch").succeeds();
+
+        assertThat(get.lines()).hasSize(1);
+        assertThat(get.err()).endsWith("has the key nosuch\n");
+        assertThat(registry("get s x").succeeds().err()).isEmpty();
+    }
+
+    @Test
+    void aHiddenValueStaysHiddenUntilItIsDeleted() {
+        lines("put jobs -t j1 --hidden token=secret");
+        lines("put jobs -t j1 token=renewed");
+        assertThat(valueOf("jobs")).isEqualTo("(7 bytes, hidden)");
+
+        lines("put jobs -t j1 --if-present add token=another");
+        assertThat(lines("get jobs")).hasSize(2).allMatch(line -> line.endsWith("hidden)"));
+
+        lines("delete jobs token");
+        lines("put jobs -t j1 token=public");
+        assertThat(valueOf("jobs")).isEqualTo("public");
+    }
+
+    @Test
     void mistakesAreNamed() {
         assertThat(registry("put nodes n1 state=up").fails(2)).contains("a token needs -t");
         assertThat(registry("put nodes state=up").fails(2)).contains("-t TOKEN");
