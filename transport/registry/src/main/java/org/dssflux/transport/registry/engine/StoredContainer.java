@@ -19,6 +19,7 @@ final class StoredContainer extends Slots.Item {
     final long[] itags;
     private final Slots<StoredEntry> entries;
     private @Nullable Index<String, StoredEntry> byKey;
+    private boolean hasHeldHidden;
 
     StoredContainer(Segment segment, List<String> tokens, long[] itags) {
         this.segment = segment;
@@ -44,6 +45,7 @@ final class StoredContainer extends Slots.Item {
     }
 
     void add(StoredEntry stored) {
+        hasHeldHidden |= stored.entry.hidden();
         entries.add(stored);
         if (byKey != null) {
             byKey.add(stored.entry.key(), stored);
@@ -87,6 +89,11 @@ final class StoredContainer extends Slots.Item {
 
     boolean has(String key) {
         return byKey == null ? !entries(key).isEmpty() : !byKey.get(key).isEmpty();
+    }
+
+    boolean hides(String key) {
+        return hasHeldHidden
+                && (byKey == null ? entries(key) : byKey.get(key)).stream().anyMatch(stored -> stored.entry.hidden());
     }
 
     /** Returns the entries with this key in slot order, in a list of the caller's own. */

@@ -98,11 +98,12 @@ final class Writes {
             if (present && !overwrite && modes.contains(AddressMode.NO_DUPLICATE)) {
                 continue;
             }
+            boolean hidden = modes.contains(AddressMode.HIDDEN) || (present && container.hides(key));
             if (present && overwrite && overwritten.add(key)) {
                 container.entries(key).forEach(store::discard);
             }
             Change.Kind kind = present ? Change.Kind.CHANGED : Change.Kind.ADDED;
-            store.add(container, entry, kind, owner, modes.contains(AddressMode.HIDDEN));
+            store.add(container, entry, kind, owner, hidden);
         }
     }
 

@@ -39,7 +39,7 @@ public enum AddressMode {
     EPHEMERAL,
     /**
      * What a put writes shows only its size in dumps, listings and {@code toString}. This keeps it off
-     * screens and out of logs; any client can still read it.
+     * screens and out of logs; any client can still read it. Later puts to the key are hidden too, until it is deleted.
      */
     HIDDEN,
     /** Counts as Open MPI did: a counter wraps at its type's width, and an increment skips a missing key. */
