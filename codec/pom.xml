@@ -31,19 +31,16 @@
     <dependency>
       <groupId>org.reactivestreams</groupId>
       <artifactId>reactive-streams-tck</artifactId>
-      <version>1.0.4</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.testng</groupId>
       <artifactId>testng</artifactId>
-      <version>7.12.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.support</groupId>
       <artifactId>testng-engine</artifactId>
-      <version>1.0.6</version>
       <scope>test</scope>
     </dependency>
     <dependency>

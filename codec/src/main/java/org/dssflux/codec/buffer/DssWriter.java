@@ -1,7 +1,5 @@
 package org.dssflux.codec.buffer;
 
-import io.netty.buffer.ByteBuf;
-import java.util.Objects;
 import org.dssflux.codec.value.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -93,16 +91,5 @@ public final class DssWriter {
     public DssWriter clear() {
         out.size = 0;
         return this;
-    }
-
-    /** Takes back everything after the first {@code size} bytes, and keeps the memory for what comes next. */
-    public DssWriter truncate(int size) {
-        out.size = Objects.checkIndex(size, out.size + 1);
-        return this;
-    }
-
-    /** Appends {@code length} packed bytes, from {@code offset} on, to a buffer that it borrows. */
-    public void copyTo(ByteBuf target, int offset, int length) {
-        target.writeBytes(out.bytes, Objects.checkFromIndexSize(offset, length, out.size), length);
     }
 }

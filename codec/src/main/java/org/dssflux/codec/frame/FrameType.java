@@ -1,7 +1,5 @@
 package org.dssflux.codec.frame;
 
-import org.jspecify.annotations.Nullable;
-
 /** What a frame is for. */
 public enum FrameType {
     /** The handshake. */
@@ -17,15 +15,5 @@ public enum FrameType {
 
     FrameType(int code) {
         this.code = (byte) code;
-    }
-
-    static @Nullable FrameType of(int code) {
-        return switch (code) {
-            case 1 -> IDENT;
-            case 2 -> PROBE;
-            case 3 -> PING;
-            case 4 -> USER;
-            default -> null;
-        };
     }
 }

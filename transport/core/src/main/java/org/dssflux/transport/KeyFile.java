@@ -30,7 +30,7 @@ public final class KeyFile {
     /**
      * Writes a new key, which only its owner can read. It blocks while the JDK's {@code keytool} makes the certificate.
      *
-     * @throws FileAlreadyExistsException rather than replace anything
+     * @throws java.nio.file.FileAlreadyExistsException rather than replace anything
      */
     public static void generate(Path file) throws IOException {
         byte[] pem = newPem().getBytes(StandardCharsets.US_ASCII);

@@ -16,12 +16,12 @@ public final class Limits {
     private Duration silenceTimeout = Duration.ofSeconds(15);
     private Duration resumeTimeout = Duration.ofSeconds(30);
     private Duration closeTimeout = Duration.ofSeconds(10);
-    private int maxSessions = 4096;
+    private int maxSessions = 16_384;
     private int maxStreams = 1024;
-    private int maxWindowBytes = 1024 * 1024;
+    private int maxWindowBytes = 16 * 1024 * 1024;
     private long maxMemoryBytes = 64L * 1024 * 1024;
     private int maxQueuedBytes = 16 * 1024 * 1024;
-    private int maxFrameBytes = FrameOptions.defaults().maxFrameBytes();
+    private FrameOptions messages = FrameOptions.defaults();
 
     private Limits() {}
 
@@ -50,23 +50,23 @@ public final class Limits {
         return with(copy -> copy.closeTimeout = checked(timeout));
     }
 
-    /** Sets how many peers a server takes, and how many handshakes it runs at once: 4,096. */
+    /** Sets how many peers a server takes, and how many handshakes it runs at once: 16,384. */
     public Limits withMaxSessions(int count) {
         return with(copy -> copy.maxSessions = (int) atLeast(1, count));
     }
 
-    /** Sets how many streams each end may have open on one connection; further ones wait: 1,024. */
+    /** Sets how many streams each end of a session may have open, and apart from those, how many requests: 1,024. Further ones wait. */
     public Limits withMaxStreams(int count) {
         return with(copy -> copy.maxStreams = (int) atLeast(1, count));
     }
 
-    /** Sets how far a stream's window may grow: 1 MiB. */
+    /** Sets how far a stream's window may grow, which it does only as far as the link needs: 16 MiB. */
     public Limits withMaxWindowBytes(int bytes) {
         return with(copy -> copy.maxWindowBytes = (int) atLeast(INITIAL_WINDOW_BYTES, bytes));
     }
 
     /**
-     * Sets the budget for all windows and half-received messages: 64 MiB. Each incoming stream takes 32 KiB of it.
+     * Sets the budget for everything that is held for peers, in either direction: 64 MiB.
      * A server has one budget for all its peers, and a client one for each session.
      */
     public Limits withMaxMemoryBytes(long bytes) {
@@ -80,8 +80,17 @@ public final class Limits {
 
     /** Sets the largest message, in both directions: 64 MiB. */
     public Limits withMaxFrameBytes(int bytes) {
-        return with(copy -> copy.maxFrameBytes =
-                FrameOptions.defaults().withMaxFrameBytes(bytes).maxFrameBytes());
+        return with(copy -> copy.messages = messages.withMaxFrameBytes(bytes));
+    }
+
+    /** Sets the most that one incoming message may take once decoded, by estimate: as {@link FrameOptions#withMaxDecodedBytes}. */
+    public Limits withMaxDecodedBytes(long bytes) {
+        return with(copy -> copy.messages = messages.withMaxDecodedBytes(bytes));
+    }
+
+    /** Sets how deep the records and buffers of an incoming message may nest: 32. */
+    public Limits withMaxDepth(int depth) {
+        return with(copy -> copy.messages = messages.withMaxDepth(depth));
     }
 
     /** Returns how long connecting and each handshake may take. */
@@ -119,7 +128,7 @@ public final class Limits {
         return maxWindowBytes;
     }
 
-    /** Returns the budget for all windows and half-received messages. */
+    /** Returns the budget for everything that is held for peers. */
     public long maxMemoryBytes() {
         return maxMemoryBytes;
     }
@@ -131,7 +140,17 @@ public final class Limits {
 
     /** Returns the largest message. */
     public int maxFrameBytes() {
-        return maxFrameBytes;
+        return messages.maxFrameBytes();
+    }
+
+    /** Returns the most that one incoming message may take once decoded. */
+    public long maxDecodedBytes() {
+        return messages.maxDecodedBytes();
+    }
+
+    /** Returns how deep an incoming message may nest. */
+    public int maxDepth() {
+        return messages.maxDepth();
     }
 
     private static Duration checked(Duration timeout) {
@@ -159,7 +178,7 @@ public final class Limits {
         copy.maxWindowBytes = maxWindowBytes;
         copy.maxMemoryBytes = maxMemoryBytes;
         copy.maxQueuedBytes = maxQueuedBytes;
-        copy.maxFrameBytes = maxFrameBytes;
+        copy.messages = messages;
         change.accept(copy);
         return copy;
     }

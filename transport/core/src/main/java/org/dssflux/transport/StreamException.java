@@ -1,6 +1,9 @@
 package org.dssflux.transport;
 
+import java.util.Optional;
+import java.util.OptionalInt;
 import org.dssflux.codec.DssException;
+import org.dssflux.codec.value.ProcessName;
 import org.jspecify.annotations.Nullable;
 
 /** A stream, request or message failed. It says why, whether a handler may have seen it, and how far it got. */
@@ -37,11 +40,27 @@ public final class StreamException extends DssException {
     private final int code;
     private final boolean mayHaveRun;
     private final Progress progress;
+    private final transient @Nullable ProcessName peer;
+    private final int tag;
 
     /** Creates a failure from all its parts. A handler wants {@link #application}. */
     public StreamException(
             Reason reason, int code, String message, boolean mayHaveRun, Progress progress, @Nullable Throwable cause) {
+        this(reason, code, message, mayHaveRun, progress, cause, null, 0);
+    }
+
+    private StreamException(
+            Reason reason,
+            int code,
+            String message,
+            boolean mayHaveRun,
+            Progress progress,
+            @Nullable Throwable cause,
+            @Nullable ProcessName peer,
+            int tag) {
         super(message, cause);
+        this.peer = peer;
+        this.tag = tag;
         this.reason = reason;
         this.code = code;
         this.mayHaveRun = mayHaveRun;
@@ -51,6 +70,22 @@ public final class StreamException extends DssException {
     /** Returns an error for a handler or a source to fail with. Its code and message reach the other side. */
     public static StreamException application(int code, String message) {
         return new StreamException(Reason.APPLICATION, code, message, true, Progress.NONE, null);
+    }
+
+    /** Returns this failure as that of a call with a peer on a tag. */
+    public StreamException about(ProcessName otherEnd, int topicTag) {
+        return new StreamException(
+                reason, code, String.valueOf(getMessage()), mayHaveRun, progress, getCause(), otherEnd, topicTag);
+    }
+
+    /** Returns the other end of the call that failed. A failure that users' code has made has none. */
+    public Optional<ProcessName> peer() {
+        return Optional.ofNullable(peer);
+    }
+
+    /** Returns the tag of that call's topic. */
+    public OptionalInt tag() {
+        return peer == null ? OptionalInt.empty() : OptionalInt.of(tag);
     }
 
     /** Returns why. */
@@ -76,7 +111,9 @@ public final class StreamException extends DssException {
     @Override
     @SuppressWarnings("OverrideThrowableToString") // The message is for users, and is passed on without the reason.
     public String toString() {
-        return getClass().getName() + ": " + reason + (reason == Reason.APPLICATION ? " " + code : "") + ": "
+        // Any other reason's message names the call itself.
+        String from = peer == null ? "" : " on tag " + Integer.toUnsignedString(tag) + " from " + peer;
+        return getClass().getName() + ": " + reason + (reason == Reason.APPLICATION ? " " + code + from : "") + ": "
                 + getMessage();
     }
 }

@@ -17,10 +17,7 @@ import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.channels.ClosedChannelException;
 import java.security.cert.X509Certificate;
-import java.time.Duration;
 import java.util.Optional;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLException;
@@ -29,12 +26,11 @@ import org.dssflux.codec.value.Text;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
 import org.jspecify.annotations.Nullable;
-import reactor.core.Disposable;
-import reactor.core.scheduler.Schedulers;
 
 /** A Netty channel as a {@link Wire}. It sits before Reactor Netty's own handler, which sees no data. */
-final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Loop {
+final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire {
     private final Channel channel;
+    private final Loop loop;
     private final @Nullable SslHandler tls;
 
     /** Calls from other threads that the loop has not run yet. Later calls must not overtake them. */
@@ -47,6 +43,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Lo
 
     private ChannelWire(Channel channel, @Nullable SslHandler tls) {
         this.channel = channel;
+        this.loop = SharedLoop.of(channel.eventLoop());
         this.tls = tls;
     }
 
@@ -111,7 +108,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Lo
             return;
         }
         handedOver.incrementAndGet();
-        execute(() -> {
+        loop.execute(() -> {
             action.run();
             if (handedOver.decrementAndGet() == 0) {
                 signalIfWritable();
@@ -121,33 +118,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Lo
 
     @Override
     public Loop loop() {
-        return this;
-    }
-
-    @Override
-    public void execute(Runnable task) {
-        try {
-            channel.eventLoop().execute(task);
-        } catch (RejectedExecutionException loopHasStopped) {
-            // The channel went with its loop, and whoever waits must still hear of it.
-            task.run();
-        }
-    }
-
-    @Override
-    public void executeAfterIo(Runnable task) {
-        // The loop runs plain tasks until none is left, but takes scheduled ones only once per turn.
-        schedule(task, Duration.ZERO);
-    }
-
-    @Override
-    public Disposable schedule(Runnable task, Duration delay) {
-        try {
-            var timer = channel.eventLoop().schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
-            return () -> timer.cancel(false);
-        } catch (RejectedExecutionException loopHasStopped) {
-            return Schedulers.parallel().schedule(task, delay.toNanos(), TimeUnit.NANOSECONDS);
-        }
+        return loop;
     }
 
     @Override
@@ -202,7 +173,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Lo
         } else if (event instanceof ChannelInputShutdownEvent
                 || (event instanceof SslCloseCompletionEvent closed && closed.isSuccess())) {
             // Netty also reports a failed read this way, just before or after the exception. Let that come first.
-            execute(() -> end(null));
+            loop.execute(() -> end(null));
         }
     }
 

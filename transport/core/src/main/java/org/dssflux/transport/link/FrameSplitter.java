@@ -3,6 +3,7 @@ package org.dssflux.transport.link;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteOrder;
 import org.dssflux.codec.frame.FrameHeader;
+import org.dssflux.codec.internal.Headers;
 
 /** Cuts a connection's bytes into headers and pieces of payload. It gathers nothing but the header. */
 public final class FrameSplitter {
@@ -42,7 +43,7 @@ public final class FrameSplitter {
             if (headerFilled < header.length) {
                 return;
             }
-            FrameHeader parsed = FrameHeader.parse(header, nameOrder, offset - header.length);
+            FrameHeader parsed = Headers.parse(header, nameOrder, offset - header.length);
             payloadLeft = parsed.length();
             parts.onHeader(parsed, header);
         } else {

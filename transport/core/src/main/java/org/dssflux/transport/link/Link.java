@@ -12,6 +12,7 @@ import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.FrameType;
+import org.dssflux.codec.internal.Headers;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
@@ -122,7 +123,7 @@ public final class Link implements Wire.Events {
 
     private static FrameHeader handshakeHeader(byte[] bytes) {
         try {
-            FrameHeader header = FrameHeader.parse(bytes, ByteOrder.LITTLE_ENDIAN, 0);
+            FrameHeader header = Headers.parse(bytes, ByteOrder.LITTLE_ENDIAN, 0);
             if (header.length() <= MAX_HANDSHAKE_BYTES) {
                 return header;
             }

@@ -6,9 +6,12 @@ import reactor.core.Disposable;
 
 /** The thread that a wire's events come on. */
 public interface Loop extends Executor {
-    /** Runs a task after the loop has had a turn at its sockets. */
+    /** Runs a task after the loop has served its sockets, and after the tasks that others have left here before. */
     void executeAfterIo(Runnable task);
 
     /** Runs a task after a delay. */
     Disposable schedule(Runnable task, Duration delay);
+
+    /** Returns the time by which turns and round trips are measured. It stands still on a loop in virtual time. */
+    long nanos();
 }

@@ -6,17 +6,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
 import org.dssflux.transport.PeerIdentity;
-import org.dssflux.transport.link.Handshake;
 import org.dssflux.transport.link.Link;
 import org.dssflux.transport.link.SocketOwners;
 import org.dssflux.transport.link.Wire;
 import org.dssflux.transport.session.Faults;
+import org.dssflux.transport.session.Handshake;
 import org.dssflux.transport.session.PlainSession;
+import org.dssflux.transport.session.Session;
 import org.dssflux.transport.session.Signal;
-import org.dssflux.transport.session.Signals;
 import org.dssflux.transport.session.StreamSession;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
@@ -105,47 +106,32 @@ final class Acceptor {
 
     /** Emits whether a session has taken the link. */
     private Mono<Boolean> plain(Handshake.Caller caller) {
-        PeerIdentity identity = Endpoint.identify(caller.link(), caller.ends());
-        return checkUser(caller.link(), identity)
-                .then(checkRule(identity))
-                .then(peers.admit(new PeerTable.Applicant(identity, null, caller.link(), () -> {
-                    caller.accept();
-                    return new PlainSession(endpoint.environment, caller.link(), caller.ends());
-                })))
-                .thenReturn(true)
-                .onErrorResume(PeerException.class, refusal -> {
-                    logRefusal(identity, refusal);
-                    caller.refuse();
-                    return Mono.just(false);
-                });
+        return admit(caller, null, () -> {
+            caller.accept();
+            return new PlainSession(endpoint.environment, caller.link(), caller.ends());
+        });
     }
 
     private Mono<Boolean> streams(Handshake.Caller caller) {
-        Link link = caller.link();
-        PeerIdentity identity = Endpoint.identify(link, caller.ends());
-        caller.accept();
-        return Signals.receive(link, Signal.Hello.class)
-                .flatMap(hello -> checkUser(link, identity)
-                        .then(checkRule(identity))
-                        .then(peers.admit(new PeerTable.Applicant(
-                                identity,
-                                hello,
-                                link,
-                                () -> StreamSession.accepted(
-                                        endpoint.environment,
-                                        link,
-                                        caller.ends(),
-                                        hello,
-                                        new Signal.Welcome(endpoint.terms)))))
-                        .thenReturn(true)
-                        .onErrorResume(PeerException.class, refusal -> {
-                            logRefusal(identity, refusal);
-                            Signals.send(
-                                    link,
-                                    caller.ends(),
-                                    Faults.goodbye(refusal.reason(), String.valueOf(refusal.getMessage())));
-                            return Mono.just(false);
-                        }));
+        return caller.awaitHello()
+                .flatMap(hello -> admit(
+                        caller,
+                        hello,
+                        () -> StreamSession.accepted(
+                                endpoint.environment, caller.link(), caller.ends(), hello, endpoint.terms)));
+    }
+
+    private Mono<Boolean> admit(Handshake.Caller caller, Signal.@Nullable Hello hello, Supplier<Session> session) {
+        PeerIdentity identity = Endpoint.identify(caller.link(), caller.ends());
+        return checkUser(caller.link(), identity)
+                .then(checkRule(identity))
+                .then(peers.admit(new PeerTable.Applicant(identity, hello, caller.link(), session)))
+                .thenReturn(true)
+                .onErrorResume(PeerException.class, refusal -> {
+                    logRefusal(identity, refusal);
+                    caller.refuse(refusal);
+                    return Mono.just(false);
+                });
     }
 
     private Mono<Void> checkUser(Link link, PeerIdentity identity) {

@@ -7,7 +7,6 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.Text;
@@ -16,21 +15,20 @@ import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
 import org.dssflux.transport.PeerIdentity;
 import org.dssflux.transport.link.Ends;
-import org.dssflux.transport.link.Handshake;
 import org.dssflux.transport.link.Link;
 import org.dssflux.transport.oob.Locator.Place;
+import org.dssflux.transport.session.Backoff;
+import org.dssflux.transport.session.Handshake;
 import org.dssflux.transport.session.PlainSession;
 import org.dssflux.transport.session.Session;
 import org.dssflux.transport.session.Signal;
-import org.dssflux.transport.session.Signals;
 import org.dssflux.transport.session.StreamSession;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
-import reactor.util.retry.Retry;
 
 /** Dials one session: its first connection, and each later one. */
 final class Dialer {
-    private static final Duration FIRST_BACKOFF = Duration.ofMillis(10);
+
     private static final Duration LONGEST_BACKOFF = Duration.ofSeconds(1);
 
     /** About two seconds' worth, so that a cut in the first handshake is survived and a server that hangs up is reported soon. */
@@ -48,6 +46,7 @@ final class Dialer {
 
     private final Endpoint endpoint;
     private final Locator locator;
+    private final Backoff redials;
     private final Mono<ContactUri> contact;
     private final Bytes token = Endpoint.newToken();
     private final AtomicLong attempts = new AtomicLong();
@@ -60,6 +59,7 @@ final class Dialer {
         this.endpoint = endpoint;
         this.locator = new Locator(endpoint);
         this.contact = contact;
+        this.redials = newBackoff(endpoint);
     }
 
     /** Starts the session. {@code expected} overrides the contact's name, unless it is {@link ContactUri#ANY_NAME}. */
@@ -69,7 +69,7 @@ final class Dialer {
                         uri -> expected.equals(ContactUri.ANY_NAME) ? uri : new ContactUri(expected, uri.addresses()))
                 .flatMap(uri -> locator.locate(uri)
                         .flatMap(place -> dial(place, null))
-                        .retryWhen(backoff(FIRST_RETRIES, LONGEST_FIRST_BACKOFF, this::mayPass))
+                        .retryWhen(newBackoff(endpoint).retry(FIRST_RETRIES, LONGEST_FIRST_BACKOFF, this::mayPass))
                         .onErrorMap(PeerException.class, e -> explain(uri, e)))
                 .map(this::start)
                 // A cancelled subscriber may drop the peer, where this discards it.
@@ -111,7 +111,7 @@ final class Dialer {
                         first.link(),
                         first.ends(),
                         welcome,
-                        onFailure -> redial(first.identity(), onFailure));
+                        (lost, onFailure) -> redials.afterLoss(lost).then(redial(first.identity(), onFailure)));
         return endpoint.start(session, first.identity());
     }
 
@@ -124,16 +124,11 @@ final class Dialer {
                         e -> isFor(Reason.OTHER_PROCESS, e),
                         e -> new PeerException(Reason.RESTARTED, "the peer has restarted: " + e.getMessage(), e))
                 .doOnError(PeerException.class, onFailure)
-                .retryWhen(backoff(Long.MAX_VALUE, LONGEST_BACKOFF, reason -> !hopeless.contains(reason)));
+                .retryWhen(redials.retry(Long.MAX_VALUE, LONGEST_BACKOFF, reason -> !hopeless.contains(reason)));
     }
 
-    private Retry backoff(long retries, Duration longest, Predicate<Reason> worthRetrying) {
-        return Retry.backoff(retries, FIRST_BACKOFF)
-                .maxBackoff(longest)
-                .jitter(0.5)
-                .scheduler(endpoint.environment.clock())
-                .filter(error -> error instanceof PeerException failure && worthRetrying.test(failure.reason()))
-                .onRetryExhaustedThrow((spec, last) -> last.failure());
+    private static Backoff newBackoff(Endpoint endpoint) {
+        return new Backoff(endpoint.environment.clock(), endpoint.name.hashCode());
     }
 
     /** {@code resumed} is the peer of the session that is being resumed, if any. */
@@ -192,14 +187,8 @@ final class Dialer {
         if (!reach(Stage.OFFERED)) {
             return Mono.error(new PeerException(Reason.CLOSED, "the peer has connected to us meanwhile"));
         }
-        Signals.send(link, ends, new Signal.Hello(endpoint.terms, token, attempts.incrementAndGet(), resumed != null));
-        return endpoint.inTime(Signals.receive(link, Signal.Welcome.class)).map(welcome -> {
-            if (welcome.terms().version() != Signal.VERSION) {
-                throw new PeerException(
-                        Reason.WRONG_VERSION,
-                        "the peer speaks only version " + welcome.terms().version() + " of the stream protocol");
-            }
-            return new Connected(link, ends, identity, welcome);
-        });
+        Signal.Hello hello = new Signal.Hello(endpoint.terms, token, attempts.incrementAndGet(), resumed != null);
+        return endpoint.inTime(Handshake.hello(link, ends, hello))
+                .map(welcome -> new Connected(link, ends, identity, welcome));
     }
 }

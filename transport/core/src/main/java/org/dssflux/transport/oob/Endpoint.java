@@ -13,7 +13,6 @@ import org.dssflux.transport.link.Ends;
 import org.dssflux.transport.link.Link;
 import org.dssflux.transport.link.Network;
 import org.dssflux.transport.link.TcpNetwork;
-import org.dssflux.transport.session.Budget;
 import org.dssflux.transport.session.Environment;
 import org.dssflux.transport.session.Logs;
 import org.dssflux.transport.session.Session;
@@ -38,11 +37,7 @@ final class Endpoint {
         this.settings = settings;
         this.listens = listens;
         this.environment = new Environment(
-                settings.limits,
-                new Budget(settings.limits.maxMemoryBytes()),
-                settings.allocator,
-                settings.timerScheduler,
-                settings.handlerScheduler);
+                settings.limits, settings.allocator, settings.timerScheduler, settings.handlerScheduler);
         this.network = settings.network.apply(
                 new TcpNetwork(settings.loops, settings.tls, settings.allocator, settings.socketBufferBytes));
         this.name = settings.name != null ? settings.name : randomName(listens);

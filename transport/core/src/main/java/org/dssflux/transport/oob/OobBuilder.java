@@ -24,7 +24,9 @@ import org.dssflux.transport.link.Tls;
 import org.dssflux.transport.session.Batches;
 import org.dssflux.transport.session.Faults;
 import org.dssflux.transport.session.Inbox;
+import org.dssflux.transport.session.Mailbox;
 import org.reactivestreams.Publisher;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.netty.resources.LoopResources;
@@ -66,7 +68,7 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
      * told, so its failed message is only logged. A handler may return a {@link Peer#tell} of its own.
      */
     public final <T> B onMessage(Topic<T> topic, BiFunction<Peer, T, ? extends Publisher<Void>> handler) {
-        return onValues(topic, (peer, messages) -> Mailbox.handle(topic, peer, messages, handler));
+        return onValues(topic, (peer, messages) -> Mailbox.handle(messages, message -> handler.apply(peer, message)));
     }
 
     /** Returns {@link #onBatch(Topic, Batching, BiFunction)} with {@link Batching#defaults()}. */
@@ -91,18 +93,22 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
     }
 
     private <T> B onValues(Topic<T> topic, BiFunction<Peer, ? super Inbox<T>, ? extends Publisher<Void>> handler) {
-        return with(next -> next.add(new Settings.Handler<T, Void>(topic, null, handler)));
+        return with(next -> next.add(new Settings.Handler<T, Void>(topic, null, false, handler)));
     }
 
     /** Answers each {@linkplain Peer#request request} with at most one reply. */
     public final <Q, R> B onRequest(CallTopic<Q, R> topic, BiFunction<Peer, Q, ? extends Mono<R>> handler) {
-        return onRequestStream(topic, handler);
+        return onCall(topic, true, withTheOnlyRequest(handler));
     }
 
     /** Answers each {@linkplain Peer#requestStream request} with a stream of replies. */
     public final <Q, R> B onRequestStream(CallTopic<Q, R> topic, BiFunction<Peer, Q, ? extends Publisher<R>> handler) {
-        return onExchange(
-                topic, (peer, requests) -> theOnly(requests).flatMapMany(request -> handler.apply(peer, request)));
+        return onCall(topic, false, withTheOnlyRequest(handler));
+    }
+
+    private static <Q, R> BiFunction<Peer, Inbound<Q>, Flux<R>> withTheOnlyRequest(
+            BiFunction<Peer, Q, ? extends Publisher<R>> handler) {
+        return (peer, requests) -> theOnly(requests).flatMapMany(request -> handler.apply(peer, request));
     }
 
     private static <Q> Mono<Q> theOnly(Inbound<Q> requests) {
@@ -115,7 +121,12 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
     /** Handles each {@linkplain Peer#exchange stream in both directions}. It ends when the replies do. */
     public final <Q, R> B onExchange(
             CallTopic<Q, R> topic, BiFunction<Peer, Inbound<Q>, ? extends Publisher<R>> handler) {
-        return with(next -> next.add(new Settings.Handler<>(topic.request(), topic.reply(), handler)));
+        return onCall(topic, false, handler);
+    }
+
+    private <Q, R> B onCall(
+            CallTopic<Q, R> topic, boolean hasOneReply, BiFunction<Peer, Inbound<Q>, ? extends Publisher<R>> handler) {
+        return with(next -> next.add(new Settings.Handler<>(topic.request(), topic.reply(), hasOneReply, handler)));
     }
 
     /**
@@ -151,7 +162,7 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
      * Turns on mutual TLS among all who hold this {@linkplain KeyFile key file}, whatever their host names. It reads the
      * file now, and replaces what {@link #tls} has set.
      *
-     * @throws DssException if the file cannot be read, or is no key file
+     * @throws org.dssflux.codec.DssException if the file cannot be read, or is no key file
      */
     public final B key(Path file) {
         Tls tls = Tls.ofKeyFile(file);

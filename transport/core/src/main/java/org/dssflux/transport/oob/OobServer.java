@@ -76,6 +76,11 @@ public final class OobServer implements Disposable, AutoCloseable {
         return listener.address();
     }
 
+    /** Returns how much of its {@linkplain Limits#withMaxMemoryBytes memory budget} is in use, for all peers together. */
+    public long bytesHeld() {
+        return endpoint.environment.bytesHeld();
+    }
+
     /** Remembers where a process is, so that {@link #peer} and {@link #broadcast} can dial it. It does not connect. */
     public void learn(ContactUri uri) {
         learn(uri.name(), Contact.of(uri));
@@ -154,6 +159,7 @@ public final class OobServer implements Disposable, AutoCloseable {
 
     /**
      * Takes no new peers or streams, lets those in flight finish for at most {@code grace}, and then stops listening.
+     * Batch handlers then get the close timeout to store what was delivered.
      * Cancelling does not stop it.
      */
     public Mono<Void> shutdown(Duration grace) {
@@ -162,6 +168,7 @@ public final class OobServer implements Disposable, AutoCloseable {
             // The port stays open to the end, because a stream in flight may need to reconnect.
             peers.close(grace)
                     .then(listener.close())
+                    .then(endpoint.environment.batchesFinished(any -> true))
                     .doFinally(signal -> {
                         acceptor.closeHandshakes();
                         closed.tryEmitEmpty();

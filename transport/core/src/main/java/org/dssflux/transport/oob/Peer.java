@@ -11,12 +11,13 @@ import org.dssflux.transport.Overflow;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerIdentity;
 import org.dssflux.transport.PeerMetrics;
+import org.dssflux.transport.PeerState;
 import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.session.Call;
-import org.dssflux.transport.session.Faults;
 import org.dssflux.transport.session.Guard;
-import org.dssflux.transport.session.Outgoing;
+import org.dssflux.transport.session.Mailbox;
+import org.dssflux.transport.session.RunningCall;
 import org.dssflux.transport.session.Session;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -45,7 +46,7 @@ public final class Peer implements Disposable {
         this.session = session;
         this.identity = identity;
         this.limits = limits;
-        this.mailbox = new Mailbox(session, limits.maxQueuedBytes());
+        this.mailbox = new Mailbox(session);
     }
 
     /** Returns the peer's process name. */
@@ -78,22 +79,29 @@ public final class Peer implements Disposable {
     }
 
     /**
+     * As {@link #send(Topic, Publisher)}, and fails with {@code DEADLINE} if there is no result in time, which cancels the source and
+     * the handler. A deadline of zero or less sends nothing.
+     */
+    public <T> Mono<Void> send(Topic<T> topic, Publisher<? extends T> values, Duration deadline) {
+        return RunningCall.send(session, stream(topic, values).within(deadline)).then();
+    }
+
+    /**
      * As {@link #send}, and emits the counts whenever they change, the final ones last. A slow subscriber gets only
      * the latest, and does not slow the stream.
      */
     public <T> Flux<Progress> sendWithProgress(Topic<T> topic, Publisher<? extends T> values) {
-        return stream(topic, values, null);
+        return RunningCall.send(session, stream(topic, values));
     }
 
     /** As {@link #sendWithProgress(Topic, Publisher)}, for a source that cannot be slowed. */
     public <T> Flux<Progress> sendWithProgress(Topic<T> topic, Publisher<? extends T> values, Overflow overflow) {
-        return stream(topic, values, Objects.requireNonNull(overflow, "overflow"));
+        return RunningCall.send(session, stream(topic, values).with(overflow));
     }
 
-    private <T> Flux<Progress> stream(Topic<T> topic, Publisher<? extends T> values, @Nullable Overflow overflow) {
+    private static <T> Call<T> stream(Topic<T> topic, Publisher<? extends T> values) {
         requireTag(topic);
-        Objects.requireNonNull(values, "values");
-        return Call.send(session, () -> Outgoing.of(session, topic, values, overflow), false);
+        return Call.of(Call.Kind.STREAM, topic, values);
     }
 
     /**
@@ -107,15 +115,28 @@ public final class Peer implements Disposable {
      * answer each other.
      */
     public <T> Mono<Void> tell(Topic<T> topic, T message) {
+        return post(topic, message, null);
+    }
+
+    /**
+     * As {@link #tell(Topic, Object)}, and fails with {@code DEADLINE} if there is no result in time. A message that was still
+     * queued is then dropped, which {@code mayHaveRun()} tells; one that had left goes on.
+     */
+    public <T> Mono<Void> tell(Topic<T> topic, T message, Duration deadline) {
+        return post(topic, message, Objects.requireNonNull(deadline, "deadline"));
+    }
+
+    private <T> Mono<Void> post(Topic<T> topic, T message, @Nullable Duration deadline) {
         requireTag(topic);
         Objects.requireNonNull(message, "message");
         return Guard.around(Mono.<Void>create(sink -> {
             if (closing) {
-                throw Faults.notSent(
-                        StreamException.Reason.CLOSED,
-                        session.isEnded() ? "the session is closed" : "the session is being closed");
+                throw session.subject(topic)
+                        .notSent(
+                                StreamException.Reason.CLOSED,
+                                session.isEnded() ? "the session is closed" : "the session is being closed");
             }
-            mailbox.post(topic, message, sink);
+            mailbox.post(topic, message, deadline, sink);
         }));
     }
 
@@ -127,9 +148,12 @@ public final class Peer implements Disposable {
     public <Q, R> Mono<R> request(CallTopic<Q, R> topic, Q request, Duration deadline) {
         return requestStream(topic, request, deadline)
                 .reduce((first, second) -> {
-                    String message = "expected one reply on " + topic + ", found several; use requestStream";
-                    throw new StreamException(
-                            StreamException.Reason.TOPIC_MISMATCH, 0, message, true, Progress.NONE, null);
+                    throw session.subject(topic.request())
+                            .failure(
+                                    StreamException.Reason.TOPIC_MISMATCH,
+                                    "expected one reply, found several; use requestStream",
+                                    true,
+                                    Progress.NONE);
                 })
                 .as(Guard::around);
     }
@@ -139,9 +163,12 @@ public final class Peer implements Disposable {
         return exchange(topic, Mono.just(request));
     }
 
-    /** As {@link #requestStream(CallTopic, Object)}, with a deadline for the last reply, as in {@link #request}. */
+    /** As {@link #requestStream(CallTopic, Object)}, with a deadline for the last reply. That makes it a request, for which long-lived streams leave room. */
     public <Q, R> Flux<R> requestStream(CallTopic<Q, R> topic, Q request, Duration deadline) {
-        return exchange(topic, Mono.just(request), deadline);
+        return RunningCall.exchange(
+                session,
+                Call.of(Call.Kind.REQUEST, topic.request(), Mono.just(request)).within(deadline),
+                topic.reply());
     }
 
     /**
@@ -149,22 +176,31 @@ public final class Peer implements Disposable {
      * do, which cancels the requests if they have not ended. Cancelling cancels both and the handler.
      */
     public <Q, R> Flux<R> exchange(CallTopic<Q, R> topic, Publisher<? extends Q> requests) {
-        return Call.exchange(session, topic, Objects.requireNonNull(requests, "requests"), null);
+        return RunningCall.exchange(session, stream(topic.request(), requests), topic.reply());
     }
 
     /** As {@link #exchange(CallTopic, Publisher)}, with a deadline for the last reply, as in {@link #request}. */
     public <Q, R> Flux<R> exchange(CallTopic<Q, R> topic, Publisher<? extends Q> requests, Duration deadline) {
-        Objects.requireNonNull(requests, "requests");
-        if (deadline.isNegative() || deadline.isZero()) {
-            return Flux.error(() -> Faults.notSent(StreamException.Reason.DEADLINE, "the deadline had passed already"));
-        }
-        return Call.exchange(session, topic, requests, deadline);
+        return RunningCall.exchange(session, stream(topic.request(), requests).within(deadline), topic.reply());
     }
 
     private static void requireTag(Topic<?> topic) {
         if (topic.isAnyTag()) {
             throw new IllegalArgumentException("sending needs a tag; use Topic.frames(tag)");
         }
+    }
+
+    /** Tells whether the peer is connected, is being reconnected or has ended, and since when. */
+    public PeerState state() {
+        return session.peerState();
+    }
+
+    /**
+     * Emits the present {@link #state} and then each change, and completes after the session has ended. A slow subscriber gets
+     * only the latest. The subscriber must not block.
+     */
+    public Flux<PeerState> states() {
+        return session.peerStates();
     }
 
     /** Returns the counters as they are now. */
@@ -189,7 +225,7 @@ public final class Peer implements Disposable {
         return Mono.defer(() -> {
             boolean wasOver = session.isEnded();
             beginClose(grace);
-            return wasOver ? onClose().onErrorComplete() : onClose();
+            return (wasOver ? onClose().onErrorComplete() : onClose()).then(session.onBatchesFinished());
         });
     }
 

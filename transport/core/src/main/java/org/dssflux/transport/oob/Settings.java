@@ -13,9 +13,9 @@ import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerIdentity;
-import org.dssflux.transport.link.Handshake;
 import org.dssflux.transport.link.Network;
 import org.dssflux.transport.link.Tls;
+import org.dssflux.transport.session.Handshake;
 import org.dssflux.transport.session.Inbox;
 import org.dssflux.transport.session.Route;
 import org.jspecify.annotations.Nullable;
@@ -27,9 +27,12 @@ import reactor.netty.resources.LoopResources;
 final class Settings implements Cloneable {
     /** A handler that is not bound to a peer yet. */
     record Handler<Q, R>(
-            Topic<Q> topic, @Nullable Topic<R> reply, BiFunction<Peer, ? super Inbox<Q>, ? extends Publisher<R>> body) {
+            Topic<Q> topic,
+            @Nullable Topic<R> reply,
+            boolean hasOneReply,
+            BiFunction<Peer, ? super Inbox<Q>, ? extends Publisher<R>> body) {
         Route<Q, R> bind(Peer peer) {
-            return new Route<>(topic, reply, values -> body.apply(peer, values));
+            return new Route<>(topic, reply, hasOneReply, values -> body.apply(peer, values));
         }
     }
 

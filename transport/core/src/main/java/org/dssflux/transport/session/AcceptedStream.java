@@ -1,62 +1,78 @@
 package org.dssflux.transport.session;
 
 import java.time.Duration;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.PeerException;
-import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException.Reason;
 import org.dssflux.transport.session.Signal.Fault;
 import org.dssflux.transport.session.Signal.Shape;
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Flux;
-import reactor.util.context.Context;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 
 /** A stream that the peer has opened. It is remembered, with its result, until the peer closes it. */
 final class AcceptedStream extends Stream {
+    private final Claim place;
     private final boolean hasReplies;
 
     /** A result of our own making, in place of the handler's. */
     private @Nullable Fault verdict;
 
-    private boolean stopping;
+    private Disposable timer = Disposables.disposed();
 
-    private AcceptedStream(StreamTable table, int id, Outgoing replies, @Nullable Inbox<?> inbox, boolean hasReplies) {
-        super(table, id, replies, inbox);
-        this.hasReplies = hasReplies;
+    private AcceptedStream(
+            StreamTable table, Signal.Open open, Claim place, Outbox<?> replies, @Nullable Inbox<?> inbox) {
+        super(table, open.stream(), open.extras().isShort(), StreamState.OPEN, replies, inbox);
+        this.place = place;
+        this.hasReplies = inbox != null && open.reply().isPresent();
     }
 
-    /** Returns the stream for an OPEN. One that is refused has its result already. */
+    /** Returns the stream for an OPEN, with its handler on the way to starting. One that is refused has its result already. */
     static AcceptedStream of(StreamTable table, Signal.Open open) {
-        Session session = table.session;
-
+        StreamSession session = table.session;
         Route<?, ?> route = open.tag() == Topic.RESERVED_TAG ? null : session.route(open.tag());
-        if (session.isClosing()) {
-            return refused(table, open, Reason.CLOSED, session.ends.local() + " is shutting down");
+        boolean isShort = open.extras().isShort() || (route != null && route.hasOneReply());
+        Account account = session.account(isShort);
+        Claim place = session.places(isShort).claim();
+        Fault refusal = refusal(session, open, route);
+        // Only a peer that cannot take its bytes back needs room for its first window.
+        boolean hasWindow = session.has(Feature.FALLING_WINDOWS) || account.hasRoom(0, account.smallUse);
+        if (refusal == null && !(hasWindow && place.tryRaise(Environment.PLACE_BYTES, account.smallUse))) {
+            refusal = Faults.fault(Reason.BUSY, session.environment.describeNoRoom("another stream"), false);
         }
+        if (refusal == null) {
+            return handled(table, open, place, Objects.requireNonNull(route), account);
+        }
+        AcceptedStream stream =
+                new AcceptedStream(table, open, place, new Outbox<>(session, Topic.frames(), account, null), null);
+        stream.verdict = refusal;
+        stream.state = StreamState.STOPPED;
+        stream.out.cutShort();
+        return stream;
+    }
 
+    private static @Nullable Fault refusal(Session session, Signal.Open open, @Nullable Route<?, ?> route) {
+        if (session.isClosing()) {
+            return Faults.fault(Reason.CLOSED, session.ends.local() + " is shutting down", false);
+        }
         if (route == null) {
             session.countUnhandled(open.tag());
-            return refused(table, open, Reason.UNKNOWN_TOPIC, bothSides(session, open, "has no handler there"));
+            return Faults.fault(Reason.UNKNOWN_TOPIC, bothSides(session, open, "has no handler there"), false);
         }
         Shape shape = Schemas.shapeOf(route.topic());
         Optional<Shape> reply = Optional.ofNullable(route.reply()).map(Schemas::shapeOf);
-        if (!Schemas.agree(shape, open.shape())
-                || reply.isPresent() != open.reply().isPresent()
-                || (reply.isPresent()
-                        && !Schemas.agree(reply.get(), open.reply().get()))) {
-            return refused(
-                    table,
-                    open,
-                    Reason.TOPIC_MISMATCH,
-                    bothSides(session, open, "expects " + Schemas.describe(shape, reply)));
-        }
-        Budget budget = session.environment.budget();
-        Budget.Account account = budget.reserve();
-        return account == null
-                ? refused(table, open, Reason.BUSY, budget.describeExhausted())
-                : handled(table, open, route, account);
+        boolean agrees = Schemas.agree(shape, open.shape())
+                && reply.isPresent() == open.reply().isPresent()
+                && (reply.isEmpty() || Schemas.agree(reply.get(), open.reply().get()));
+        return agrees
+                ? null
+                : Faults.fault(
+                        Reason.TOPIC_MISMATCH,
+                        bothSides(session, open, "expects " + Schemas.describe(shape, reply)),
+                        false);
     }
 
     private static String bothSides(Session session, Signal.Open open, String ours) {
@@ -64,85 +80,72 @@ final class AcceptedStream extends Stream {
                 + Integer.toUnsignedString(open.tag()) + ", but " + session.ends.local() + " " + ours;
     }
 
-    private static AcceptedStream refused(StreamTable table, Signal.Open open, Reason reason, String message) {
-        Outgoing nothing = Outgoing.after(table.session, Topic.frames(), Flux.empty());
-        AcceptedStream stream = new AcceptedStream(table, open.stream(), nothing, null, false);
-        stream.verdict = Faults.fault(reason, message, false);
-        stream.out.cutShort();
-        return stream;
-    }
-
     @SuppressWarnings("unchecked") // The topic of any tag is a topic of frames.
-    private static <Q, R> AcceptedStream handled(
-            StreamTable table, Signal.Open open, Route<Q, R> route, Budget.Account account) {
-        Session session = table.session;
+    private static <Q> AcceptedStream handled(
+            StreamTable table, Signal.Open open, Claim place, Route<Q, ?> route, Account account) {
+        StreamSession session = table.session;
         Topic<Q> topic = route.topic().isAnyTag() ? (Topic<Q>) Topic.frames(open.tag()) : route.topic();
         Inbox<Q> inbox = new Inbox<>(session, topic, account);
-        Flux<R> work = session.run(route, inbox);
-        Topic<R> reply = route.reply();
-        Outgoing replies =
-                reply == null ? Outgoing.after(session, topic, work) : Outgoing.of(session, reply, work, null);
-        AcceptedStream stream = new AcceptedStream(table, open.stream(), replies, inbox, reply != null);
-        inbox.onChange(stream::onInboxChanged);
-        inbox.onLateFault(replies::fail);
+        AcceptedStream stream = new AcceptedStream(table, open, place, route.newOutbox(session, account), inbox);
+        inbox.onChange(stream::onChange);
+        stream.out.outbox.onChange(stream::onChange);
         if (open.deadlineMillis() > 0) {
             // The caller says so too, but not while the connection is down.
-            stream.deadline = session.schedule(Duration.ofMillis(open.deadlineMillis()), stream::expire);
+            stream.timer = session.schedule(Duration.ofMillis(open.deadlineMillis()), stream::expire);
         }
+        open.extras()
+                .whole()
+                .ifPresent(
+                        whole -> stream.onEnd(new Signal.End(open.stream(), whole.size(), Optional.empty(), 0, whole)));
+        route.start(session, inbox, stream.out.outbox);
         return stream;
-    }
-
-    void start() {
-        if (in.inbox != null) {
-            out.source.start(Context.empty(), () -> {
-                // A failure is logged at once, also if there is no connection to report it on.
-                sourceFault("handler");
-                wake();
-            });
-        }
-        wake();
     }
 
     @Override
-    int write(FrameWriter writer) {
-        int length = out.write(writer);
+    void write(FrameWriter writer, int most, long linkWindow) {
         Inbox<?> inbox = in.inbox;
         // Read first: the credit that goes before a result must have the final counts.
-        boolean hasResult = out.isComplete() && (inbox == null || inbox.isSettled());
+        boolean hasResult = out.isFinal() && (inbox == null || inbox.isSettled());
+        out.write(writer, hasResult && out.restFitsInSignal() ? 0 : most, linkWindow);
+        Optional<Fault> fault =
+                !hasResult ? Optional.empty() : verdict != null ? Optional.of(verdict) : sourceFault("handler");
         // A caller that has sent everything needs no more credit, and sees the counts only in an error.
-        if (!(hasReplies && in.isEnded()) || (hasResult && (verdict != null || out.source.error() != null))) {
-            in.writeCredit(writer);
+        if (!(hasReplies && in.isEnded()) || fault.isPresent()) {
+            in.write(writer);
         }
-        if (hasResult && !endWritten) {
-            endWritten = true;
-            deadline.dispose();
-            Optional<Fault> fault = Optional.ofNullable(verdict).or(() -> sourceFault("handler"));
-            writer.signal(new Signal.End(id, out.length(), fault, inbox == null ? 0 : inbox.taken()));
+        if (hasResult && out.owesEnd() && out.restFitsInSignal()) {
+            timer.dispose();
+            writer.signal(new Signal.End(id, out.length(), fault, inbox == null ? 0 : inbox.taken(), out.end()));
+            table.session.onResultWritten();
         }
-        return length;
     }
 
     @Override
     void onEnd(Signal.End end) {
-        in.onEnd(end.length());
         Inbox<?> inbox = in.inbox;
-        if (inbox != null) {
+        if (in.onEnd(end.length(), end.last()) && inbox != null) {
             inbox.end(end.fault()
-                    .map(fault -> Faults.failureOf(fault, inbox.progress()))
+                    .map(fault -> Faults.failureOf(fault, inbox.subject, inbox.progress()))
                     .orElse(null));
         }
     }
 
     private void expire() {
-        if (!out.source.isDrained()) {
+        if (!out.outbox.isEnded() && state == StreamState.OPEN) {
             verdict = Faults.fault(Reason.DEADLINE, "the deadline has passed", true);
-            stop(progress -> Faults.failure(Reason.DEADLINE, "the caller's deadline has passed", true, progress));
+            stop(
+                    StreamState.STOPPED,
+                    inbox -> inbox.subject.failure(
+                            Reason.DEADLINE, "the caller's deadline has passed", true, inbox.progress()));
         }
     }
 
     void onClose() {
         table.remove(this);
-        stop(progress -> Faults.failure(Reason.CANCELLED, "the sender has cancelled", true, progress));
+        table.session.checkIdleSoon();
+        stop(
+                StreamState.CLOSED,
+                inbox -> inbox.subject.failure(Reason.CANCELLED, "the sender has cancelled", true, inbox.progress()));
     }
 
     @Override
@@ -152,38 +155,57 @@ final class AcceptedStream extends Stream {
 
     @Override
     void onSessionEnded(PeerException cause, boolean drain) {
-        Session session = table.session;
-        Function<Progress, Throwable> lost = progress -> Faults.lost(session.ends.remote(), cause, true, progress);
+        Function<Inbox<?>, Throwable> lost = inbox -> inbox.subject.lost(cause, true, inbox.progress());
         Inbox<?> inbox = in.inbox;
-        if (!drain || hasReplies || inbox == null || out.source.isDrained()) {
-            stop(lost);
+        if (!drain || hasReplies || inbox == null || state != StreamState.OPEN || out.outbox.isEnded()) {
+            stop(StreamState.CLOSED, lost);
             return;
         }
-        deadline.dispose();
-        inbox.end(lost.apply(inbox.progress()));
-        // A handler that never takes the rest must not keep its share of the budget.
-        session.schedule(session.environment.limits().resumeTimeout(), () -> stop(lost));
+        state = StreamState.DRAINING;
+        timer.dispose();
+        inbox.end(lost.apply(inbox));
+        // A handler that never takes the rest must not keep its memory.
+        timer = table.session.schedule(
+                table.session.environment.limits.resumeTimeout(), () -> stop(StreamState.CLOSED, lost));
     }
 
     /** Fails the handler's values first, so that it cannot mistake this for their end, and then cancels it. */
-    private void stop(Function<Progress, Throwable> error) {
-        stopping = true;
-        deadline.dispose();
+    private void stop(StreamState next, Function<Inbox<?>, Throwable> error) {
+        state = next;
+        timer.dispose();
         Inbox<?> inbox = in.inbox;
         if (inbox != null) {
-            inbox.abort(() -> error.apply(inbox.progress()));
+            inbox.abort(() -> error.apply(inbox));
         }
-        onInboxChanged();
+        if (next == StreamState.CLOSED) {
+            out.outbox.queue.close();
+        }
+        onChange();
     }
 
-    private void onInboxChanged() {
-        if (stopping && (in.inbox == null || in.inbox.isSettled())) {
-            if (present) {
-                out.cutShort();
-            } else {
-                out.release();
+    private void onChange() {
+        Inbox<?> inbox = in.inbox;
+        boolean isSettled = inbox == null || inbox.isSettled();
+        if (out.outbox.isEnded()) {
+            // A failure is logged at once, also if there is no connection to report it on.
+            sourceFault("handler");
+            state = state == StreamState.DRAINING ? StreamState.CLOSED : state;
+            if (inbox != null) {
+                inbox.abort(() ->
+                        inbox.subject.failure(Reason.CANCELLED, "the handler has finished", true, inbox.progress()));
             }
         }
+        if ((state == StreamState.STOPPED || state == StreamState.CLOSED) && (isSettled || !out.outbox.isStarted())) {
+            out.cutShort();
+        }
+        if (isSettled) {
+            in.release();
+        }
+        if (state == StreamState.CLOSED && isSettled) {
+            timer.dispose();
+            place.release();
+        }
+        checkRoom();
         wake();
     }
 }

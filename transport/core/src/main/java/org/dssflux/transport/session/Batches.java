@@ -17,6 +17,7 @@ import reactor.core.Disposables;
 import reactor.core.publisher.BaseSubscriber;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
+import reactor.core.publisher.Sinks;
 import reactor.util.context.Context;
 
 /**
@@ -33,12 +34,13 @@ public final class Batches<T> extends BaseSubscriber<T> {
         }
     }
 
-    private final Session session;
+    final Session session;
     private final Inbox<T> inbox;
     private final Batching batching;
     private final Function<List<T>, ? extends Publisher<Void>> store;
     private final MonoSink<Void> result;
     private final Disposable.Composite stores = Disposables.composite();
+    private final Sinks.Empty<Void> finished = Sinks.empty();
     private final AtomicInteger work = new AtomicInteger();
 
     private volatile boolean stopped;
@@ -77,9 +79,24 @@ public final class Batches<T> extends BaseSubscriber<T> {
             Inbox<T> inbox, Batching batching, Duration grace, Function<List<T>, ? extends Publisher<Void>> store) {
         return Mono.create(result -> {
             Batches<T> batches = new Batches<>(inbox, batching, store, result);
+            if (!grace.isZero()) {
+                batches.awaitAtShutdown();
+            }
             result.onCancel(() -> batches.stopAfter(grace));
             inbox.subscribe(batches);
         });
+    }
+
+    private void awaitAtShutdown() {
+        session.environment.storing.add(this);
+        stores.add(() -> {
+            session.environment.storing.remove(this);
+            finished.tryEmitEmpty();
+        });
+    }
+
+    Mono<Void> onFinished() {
+        return finished.asMono();
     }
 
     private void stopAfter(Duration grace) {

@@ -1,146 +1,190 @@
 package org.dssflux.transport.session;
 
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Set;
-import org.dssflux.transport.Limits;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeSet;
+import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The bytes that all streams of one server or client may hold. Grown windows get at most a quarter and
- * half-received large messages another, so half is always there for new streams.
+ * Decides who may hold how much of a fixed amount of memory. It knows no socket and no thread.
+ *
+ * <p>Each {@link Use} may fill the budget up to a level of its own, and that level is a 64th lower for each doubling of
+ * what the asking {@link Account} would hold. So as the budget fills, the heaviest peer waits first, and there is always
+ * room that only lighter ones can have. One message in each direction may go beyond the budget, so that a message of any
+ * size can finish and two peers never wait for each other.
  */
-public final class Budget {
-    private final long total;
-    private final Set<Account> waiting = new LinkedHashSet<>();
-    private long used;
-    private long grown;
-    private long gathered;
+final class Budget {
+    private static final Comparator<Account> SOONEST_FIRST =
+            Comparator.<Account>comparingLong(account -> -account.fitsAt).thenComparingLong(account -> account.number);
 
-    /** The one account that may gather beyond the budget, so that some large message can always finish. */
-    private @Nullable Account overdrawn;
+    /** One direction's right to go beyond the budget. */
+    private static final class Overdraft {
+        final Set<Claim> line = new LinkedHashSet<>();
+        boolean taken;
+    }
 
-    /** Creates a budget of which nothing is used. */
-    public Budget(long total) {
+    final long total;
+    private final AtomicLong used = new AtomicLong();
+    private final AtomicLong numbers = new AtomicLong();
+    private volatile boolean anyWaits;
+
+    // The lock guards these, and what accounts and claims know of waiting.
+    private final NavigableSet<Account> waiting = new TreeSet<>(SOONEST_FIRST);
+    private final Map<Use, Overdraft> overdrafts = Map.of(Use.SENDING, new Overdraft(), Use.RECEIVING, new Overdraft());
+
+    Budget(long total) {
         this.total = total;
     }
 
-    /** Opens an account with a first window, or returns null if there is no room for one. */
-    synchronized @Nullable Account reserve() {
-        if (used + Limits.INITIAL_WINDOW_BYTES > total) {
-            return null;
-        }
-        used += Limits.INITIAL_WINDOW_BYTES;
-        return new Account(Limits.INITIAL_WINDOW_BYTES);
+    /** Opens an account whose small amounts count as {@code smallUse}. */
+    Account open(Use smallUse) {
+        return new Account(this, smallUse, numbers.incrementAndGet());
     }
 
-    /** Opens an account for a stream that our own user asked for, whose first window is not charged. */
-    Account open() {
-        return new Account(0);
+    /** Returns the bytes held, without the messages that are beyond the budget. */
+    long used() {
+        return used.get();
     }
 
-    String describeExhausted() {
-        return "the memory budget of " + total + " bytes has no room for another stream; see Limits.withMaxMemoryBytes";
+    synchronized boolean isAwaited(Use use) {
+        return !Objects.requireNonNull(overdrafts.get(use)).line.isEmpty();
     }
 
-    /** Returns the message that is being gathered beyond the budget. */
-    synchronized @Nullable LargeMessage overdraft() {
-        return overdrawn == null ? null : overdrawn.message;
+    /** Returns the most that may be in use if the account is to get {@code more}. */
+    long levelFor(Account account, long more, Use use) {
+        long weight = Math.max(1, account.held() + more);
+        int doublings = Long.SIZE - Long.numberOfLeadingZeros((weight - 1) / Use.SMALL_BYTES);
+        // In a budget of many gigabytes the heaviest can still have half of the level.
+        return total / Use.PARTS * (use.parts - Math.min(doublings, use.parts / 2)) - more;
     }
 
-    private static void retry(@Nullable Account account) {
-        LargeMessage message = account == null ? null : account.message;
-        if (message != null) {
-            message.retry();
-        }
-    }
-
-    /** One direction of one stream. */
-    final class Account {
-        private int reserved;
-        private long ownGrown;
-        private long ownGathered;
-        private boolean closed;
-        private volatile @Nullable LargeMessage message;
-
-        private Account(int reserved) {
-            this.reserved = reserved;
-        }
-
-        boolean growWindow(int bytes) {
-            synchronized (Budget.this) {
-                if (closed || grown + bytes > total / 4 || used + bytes > total) {
-                    return false;
-                }
-                grown += bytes;
-                used += bytes;
-                ownGrown += bytes;
+    boolean tryTake(Account account, long more, Use use) {
+        long level = levelFor(account, more, use);
+        for (long before = used.get(); before <= level; before = used.get()) {
+            if (used.compareAndSet(before, before + more)) {
+                account.add(more);
                 return true;
             }
         }
+        return false;
+    }
 
-        /** Asks to hold {@code bytes} of one message in all. If refused, the asker is told once that may have changed. */
-        boolean gather(long bytes, LargeMessage asker) {
-            Account next;
-            synchronized (Budget.this) {
-                message = asker;
-                long more = bytes - ownGathered;
-                if (more <= 0 || overdrawn == this) {
-                    return true;
-                }
-                if (gathered + more <= total / 4 && used + more <= total) {
-                    waiting.remove(this);
-                    gathered += more;
-                    used += more;
-                    ownGathered = bytes;
-                    return true;
-                }
-                if (overdrawn != null) {
-                    waiting.add(this);
-                    return false;
-                }
-                // Its share goes back, so that one slow sender cannot block both ways in.
-                overdrawn = this;
-                next = leaveShare();
-            }
-            retry(next);
-            return true;
+    /** Records bytes that exist whether there is room or not, or with a negative number, bytes that are gone. */
+    void change(Account account, long bytes) {
+        account.add(bytes);
+        used.addAndGet(bytes);
+        if (bytes < 0 && anyWaits) {
+            serve(account);
         }
+    }
 
-        /** Gives back what its message holds, and returns who has waited longest for that. */
-        private @Nullable Account leaveShare() {
-            gathered -= ownGathered;
-            used -= ownGathered;
-            ownGathered = 0;
-            waiting.remove(this);
-            return waiting.isEmpty() ? null : waiting.iterator().next();
-        }
-
-        boolean isWaiting() {
-            synchronized (Budget.this) {
-                return waiting.contains(this);
+    /** Lets a claim go beyond the budget, if nobody else has in its direction. */
+    boolean tryOverdraw(Claim claim, Use use) {
+        Overdraft overdraft = overdrafts.get(use);
+        synchronized (this) {
+            if (overdraft == null || overdraft.taken) {
+                return false;
             }
+            overdraw(overdraft, claim, use);
         }
+        serve(claim.account);
+        return true;
+    }
 
-        void endMessage() {
-            Account next;
-            synchronized (Budget.this) {
-                if (overdrawn == this) {
-                    overdrawn = null;
+    private void overdraw(Overdraft overdraft, Claim claim, Use use) {
+        overdraft.taken = true;
+        claim.account.add(-claim.held);
+        used.addAndGet(-claim.held);
+        claim.held = 0;
+        claim.overdraft = use;
+    }
+
+    void endOverdraft(Claim claim) {
+        synchronized (this) {
+            Objects.requireNonNull(overdrafts.get(claim.overdraft)).taken = false;
+            claim.overdraft = null;
+        }
+        serve(claim.account);
+    }
+
+    /** Puts a claim in line. It gets its bytes, and is told, as soon as they fit. */
+    void await(Claim claim, long more, Use use) {
+        synchronized (this) {
+            claim.wish = new Claim.Wish(more, use, numbers.incrementAndGet());
+            claim.account.line.add(claim);
+            Overdraft overdraft = overdrafts.get(use);
+            if (overdraft != null) {
+                overdraft.line.add(claim);
+            }
+            anyWaits = true;
+        }
+        // Room may have been made since it was refused.
+        serve(claim.account);
+    }
+
+    void withdraw(Claim claim) {
+        synchronized (this) {
+            if (claim.wish == null) {
+                return;
+            }
+            leaveLine(claim);
+            claim.wish = null;
+        }
+        serve(claim.account);
+    }
+
+    private void leaveLine(Claim claim) {
+        claim.account.line.remove(claim);
+        overdrafts.values().forEach(overdraft -> overdraft.line.remove(claim));
+    }
+
+    /** Grants what fits now that {@code changed} holds or wants something else. */
+    private void serve(Account changed) {
+        List<Claim> served = new ArrayList<>();
+        synchronized (this) {
+            overdrafts.forEach((use, overdraft) -> {
+                if (!overdraft.taken && !overdraft.line.isEmpty()) {
+                    Claim next = overdraft.line.iterator().next();
+                    overdraw(overdraft, next, use);
+                    grant(next, served);
                 }
-                next = leaveShare();
+            });
+            sortIn(changed);
+            while (!waiting.isEmpty() && waiting.first().fitsAt >= used.get()) {
+                Account account = waiting.first();
+                Claim next = account.line.first();
+                Claim.Wish wish = Objects.requireNonNull(next.wish);
+                if (tryTake(account, wish.more(), wish.use())) {
+                    next.held += wish.more();
+                    grant(next, served);
+                } else {
+                    sortIn(account);
+                }
             }
-            retry(next);
+            anyWaits = !waiting.isEmpty();
         }
+        served.forEach(claim -> claim.onGranted.run());
+    }
 
-        void close() {
-            synchronized (Budget.this) {
-                closed = true;
-                used -= reserved + ownGrown;
-                grown -= ownGrown;
-                reserved = 0;
-                ownGrown = 0;
-            }
-            endMessage();
+    private void grant(Claim claim, List<Claim> served) {
+        leaveLine(claim);
+        claim.wish = null;
+        sortIn(claim.account);
+        served.add(claim);
+    }
+
+    private void sortIn(Account account) {
+        waiting.remove(account);
+        if (!account.line.isEmpty()) {
+            Claim.Wish wish = Objects.requireNonNull(account.line.first().wish);
+            account.fitsAt = levelFor(account, wish.more(), wish.use());
+            waiting.add(account);
         }
     }
 }

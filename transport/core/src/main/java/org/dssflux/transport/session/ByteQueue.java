@@ -5,128 +5,227 @@ import io.netty.buffer.Unpooled;
 import io.netty.util.Recycler;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
+import org.dssflux.codec.internal.Packer;
+import org.dssflux.codec.internal.Unpacker;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A queue of bytes in a chain of heap segments, of which an empty queue has none. Bytes are copied in, so a slow stream
- * pins none of Netty's buffers and an abandoned one leaks nothing. One thread may append while another reads.
+ * The bytes of one direction of a stream, from one offset to another, in a chain of heap segments that are charged to an
+ * account. An empty queue has none, and a slow stream pins none of Netty's buffers. Thread-safe.
  */
 final class ByteQueue {
-    private static final int SEGMENT_BYTES = 16 * 1024;
-
-    /** A lone request or reply up to this size gets a segment that just fits. */
-    private static final int SMALL_BYTES = 4 * 1024;
+    /** A full chunk and the value that made it full. */
+    static final int SEGMENT_BYTES = Packer.CHUNK_BYTES + 1024;
 
     /** Each event loop keeps up to 2 MiB of spare segments, so that streams make no garbage of their own. */
-    private static final Recycler<Segment> SPARES = new Recycler<>(128, 0, 16) {
+    private static final Recycler<Segment> SPARES = new Recycler<>(120, 0, 16) {
         @Override
         protected Segment newObject(Handle<Segment> handle) {
-            return new Segment(SEGMENT_BYTES, handle);
+            return new Segment(new byte[SEGMENT_BYTES], handle);
         }
     };
 
-    private static final class Segment {
+    /** An array, of which the first {@code length} bytes are the stream's from {@code offset} on. */
+    static final class Segment {
         final byte[] bytes;
-        final Recycler.@Nullable Handle<Segment> handle;
-        int start;
-        int end;
+        private final Recycler.@Nullable Handle<Segment> handle;
+        private long offset;
+        private int length;
+        private @Nullable Claim claim;
+        private @Nullable Segment next;
 
-        @Nullable
-        Segment next;
-
-        Segment(int capacity, Recycler.@Nullable Handle<Segment> handle) {
-            this.bytes = new byte[capacity];
+        private Segment(byte[] bytes, Recycler.@Nullable Handle<Segment> handle) {
+            this.bytes = bytes;
             this.handle = handle;
         }
 
-        void recycle() {
-            start = 0;
-            end = 0;
+        static Segment spare() {
+            return SPARES.get();
+        }
+
+        static Segment of(byte[] bytes) {
+            return new Segment(bytes, null);
+        }
+
+        private long end() {
+            return offset + length;
+        }
+
+        void release() {
+            Claim paidBy = claim;
+            claim = null;
             next = null;
             if (handle != null) {
                 handle.recycle(this);
             }
-        }
-    }
-
-    private final AtomicLong gauge;
-    private @Nullable Segment head;
-    private @Nullable Segment tail;
-    private int size;
-
-    /** Creates a queue that keeps {@code gauge} raised by its size. */
-    ByteQueue(AtomicLong gauge) {
-        this.gauge = gauge;
-    }
-
-    synchronized int size() {
-        return size;
-    }
-
-    /** Consumes the readable bytes of a borrowed buffer. */
-    synchronized void append(ByteBuf source) {
-        gauge.addAndGet(source.readableBytes());
-        while (source.isReadable()) {
-            Segment last = segmentWithRoom(source.readableBytes());
-            int count = Math.min(source.readableBytes(), last.bytes.length - last.end);
-            source.readBytes(last.bytes, last.end, count);
-            last.end += count;
-            size += count;
-        }
-    }
-
-    private Segment segmentWithRoom(int wanted) {
-        if (tail == null) {
-            tail = wanted <= SMALL_BYTES ? new Segment(wanted, null) : SPARES.get();
-            head = tail;
-        } else if (tail.end == tail.bytes.length) {
-            Segment added = SPARES.get();
-            tail.next = added;
-            tail = added;
-        }
-        return tail;
-    }
-
-    synchronized void copyTo(ByteBuf target, int offset, int count) {
-        Objects.checkFromIndexSize(offset, count, size);
-        int toSkip = offset;
-        int left = count;
-        for (Segment segment = head; segment != null && left > 0; segment = segment.next) {
-            int from = Math.min(segment.start + toSkip, segment.end);
-            toSkip -= from - segment.start;
-            int length = Math.min(left, segment.end - from);
-            if (length > 0) {
-                target.writeBytes(segment.bytes, from, length);
-                left -= length;
+            if (paidBy != null) {
+                paidBy.release();
             }
         }
     }
 
-    /** Returns a view of some of the first bytes. Once they are skipped, its memory may be another stream's. */
-    synchronized ByteBuf peek() {
-        return head == null
-                ? Unpooled.EMPTY_BUFFER
-                : Unpooled.wrappedBuffer(head.bytes, head.start, head.end - head.start);
+    private final Account account;
+    private final AtomicLong gauge;
+    private @Nullable Segment head;
+    private @Nullable Segment tail;
+
+    /** Where the last copy ended, so that the next need not walk the chain. */
+    private @Nullable Segment cursor;
+
+    private volatile long start;
+    private volatile long end;
+    private boolean closed;
+
+    /** Creates a queue that keeps {@code gauge} raised by its size. */
+    ByteQueue(Account account, AtomicLong gauge) {
+        this.account = account;
+        this.gauge = gauge;
     }
 
-    synchronized void skip(int count) {
-        size -= Objects.checkIndex(count, size + 1);
-        gauge.addAndGet(-count);
-        int left = count;
-        while (head != null && left >= head.end - head.start) {
-            Segment spent = head;
-            left -= spent.end - spent.start;
-            head = spent.next;
-            spent.recycle();
+    long start() {
+        return start;
+    }
+
+    long end() {
+        return end;
+    }
+
+    synchronized long size() {
+        return end - start;
+    }
+
+    /** Copies and consumes the readable bytes of a borrowed buffer. */
+    synchronized void append(ByteBuf source) {
+        while (source.isReadable() && !closed) {
+            if (tail == null || tail.length == tail.bytes.length) {
+                // Small segments double in size, so that a few bytes take little and many take few segments.
+                long wanted = Math.max(source.readableBytes(), end - start);
+                Segment added = wanted <= Use.SMALL_BYTES ? Segment.of(new byte[(int) wanted]) : Segment.spare();
+                append(added, 0, account.claim());
+            }
+            Segment last = Objects.requireNonNull(tail);
+            int count = Math.min(source.readableBytes(), last.bytes.length - last.length);
+            source.readBytes(last.bytes, last.length, count);
+            last.length += count;
+            grow(count);
         }
-        if (head == null) {
-            tail = null;
+    }
+
+    /** Takes over a segment, and the claim that is to pay for it, unless somebody else does. */
+    synchronized void append(Segment segment, int length, @Nullable Claim claim) {
+        segment.claim = claim;
+        if (closed) {
+            segment.release();
+            return;
+        }
+        segment.offset = end;
+        segment.length = length;
+        if (tail == null) {
+            head = segment;
         } else {
-            head.start += left;
+            tail.next = segment;
+        }
+        tail = segment;
+        grow(length);
+        if (claim != null) {
+            claim.set(segment.bytes.length);
         }
     }
 
-    synchronized void clear() {
-        skip(size);
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only readers go without the lock.
+    private void grow(int count) {
+        end += count;
+        gauge.addAndGet(count);
+    }
+
+    /** Copies bytes from an offset of the stream, and keeps them. */
+    synchronized void copyTo(ByteBuf target, long offset, int count) {
+        Objects.checkFromIndexSize(offset - start, count, end - start);
+        Segment segment = cursor != null && cursor.offset <= offset ? cursor : head;
+        for (long at = offset; segment != null && at < offset + count; segment = segment.next) {
+            int length = (int) (Math.min(segment.end(), offset + count) - at);
+            if (length > 0) {
+                target.writeBytes(segment.bytes, (int) (at - segment.offset), length);
+                at += length;
+            }
+            cursor = segment;
+        }
+    }
+
+    /** Lets an unpacker copy up to {@code most} of the first bytes, which leave the queue. Tells whether there were any. */
+    boolean feed(Unpacker<?> unpacker, int most) {
+        Segment spent;
+        synchronized (this) {
+            if (head == null) {
+                return false;
+            }
+            int from = (int) (start - head.offset);
+            ByteBuf piece = Unpooled.wrappedBuffer(head.bytes).setIndex(from, Math.min(head.length, from + most));
+            unpacker.feed(piece);
+            spent = unlinkBefore(start + piece.readerIndex() - from);
+        }
+        release(spent);
+        return true;
+    }
+
+    /** Lets go of the bytes before an offset. */
+    void skipTo(long offset) {
+        Segment spent;
+        synchronized (this) {
+            spent = unlinkBefore(Math.max(start, Math.min(offset, end)));
+        }
+        release(spent);
+    }
+
+    /** Drops every byte as if it had never been appended, and returns the offset at which the queue goes on. */
+    long takeBack() {
+        Segment spent;
+        long offset;
+        synchronized (this) {
+            offset = start;
+            gauge.addAndGet(start - end);
+            end = start;
+            spent = head;
+            head = null;
+            tail = null;
+            cursor = null;
+        }
+        release(spent);
+        return offset;
+    }
+
+    /** Drops every byte, and those that are appended later. */
+    void close() {
+        synchronized (this) {
+            closed = true;
+        }
+        takeBack();
+    }
+
+    /** Returns the chain of segments that it has taken out. They are released outside the lock, since that wakes others. */
+    private @Nullable Segment unlinkBefore(long offset) {
+        gauge.addAndGet(start - offset);
+        start = offset;
+        Segment first = head;
+        Segment last = null;
+        while (head != null && head.end() <= offset) {
+            last = head;
+            head = head.next;
+        }
+        if (last == null) {
+            return null;
+        }
+        last.next = null;
+        tail = head == null ? null : tail;
+        cursor = cursor != null && cursor.end() <= offset ? null : cursor;
+        return first;
+    }
+
+    private static void release(@Nullable Segment chain) {
+        for (Segment segment = chain; segment != null; ) {
+            Segment next = segment.next;
+            segment.release();
+            segment = next;
+        }
     }
 }

@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.buffer.DssFormatException;
-import org.dssflux.codec.value.ProcessName;
+import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Text;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.Progress;
@@ -60,8 +60,9 @@ public final class Faults {
     }
 
     /** Returns the signal that refuses or ends a session. */
-    public static Goodbye goodbye(PeerException.Reason reason, String message) {
-        return new Goodbye(Math.max(0, SESSION_REASONS.indexOf(reason)), safe(message));
+    static Goodbye goodbye(PeerException cause) {
+        return new Goodbye(
+                Math.max(0, SESSION_REASONS.indexOf(cause.reason())), safe(String.valueOf(cause.getMessage())));
     }
 
     static PeerException failureOf(Goodbye goodbye) {
@@ -86,7 +87,7 @@ public final class Faults {
      *
      * @param isStreamsOwn whether the error is the one with which the transport failed that code's input
      */
-    static Fault report(Ends ends, String culprit, Throwable error, boolean isStreamsOwn) {
+    static Fault report(Ends ends, String role, Topic<?> topic, Throwable error, boolean isStreamsOwn) {
         if (error instanceof StreamException known && known.reason() == Reason.APPLICATION) {
             return new Fault(
                     STREAM_REASONS.indexOf(Reason.APPLICATION),
@@ -97,7 +98,7 @@ public final class Faults {
         if (error instanceof WrongKindOfCall) {
             return fault(Reason.TOPIC_MISMATCH, String.valueOf(error.getMessage()), false);
         }
-        if (error instanceof Outgoing.OverflowException) {
+        if (error instanceof Overflows.BoundPassed) {
             return fault(Reason.OVERFLOW, String.valueOf(error.getMessage()), true);
         }
         if (isStreamsOwn && error instanceof StreamException failure) {
@@ -110,43 +111,24 @@ public final class Faults {
         if (isStreamsOwn && error.getCause() == null) {
             return fault(Reason.BAD_DATA, error.toString(), true);
         }
-        String id = Logs.warnWithId("The " + culprit + " failed in a call with " + ends.remote(), error);
+        String id = Logs.warnWithId("The " + role + " of " + topic + " failed in a call with " + ends.remote(), error);
         String what = isStreamsOwn && error instanceof DssFormatException refusal
                 ? " refused the value at offset " + refusal.offset()
                 : " failed";
         return fault(
                 isStreamsOwn ? Reason.BAD_DATA : Reason.FAILED,
-                "the " + culprit + what + "; the log of " + ends.local() + " has the cause under error id " + id,
+                "the " + role + what + "; the log of " + ends.local() + " has the cause under error id " + id,
                 true);
     }
 
-    static StreamException failureOf(Fault fault, Progress progress) {
-        return new StreamException(
+    static StreamException failureOf(Fault fault, Subject subject, Progress progress) {
+        return subject.make(
                 at(STREAM_REASONS, fault.reason()),
                 fault.code(),
                 safe(fault.message()),
                 fault.mayHaveRun(),
                 progress,
                 null);
-    }
-
-    /** Returns the failure of something that no handler has seen. */
-    public static StreamException notSent(Reason reason, String message) {
-        return new StreamException(reason, 0, message, false, Progress.NONE, null);
-    }
-
-    static StreamException failure(Reason reason, String message, boolean mayHaveRun, Progress progress) {
-        return new StreamException(reason, 0, message + " (" + progress + ")", mayHaveRun, progress, null);
-    }
-
-    static StreamException lost(ProcessName peer, PeerException cause, boolean mayHaveRun, Progress progress) {
-        return new StreamException(
-                Reason.PEER_LOST,
-                0,
-                "lost " + peer + ": " + cause.getMessage() + " (" + progress + ")",
-                mayHaveRun,
-                progress,
-                cause);
     }
 
     /** Describes an error without its message, which may quote a payload. */

@@ -7,6 +7,7 @@ import java.util.List;
 import org.dssflux.codec.buffer.DssWriter;
 import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.value.Bytes;
 import org.dssflux.transport.link.Ends;
 import org.dssflux.transport.link.Wire;
 
@@ -23,24 +24,26 @@ final class FrameWriter {
 
     private static final int SMALL_PART_BYTES = 1024;
 
-    private final Ends ends;
+    private final Session session;
     private final ByteBufAllocator allocator;
     private final DssWriter scratch = new DssWriter();
     private final List<ByteBuf> parts = new ArrayList<>();
     private int size;
+    private long sliceBytes;
 
-    FrameWriter(Ends ends, ByteBufAllocator allocator) {
-        this.ends = ends;
-        this.allocator = allocator;
+    FrameWriter(Session session) {
+        this.session = session;
+        this.allocator = session.environment.allocator;
     }
 
     void signal(Signal signal) {
-        Signals.write(scratch.truncate(0), signal);
-        scratch.copyTo(startFrame(Topic.RESERVED_TAG, 0, scratch.size()), 0, scratch.size());
+        Bytes payload = Signals.write(scratch, signal);
+        startFrame(Topic.RESERVED_TAG, 0, payload.size()).writeBytes(payload.toArray());
     }
 
-    void slice(int stream, int tag, ByteQueue bytes, int offset, int length) {
+    void slice(int stream, int tag, ByteQueue bytes, long offset, int length) {
         bytes.copyTo(startFrame(tag, stream, length), offset, length);
+        sliceBytes += length;
     }
 
     private ByteBuf startFrame(int tag, int sequence, int length) {
@@ -49,12 +52,19 @@ final class FrameWriter {
             parts.add(allocator.ioBuffer(size + frameBytes <= SMALL_PART_BYTES ? SMALL_PART_BYTES : PART_BYTES));
         }
         size += frameBytes;
+        Ends ends = session.ends;
         return parts.get(parts.size() - 1)
                 .writeBytes(ends.userHeader(tag, sequence, length).toBytes(ends.nameOrder()));
     }
 
+    /** Returns the bytes gathered for the next write. */
     int size() {
         return size;
+    }
+
+    /** Returns the bytes of all the slices that it has ever taken. */
+    long sliceBytes() {
+        return sliceBytes;
     }
 
     /** Hands what was gathered to the wire, and tells whether there was anything. */
@@ -67,7 +77,7 @@ final class FrameWriter {
                 : allocator.compositeDirectBuffer(parts.size()).addComponents(true, parts);
         parts.clear();
         size = 0;
-        wire.write(batch, null);
+        session.write(wire, batch, null);
         return true;
     }
 }

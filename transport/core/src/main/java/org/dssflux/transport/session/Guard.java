@@ -108,8 +108,17 @@ public final class Guard<T> extends Operators.DeferredSubscription implements Co
 
     @Override
     public void cancel() {
+        quietly(super::cancel);
+    }
+
+    /** Cancels a subscription of users' code. */
+    static void cancel(Subscription subscription) {
+        quietly(subscription::cancel);
+    }
+
+    private static void quietly(Runnable cancel) {
         try {
-            super.cancel();
+            cancel.run();
         } catch (Throwable thrown) {
             Logs.warn("A publisher failed as it was cancelled", thrown);
         }

@@ -1,10 +1,8 @@
 package org.dssflux.transport.session;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -14,63 +12,63 @@ import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.internal.Unpacker;
 import org.dssflux.transport.Inbound;
 import org.dssflux.transport.Progress;
+import org.dssflux.transport.StreamException;
+import org.dssflux.transport.link.Strand;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Operators;
 
 /**
- * The receiving end of a stream: bytes wait here, and are decoded only as the subscriber asks. The session appends
- * on its strand; decoding and all signals to the subscriber happen one at a time on the delivery executor.
+ * The receiving end of a stream: bytes wait here, and are decoded only as the subscriber asks. The session appends on its
+ * strand; decoding and all signals to the subscriber happen in {@link Turns}.
  */
-public final class Inbox<T> extends Inbound<T> implements Subscription {
-    final Budget.Account account;
+public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Work {
+    /** Where the bytes end, and the error that follows the last whole value. */
+    private record Ending(long length, @Nullable Throwable error) {}
+
     final Session session;
+    final Subject subject;
+    final Account account;
+    final ByteQueue queue;
     private final Counters.OfTag counters;
-    private final ByteQueue queue;
-    private final AtomicInteger work = new AtomicInteger();
+    private final Turns turns;
+    private final Wakeup changed;
     private final AtomicLong requested = new AtomicLong();
     private final AtomicLong delivered = new AtomicLong();
     private final AtomicLong confirmed = new AtomicLong();
+    private final AtomicLong taken = new AtomicLong();
     private final AtomicBoolean subscribed = new AtomicBoolean();
     private final AtomicReference<@Nullable Supplier<Throwable>> aborted = new AtomicReference<>();
-    private final Wakeup changed;
-    private final LargeMessage large;
     private volatile @Nullable CoreSubscriber<? super T> actual;
     private volatile Consumer<Throwable> onLateFault =
             fault -> Logs.warn("A subscriber failed on its last signal", fault);
-    private volatile boolean cancelled;
-    private volatile boolean ended;
-    private volatile @Nullable Throwable endError;
+    private volatile @Nullable Ending ending;
+    private volatile @Nullable Throwable ownFailure;
     private volatile long dropped;
-    private volatile long consumed;
+    private volatile boolean cancelled;
+    private volatile boolean hungry;
     private volatile boolean settled;
     private volatile boolean readToEnd;
-    private volatile @Nullable Throwable ownFailure;
-    private final AtomicLong taken = new AtomicLong();
 
-    // Only the drain touches these.
-    private @Nullable Unpacker<T> unpacker;
-    private ByteBuf piece = Unpooled.EMPTY_BUFFER;
+    // Only the thread whose turn it is touches these.
+    private @Nullable Decoding<T> values;
     private @Nullable T ahead;
-    private boolean waitsForBudget;
     private boolean signalled;
     private long counted;
 
-    /** Where the last value that was decoded ends. */
-    private long readTo;
-
-    Inbox(Session session, Topic<T> topic, Budget.Account account) {
+    Inbox(Session session, Topic<T> topic, Account account) {
         this.session = session;
+        this.subject = session.subject(topic);
         this.account = account;
         this.counters = session.counters.of(topic.tag());
-        this.queue = new ByteQueue(session.counters.bytesHeld);
-        this.unpacker = new Unpacker<>(topic, session.frameOptions());
-        this.changed = new Wakeup(session.strand);
-        this.large = new LargeMessage(session, this);
+        this.queue = new ByteQueue(account, session.counters.bytesHeld);
+        this.turns = new Turns(session, session.environment.handlers, this);
+        this.changed = new Wakeup(session.strand, Strand.Lane.CONTROL);
+        this.values = new Decoding<>(this, new Unpacker<>(topic, session.frameOptions), turns::wake);
     }
 
-    /** Sets what runs on the strand after bytes were consumed, values confirmed, or the inbox has settled. */
+    /** Sets what runs on the strand after a turn, and after values were confirmed. */
     void onChange(Runnable listener) {
         changed.setAction(listener);
     }
@@ -84,32 +82,39 @@ public final class Inbox<T> extends Inbound<T> implements Subscription {
     void append(ByteBuf bytes) {
         counters.bytesReceived.addAndGet(bytes.readableBytes());
         queue.append(bytes);
-        if (settled) {
-            queue.clear();
-        } else {
-            wake();
-        }
+        wakeIfSubscribed();
+    }
+
+    /** Drops the bytes that wait, which the sender is to send again, and returns the offset of the first. */
+    long takeBack() {
+        long before = queue.end();
+        long offset = queue.takeBack();
+        counters.bytesReceived.addAndGet(offset - before);
+        hungry = false;
+        wakeIfSubscribed();
+        return offset;
     }
 
     /** No more bytes will come: the whole values are delivered, and then the error or completion. */
     void end(@Nullable Throwable error) {
-        if (!ended) {
-            endError = error == null ? null : own(error);
-            ended = true;
-            wake();
+        Ending known = ending;
+        // An end that lies beyond the queue is from before bytes were taken back.
+        if (known == null || known.length() > queue.end()) {
+            ending = new Ending(queue.end(), error == null ? null : own(error));
+            wakeIfSubscribed();
         }
     }
 
     /** Fails without delivering what waits. The error is made only if somebody is there to hear it. */
     void abort(Supplier<Throwable> error) {
         if (!settled && aborted.compareAndSet(null, () -> own(error.get()))) {
-            wake();
+            turns.wake();
         }
     }
 
-    private <E extends Throwable> E own(E failure) {
-        ownFailure = failure;
-        return failure;
+    /** Runs what subscribes to this inbox, and then delivers on the calling thread, which is one where handlers run. */
+    void deliverAfter(Runnable subscribe) {
+        turns.takeAfter(subscribe);
     }
 
     void setDropped(long count) {
@@ -119,18 +124,28 @@ public final class Inbox<T> extends Inbound<T> implements Subscription {
         }
     }
 
-    int buffered() {
-        return queue.size();
-    }
-
-    long consumed() {
-        return consumed;
-    }
-
     Progress progress() {
         // Confirmed is read first, so that it never seems ahead.
         long stored = confirmed.get();
         return new Progress(0, delivered.get(), stored, dropped);
+    }
+
+    /** Tells whether the subscriber wanted more when its last turn ended. */
+    boolean isHungry() {
+        return hungry;
+    }
+
+    /** Tells whether more than a little waits, unasked for, while even the room for keeping streams moving is gone. */
+    boolean outgrowsBudget() {
+        return !hungry && queue.size() > Use.SMALL_BYTES && !account.hasRoom(0, account.smallUse);
+    }
+
+    StreamException noRoom() {
+        return subject.failure(
+                StreamException.Reason.BUSY,
+                session.environment.describeNoRoom("the values that wait"),
+                true,
+                progress());
     }
 
     /** Tells whether no more values will be delivered. */
@@ -152,6 +167,11 @@ public final class Inbox<T> extends Inbound<T> implements Subscription {
     @SuppressWarnings("ReferenceEquality") // A handler's own error may well look the same.
     boolean failedWith(Throwable error) {
         return error == ownFailure;
+    }
+
+    private <E extends Throwable> E own(E failure) {
+        ownFailure = failure;
+        return failure;
     }
 
     @Override
@@ -184,14 +204,14 @@ public final class Inbox<T> extends Inbound<T> implements Subscription {
             aborted.set(() -> thrown);
         }
         actual = subscriber;
-        wake();
+        turns.wake();
     }
 
     @Override
     public void request(long count) {
         if (Operators.validate(count)) {
             requested.accumulateAndGet(count, Operators::addCap);
-            wake();
+            wakeIfSubscribed();
         }
     }
 
@@ -199,140 +219,115 @@ public final class Inbox<T> extends Inbound<T> implements Subscription {
     public void cancel() {
         cancelled = true;
         if (!settled) {
-            wake();
+            turns.wake();
         }
     }
 
-    void wake() {
-        if (work.getAndIncrement() != 0) {
-            return;
+    private void wakeIfSubscribed() {
+        if (actual != null) {
+            turns.wake();
         }
-        session.deliver(this::drain, rejected -> {
-            aborted.compareAndSet(null, () -> rejected);
-            drain();
-        });
     }
 
-    private void drain() {
-        int missed = 1;
-        do {
-            try {
-                advance();
-            } catch (Throwable fault) {
-                // Bad bytes, or a subscriber that threw: either way this stream is over, and only this one.
-                aborted.set(() -> fault);
-                advance();
-            }
-            counters.valuesReceived.addAndGet(delivered.get() - counted);
-            counted = delivered.get();
-            missed = work.addAndGet(-missed);
-        } while (missed != 0);
+    @Override
+    public void onRejected(Throwable rejection) {
+        aborted.compareAndSet(null, () -> rejection);
     }
 
-    private void advance() {
+    @Override
+    public void advance() {
+        try {
+            deliver();
+        } catch (Throwable fault) {
+            // Bad bytes, or a subscriber that threw: either way this stream is over, and only this one.
+            aborted.set(() -> fault);
+            deliver();
+        }
+        if (values != null) {
+            values.pause();
+        }
+        counters.valuesReceived.addAndGet(delivered.get() - counted);
+        counted = delivered.get();
+        changed.request();
+    }
+
+    private void deliver() {
         CoreSubscriber<? super T> subscriber = actual;
         while (!signalled) {
             Supplier<Throwable> error = aborted.get();
             if (cancelled || error != null) {
                 settle();
-                if (subscriber != null && error != null && !cancelled) {
+                if (cancelled) {
+                    actual = null;
+                } else if (subscriber != null && error != null) {
                     signal(subscriber, error.get());
                 }
-                changed.request();
                 return;
             }
-            if (subscriber == null || !deliverOne(subscriber)) {
+            if (subscriber == null || !deliverOne(subscriber) || turns.isOver()) {
                 return;
             }
         }
     }
 
     private boolean deliverOne(CoreSubscriber<? super T> subscriber) {
-        boolean last = ended;
+        Decoding<T> source = Objects.requireNonNull(values);
+        Ending end = ending;
         long count = delivered.getPlain();
-        boolean demand = count < requested.get();
+        long demand = requested.get() - count;
         // Without demand it reads ahead only to see whether the end has come.
-        T value = ahead != null ? ahead : demand || last ? read(demand) : null;
-        if (value == null) {
-            if (last && !waitsForBudget) {
-                finish(subscriber);
-            }
-            return false;
+        T value = ahead != null ? ahead : demand > 0 || end != null ? read(source, demand) : null;
+        if (value != null && demand > 0) {
+            ahead = null;
+            delivered.setRelease(count + 1);
+            taken.setRelease(source.endOfLast());
+            subscriber.onNext(value);
+            return true;
         }
-        if (!demand) {
-            ahead = value;
-            return false;
+        ahead = value;
+        boolean needsBytes = value == null && !source.waitsForRoom();
+        hungry = needsBytes && demand > 0;
+        if (needsBytes && end != null && queue.start() == end.length()) {
+            finish(subscriber, source, end.error());
         }
-        ahead = null;
-        delivered.setRelease(count + 1);
-        taken.setRelease(readTo);
-        subscriber.onNext(value);
-        return true;
+        return false;
     }
 
-    private @Nullable T read(boolean demand) {
-        Unpacker<T> machine = Objects.requireNonNull(unpacker);
-        waitsForBudget = false;
-        while (true) {
-            T value;
-            try {
-                value = machine.next(piece);
-            } catch (DssFormatException badBytes) {
-                throw own(badBytes);
-            }
-            if (value != null) {
-                readTo = consumed + piece.readerIndex() - machine.held();
-                large.end();
-                return value;
-            }
-            if (piece.writerIndex() > 0) {
-                queue.skip(piece.writerIndex());
-                consumed = consumed() + piece.writerIndex();
-                piece = Unpooled.EMPTY_BUFFER;
-                changed.request();
-            }
-            if (queue.size() == 0) {
-                return null;
-            }
-            if (machine.held() > LargeMessage.FREE_BYTES) {
-                waitsForBudget = !demand || !large.mayHold(machine.held());
-                if (waitsForBudget) {
-                    return null;
-                }
-            }
-            piece = queue.peek();
+    private @Nullable T read(Decoding<T> source, long demand) {
+        try {
+            return source.next(demand);
+        } catch (DssFormatException badBytes) {
+            throw own(badBytes);
         }
     }
 
-    private void finish(CoreSubscriber<? super T> subscriber) {
-        if (endError == null) {
+    private void finish(CoreSubscriber<? super T> subscriber, Decoding<T> source, @Nullable Throwable error) {
+        if (error == null) {
             try {
-                Objects.requireNonNull(unpacker).finish();
+                source.finish();
             } catch (DssFormatException cutShort) {
                 throw own(cutShort);
             }
-            taken.set(consumed);
+            taken.set(queue.start());
         }
         readToEnd = true;
         settle();
-        signal(subscriber, endError);
-        changed.request();
+        signal(subscriber, error);
     }
 
     private void settle() {
-        if (unpacker != null) {
-
-            unpacker = null;
+        if (values != null) {
+            values.release();
+            values = null;
             ahead = null;
-            piece = Unpooled.EMPTY_BUFFER;
             settled = true;
-            queue.clear();
-            account.close();
+            queue.close();
         }
     }
 
     private void signal(CoreSubscriber<? super T> subscriber, @Nullable Throwable error) {
         signalled = true;
+        actual = null;
         try {
             if (error == null) {
                 subscriber.onComplete();

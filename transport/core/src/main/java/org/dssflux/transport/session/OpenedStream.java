@@ -1,9 +1,6 @@
 package org.dssflux.transport.session;
 
-import java.time.Duration;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.concurrent.TimeUnit;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.Progress;
@@ -11,92 +8,75 @@ import org.dssflux.transport.StreamException;
 import org.dssflux.transport.StreamException.Reason;
 import org.jspecify.annotations.Nullable;
 
-/** A stream that this side has opened. It stays in the table until its CLOSE is written. */
-final class OpenedStream extends Stream {
-    private final Call call;
-    private final long expiresAt;
-    private boolean announced;
-    private boolean peerKnows;
-    private boolean stopped;
-
-    /** Whether the source had ended by itself when the receiver stopped. */
-    private boolean sourceEnded;
-
-    private boolean finished;
+/** A stream that this side has opened. */
+final class OpenedStream extends Stream implements RunningCall.Carrier {
+    private final RunningCall<?> call;
     private long delivered;
     private long confirmed;
-    private Progress reported = Progress.NONE;
 
-    OpenedStream(StreamTable table, int id, Call call) {
-        super(table, id, call.outgoing, call.replies);
+    OpenedStream(StreamTable table, int id, boolean isShort, RunningCall<?> call) {
+        super(table, id, isShort, StreamState.QUEUED, call.outbox, call.replies);
         this.call = call;
-        this.expiresAt = call.deadline == null ? 0 : nowMillis() + TimeUnit.MILLISECONDS.convert(call.deadline);
     }
 
-    /** Starts the deadline, which also runs while the stream waits for a place. */
-    void arm() {
-        call.cancel = this::finish;
-        call.onRoom = this::wake;
-        Duration limit = call.deadline;
-        if (limit != null) {
-            deadline = table.session.schedule(limit, () -> {
-                StreamException expired = Faults.failure(
-                        Reason.DEADLINE, "no result within " + limit.toMillis() + " ms", announced, progress());
-                Objects.requireNonNull(call.replies).abort(() -> expired);
-                finish();
-            });
-        }
+    void onPlaceFound() {
+        state = StreamState.UNANNOUNCED;
+        call.startSource();
     }
 
-    void start() {
-        out.source.start(call.context, () -> {
-            report();
-            wake();
-        });
+    @Override
+    public void onChange() {
+        call.report();
+        checkRoom();
         wake();
     }
 
     @Override
-    boolean isAnnounced() {
-        return announced;
+    long sendable() {
+        return state == StreamState.STOPPED || !out.outbox.isStarted() ? 0 : super.sendable();
     }
 
     @Override
-    int write(FrameWriter writer) {
-        if (finished) {
-            writer.signal(new Signal.Close(id));
-            table.remove(this);
-            return 0;
+    void write(FrameWriter writer, int most, long linkWindow) {
+        if (state == StreamState.UNANNOUNCED) {
+            // The source's first turn comes first, so that a small request can go whole.
+            if (!out.outbox.isStarted()) {
+                return;
+            }
+            announce(writer);
         }
-        if (!announced) {
-            announced = true;
-            long millisLeft = call.deadline == null ? 0 : Math.max(1, expiresAt - nowMillis());
-            Topic<?> topic = call.outgoing.topic;
-            writer.signal(new Signal.Open(
-                    id,
-                    topic.tag(),
-                    Schemas.shapeOf(topic),
-                    Optional.ofNullable(call.replyTopic).map(Schemas::shapeOf),
-                    millisLeft));
+        in.write(writer);
+        if (state == StreamState.STOPPED) {
+            return;
         }
-        in.writeCredit(writer);
-        if (stopped) {
-            return 0;
+        boolean isFinal = out.isFinal();
+        out.write(writer, isFinal && out.restFitsInSignal() ? 0 : most, linkWindow);
+        if (isFinal && out.owesEnd() && out.restFitsInSignal()) {
+            writer.signal(new Signal.End(id, out.length(), sourceFault("source"), 0, out.end()));
         }
-        int length = out.write(writer);
-        if (out.isComplete() && !endWritten) {
-            endWritten = true;
-            writer.signal(new Signal.End(id, out.length(), sourceFault("source"), 0));
+    }
+
+    private void announce(FrameWriter writer) {
+        state = StreamState.ANNOUNCED;
+        Signal.Extras extras = Signal.Extras.NONE;
+        if (table.session.has(Feature.SHORT_CALLS)) {
+            boolean isWhole =
+                    out.isFinal() && out.restFitsInSignal() && out.outbox.error() == null && out.outbox.dropped() == 0;
+            extras = new Signal.Extras(
+                    isShort, isWhole ? Optional.of(out.end()) : Optional.empty(), table.closes.take());
         }
-        return length;
+        Topic<?> topic = out.outbox.topic;
+        writer.signal(new Signal.Open(
+                id,
+                topic.tag(),
+                Schemas.shapeOf(topic),
+                Optional.ofNullable(call.replyTopic).map(Schemas::shapeOf),
+                call.millisLeft(),
+                extras));
     }
 
     @Override
     void onCredit(Signal.Credit credit) {
-        peerKnows = true;
-        if (finished) {
-            return;
-        }
         if (credit.delivered() < delivered
                 || credit.confirmed() < confirmed
                 || credit.confirmed() > credit.delivered()) {
@@ -106,91 +86,85 @@ final class OpenedStream extends Stream {
         super.onCredit(credit);
         delivered = credit.delivered();
         confirmed = credit.confirmed();
-        if (credit.stopped() && !stopped) {
-            stopped = true;
-            sourceEnded = out.source.isDrained();
+        if (credit.stopped()) {
+            state = StreamState.STOPPED;
             out.cutShort();
+        } else if (state == StreamState.ANNOUNCED) {
+            state = StreamState.OPEN;
         }
-        report();
+        call.report();
     }
 
     @Override
     void onEnd(Signal.End end) {
-        peerKnows = true;
-        in.onEnd(end.length());
-        out.source.setTaken(end.taken());
-        if (!finished) {
-            conclude(resultOf(end));
+        if (in.onEnd(end.length(), end.last())) {
+            Throwable error = resultOf(end);
+            // The other end keeps little for a small result, so it can wait to hear that this end is done.
+            close(in.received() > Use.SMALL_BYTES);
+            call.conclude(error, end.taken());
+            table.session.checkIdleSoon();
         }
     }
 
     private @Nullable Throwable resultOf(Signal.End end) {
-        Throwable sourceError = out.source.error();
+        Throwable sourceError = call.sourceError(progress());
         if (sourceError != null) {
-            return Outgoing.forSender(sourceError, progress());
+            return sourceError;
         }
         if (end.fault().isPresent()) {
-            return Faults.failureOf(end.fault().get(), progress());
+            return Faults.failureOf(end.fault().get(), call.subject, progress());
         }
-        boolean allTaken = (stopped ? sourceEnded : out.source.isDrained()) && end.taken() == out.length();
+        boolean allTaken = out.outbox.isEnded() && end.taken() == out.length();
         // In an exchange the replies are the result, and their end may well come before the requests'.
         return allTaken || call.replies != null
                 ? null
-                : Faults.failure(Reason.CANCELLED, "the handler finished before the last value", true, progress());
+                : call.subject.failure(
+                        Reason.CANCELLED, "the handler finished before the last value", true, progress());
     }
 
     @Override
     void onUnlisted() {
-        if (finished) {
-            table.remove(this);
-        } else if (peerKnows || in.received() > 0) {
+        if (state != StreamState.ANNOUNCED || in.received() > 0) {
             throw Faults.violation("the peer has forgotten stream " + id);
-        } else {
-            announced = false;
-            resumeAt(0);
         }
+        state = StreamState.UNANNOUNCED;
+        out.rewind(0);
     }
 
     @Override
     void onSessionEnded(PeerException cause, boolean drain) {
-        if (!finished) {
-            conclude(Faults.lost(table.session.ends.remote(), cause, announced, progress()));
-        }
+        StreamException lost = call.subject.lost(cause, mayHaveRun(), progress());
+        release();
+        call.conclude(lost, 0);
     }
 
-    private void conclude(@Nullable Throwable error) {
-        call.observer.onProgress(progress());
-        call.observer.onResult(error);
-        finish();
+    @Override
+    public void cancel() {
+        close(true);
+        table.session.checkIdleSoon();
     }
 
-    private void finish() {
-        if (finished) {
-            return;
+    private void close(boolean atOnce) {
+        if (state.mayBeKnown()) {
+            table.closes.add(id, atOnce);
         }
-        finished = true;
-        deadline.dispose();
+        table.remove(this);
+        release();
+    }
+
+    private void release() {
+        state = StreamState.CLOSED;
         out.release();
-        if (announced) {
-            wake();
-        } else {
-            table.remove(this);
-        }
+        in.release();
     }
 
-    private void report() {
-        Progress now = progress();
-        if (!finished && !now.equals(reported)) {
-            reported = now;
-            call.observer.onProgress(now);
-        }
+    @Override
+    public boolean mayHaveRun() {
+        return state.mayBeKnown();
     }
 
-    private Progress progress() {
-        return out.source.progress(delivered, confirmed);
-    }
-
-    private long nowMillis() {
-        return table.session.environment.nanos() / 1_000_000;
+    @Override
+    public Progress progress() {
+        return out.outbox.progress(delivered, confirmed);
     }
 }

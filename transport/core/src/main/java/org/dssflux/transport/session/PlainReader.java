@@ -2,8 +2,10 @@ package org.dssflux.transport.session;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.Topic;
@@ -11,23 +13,24 @@ import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.link.FrameSplitter;
+import org.dssflux.transport.link.Strand;
 import org.dssflux.transport.link.Wire;
 import org.jspecify.annotations.Nullable;
-import reactor.util.context.Context;
 
 /** Sorts a plain peer's frames into an inbox per handler, and stops reading while any of them is full. */
 final class PlainReader implements FrameSplitter.Parts {
+    private record Handler(Inbox<?> inbox, Outbox<?> result, Claim place) {}
+
     private final PlainSession session;
     private final Wire wire;
     private final FrameSplitter splitter;
 
-    /** By the tag of the handler's topic. */
-    private final Map<Integer, Handler> handlers = new HashMap<>();
+    /** By the tag of the handler's topic. One that has ended stays, so that it does not start again. */
+    private final Map<Integer, Handler> handlers = new LinkedHashMap<>();
 
+    private final Set<Handler> running = new LinkedHashSet<>();
     private @Nullable Inbox<?> target;
     private boolean reading = true;
-
-    private record Handler(Inbox<?> inbox, Outgoing work) {}
 
     PlainReader(PlainSession session, Wire wire) {
         this.session = session;
@@ -40,12 +43,12 @@ final class PlainReader implements FrameSplitter.Parts {
             splitter.step(bytes);
         }
         // This waits behind the decoding that the bytes have set off, which usually leaves nothing to pause for.
-        session.strand.execute(this::adjustReading);
+        session.strand.execute(Strand.Lane.QUICK, this::adjustReading);
     }
 
     @Override
     public void onHeader(FrameHeader header, byte[] bytes) {
-        int limit = session.environment.limits().maxFrameBytes();
+        int limit = session.environment.limits.maxFrameBytes();
         if (header.length() > limit) {
             throw Faults.violation("expected a frame of at most " + limit + " bytes, found one of " + header.length());
         }
@@ -60,7 +63,7 @@ final class PlainReader implements FrameSplitter.Parts {
         if (inbox.isSettled()) {
             session.countUnhandled(header.tag());
             if (!session.isClosing()) {
-                session.beginClose(session.environment.limits().closeTimeout());
+                session.beginClose(session.environment.limits.closeTimeout());
             }
             return;
         }
@@ -79,33 +82,38 @@ final class PlainReader implements FrameSplitter.Parts {
     public void onFrameEnd() {}
 
     private <Q> Inbox<Q> start(Route<Q, ?> route) {
-        Budget budget = session.environment.budget();
-        Budget.Account account = budget.reserve();
-        if (account == null) {
-            throw new PeerException(PeerException.Reason.BUSY, budget.describeExhausted());
+        Claim place = session.places(false).claim();
+        if (!place.tryRaise(Environment.PLACE_BYTES, Use.TRICKLE)) {
+            throw noRoom("another handler");
         }
-        Inbox<Q> inbox = new Inbox<>(session, route.topic(), account);
+        Inbox<Q> inbox = new Inbox<>(session, route.topic(), session.streams);
+        Handler handler = new Handler(inbox, route.newOutbox(session, session.streams), place);
+        handlers.put(route.topic().tag(), handler);
+        running.add(handler);
         inbox.onChange(this::adjustReading);
-        Outgoing work = Outgoing.after(session, route.topic(), session.run(route, inbox));
-        inbox.onLateFault(work::fail);
-        handlers.put(route.topic().tag(), new Handler(inbox, work));
-        work.start(Context.empty(), () -> onWorkChanged(route, inbox, work));
+        handler.result().onChange(() -> onResultChanged(handler));
+        route.start(session, inbox, handler.result());
         return inbox;
     }
 
-    private void onWorkChanged(Route<?, ?> route, Inbox<?> inbox, Outgoing work) {
-        work.poll();
-        if (!work.isDrained()) {
+    private PeerException noRoom(String forWhat) {
+        return new PeerException(PeerException.Reason.BUSY, session.environment.describeNoRoom(forWhat));
+    }
+
+    private void onResultChanged(Handler handler) {
+        if (!handler.result().isEnded() || !running.remove(handler)) {
             return;
         }
-        Throwable error = work.error();
+        Inbox<?> inbox = handler.inbox();
+        handler.place().release();
+        inbox.abort(() -> inbox.subject.failure(
+                StreamException.Reason.CANCELLED, "the handler has finished", true, inbox.progress()));
+        Throwable error = handler.result().error();
         if (error == null) {
-            if (!session.isEnded()) {
-                session.onHandlerEnded();
-            }
+            session.onHandlerEnded();
             return;
         }
-        String what = "the handler of " + route.topic() + " failed";
+        String what = "the handler of " + handler.result().topic + " failed";
         String closing = "Closing the connection to " + session.ends.remote() + ": " + what;
         if (!inbox.failedWith(error) || (error instanceof DssFormatException && error.getCause() != null)) {
             Logs.warn(closing, error);
@@ -116,9 +124,14 @@ final class PlainReader implements FrameSplitter.Parts {
     }
 
     private void adjustReading() {
+        long most = session.streams.hasRoom(0, Use.BACKLOG) ? Limits.INITIAL_WINDOW_BYTES : 1;
         boolean room = true;
-        for (Handler handler : handlers.values()) {
-            room &= handler.inbox().buffered() < Limits.INITIAL_WINDOW_BYTES;
+        for (Handler handler : running) {
+            if (handler.result().isStarted() && handler.inbox().outgrowsBudget() && !session.isEnded()) {
+                session.overflow(noRoom("what this peer has sent"));
+                return;
+            }
+            room &= handler.inbox().queue.size() < most;
         }
         if (room != reading) {
             reading = room;
@@ -131,29 +144,45 @@ final class PlainReader implements FrameSplitter.Parts {
     }
 
     boolean isIdle() {
-        return handlers.values().stream().allMatch(handler -> handler.work().isDrained());
+        return running.isEmpty();
+    }
+
+    /** Returns a count that rises whenever a handler takes a value. */
+    long valuesDelivered() {
+        return handlers.values().stream()
+                .mapToLong(handler -> handler.inbox().progress().delivered())
+                .sum();
     }
 
     void complete() {
-        handlers.values().forEach(handler -> handler.inbox().end(null));
+        running.forEach(handler -> handler.inbox().end(null));
     }
 
     /** Delivers what has arrived, and then the error. A handler that takes too long over that is stopped. */
     void fail(PeerException cause) {
-        handlers.values().forEach(handler -> handler.inbox().end(lost(handler, cause)));
+        running.forEach(handler -> handler.inbox().end(lost(handler, cause)));
         if (!isIdle()) {
-            session.schedule(session.environment.limits().resumeTimeout(), () -> abort(cause));
+            session.schedule(session.environment.limits.resumeTimeout(), () -> abort(cause));
         }
     }
 
+    /** Fails each handler's values, and then cancels it. */
     void abort(PeerException cause) {
-        for (Handler handler : handlers.values()) {
+        for (Handler handler : running) {
+            Runnable cancelOnceSettled = () -> {
+                if (handler.inbox().isSettled()) {
+                    handler.result().cancel();
+                    handler.place().release();
+                }
+            };
+            handler.inbox().onChange(cancelOnceSettled);
             handler.inbox().abort(() -> lost(handler, cause));
-            session.strand.execute(handler.work()::cancel);
+            cancelOnceSettled.run();
         }
+        running.clear();
     }
 
-    private StreamException lost(Handler handler, PeerException cause) {
-        return Faults.lost(session.ends.remote(), cause, true, handler.inbox().progress());
+    private static StreamException lost(Handler handler, PeerException cause) {
+        return handler.inbox().subject.lost(cause, true, handler.inbox().progress());
     }
 }

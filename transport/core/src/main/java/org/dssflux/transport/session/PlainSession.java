@@ -10,30 +10,33 @@ import org.dssflux.transport.link.Ends;
 import org.dssflux.transport.link.Link;
 import org.dssflux.transport.link.Wire;
 import org.jspecify.annotations.Nullable;
+import reactor.core.Disposable;
+import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
 
 /**
- * A peer that speaks only Open MPI's protocol. Values travel in ordinary frames, backpressure is TCP's, and the
- * end of the connection is the only signal there is.
+ * A peer that speaks only Open MPI's protocol. Values travel in ordinary frames, backpressure is TCP's, and the end of the
+ * connection is the only signal there is.
  */
 public final class PlainSession extends Session implements Wire.Events {
     private final Link link;
     private final PlainReader reader;
     private final PlainWriter writer;
+    private Disposable patience = Disposables.disposed();
     private boolean outputEnded;
     private volatile boolean inputEnded;
 
     /** Creates a session on a link whose handshake is done. */
     public PlainSession(Environment environment, Link link, Ends ends) {
-        super(environment, ends, link.wire().loop());
+        super(environment, link, ends);
         this.link = link;
         this.reader = new PlainReader(this, link.wire());
         this.writer = new PlainWriter(this, link.wire());
     }
 
     @Override
-    void begin() {
-        link.attach(strand, this);
+    void begin(Link only) {
+        only.attach(strand, this);
     }
 
     @Override
@@ -42,12 +45,12 @@ public final class PlainSession extends Session implements Wire.Events {
     }
 
     @Override
-    void open(Call call) {
+    void open(RunningCall<?> call) {
         if (call.replies != null) {
-            call.observer.onResult(Faults.notSent(
-                    StreamException.Reason.UNKNOWN_TOPIC, ends.remote() + " is a plain peer, which knows no requests"));
+            call.refuse(call.subject.notSent(
+                    StreamException.Reason.UNKNOWN_TOPIC, "it is a plain peer, which knows no requests"));
         } else if (outputEnded) {
-            call.observer.onResult(Faults.notSent(StreamException.Reason.CLOSED, "the connection is being closed"));
+            call.refuse(call.subject.notSent(StreamException.Reason.CLOSED, "the connection is being closed"));
         } else {
             writer.add(call);
         }
@@ -87,13 +90,37 @@ public final class PlainSession extends Session implements Wire.Events {
             // The peer may only have ended its output, so handlers can still answer what came before.
             reader.complete();
             onHandlerEnded();
+            endWhenStalled();
         }
+    }
+
+    /** Nothing else would ever end the session of a peer that has gone and left a handler that takes no more. */
+    private void endWhenStalled() {
+        if (isEnded()) {
+            return;
+        }
+        long before = headway();
+        Duration timeout = environment.limits.resumeTimeout();
+        patience = schedule(timeout, () -> {
+            if (headway() != before) {
+                endWhenStalled();
+                return;
+            }
+            String why = "the peer closed the connection, and its handlers then made no headway for "
+                    + timeout.toMillis() + " ms";
+            LOG.warn("Ending the session with {}: {}", ends.remote(), why);
+            stop(new PeerException(Reason.CLOSED, why), false);
+        });
+    }
+
+    private long headway() {
+        return reader.valuesDelivered() + writer.bytesWritten();
     }
 
     void onHandlerEnded() {
         if (!inputEnded) {
             // Ending the connection is the only way to tell a plain peer that nobody listens any more.
-            beginClose(environment.limits().closeTimeout());
+            beginClose(environment.limits.closeTimeout());
         } else if (reader.isIdle()) {
             end(new PeerException(Reason.CLOSED, "the peer closed the connection"), true);
         }
@@ -107,27 +134,40 @@ public final class PlainSession extends Session implements Wire.Events {
         }
     }
 
+    /** Ends the session, and lets the handlers take what had arrived. */
     void lose(PeerException cause) {
-        if (cause.reason() == Reason.PROTOCOL || cause.reason() == Reason.BUSY) {
+        if (!isEnded() && (cause.reason() == Reason.PROTOCOL || cause.reason() == Reason.BUSY)) {
             LOG.warn("Closing the connection to {}: {}", ends.remote(), cause.getMessage());
         }
         end(cause, false);
     }
 
+    /** Ends the session of a peer whose bytes there is no room to keep. */
+    void overflow(PeerException cause) {
+        reader.abort(cause);
+        lose(cause);
+    }
+
     @Override
     void abort(PeerException cause) {
+        stop(cause, isOrderly(cause));
+    }
+
+    private void stop(PeerException cause, boolean orderly) {
         if (!isEnded()) {
             reader.abort(cause);
-            end(cause, cause.reason() == Reason.CLOSED && cause.getCause() == null);
+            end(cause, orderly);
         }
     }
 
     private void end(PeerException cause, boolean orderly) {
-        if (markEnded(cause)) {
+        PeerException failure = orderly ? null : cause;
+        if (markEnded(cause, failure)) {
+            patience.dispose();
             link.close();
             writer.fail(cause);
             reader.fail(cause);
-            announceEnd(orderly ? null : cause);
+            announceEnd(failure);
         }
     }
 }

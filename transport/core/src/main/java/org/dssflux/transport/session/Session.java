@@ -1,22 +1,28 @@
 package org.dssflux.transport.session;
 
 import io.netty.buffer.ByteBuf;
-import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
-import org.dssflux.codec.internal.Packer;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerMetrics;
+import org.dssflux.transport.PeerState;
 import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.link.Ends;
+import org.dssflux.transport.link.Link;
 import org.dssflux.transport.link.Loop;
 import org.dssflux.transport.link.Strand;
+import org.dssflux.transport.link.Wire;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -31,44 +37,65 @@ import reactor.util.Loggers;
 public abstract class Session {
     static final Logger LOG = Loggers.getLogger(Session.class);
 
-    private static final int MAX_POSTPONEMENTS = 4;
+    /** A write up to this size is not worth counting while it waits for the socket. */
+    private static final int UNCOUNTED_WRITE_BYTES = 1024;
 
     final Environment environment;
     final Strand strand = new Strand();
     final Counters counters;
     final Ends ends;
-    private final FrameOptions frameOptions;
+    final FrameOptions frameOptions;
+
+    /** What its streams and queued messages hold. */
+    final Account streams;
+
+    private final Account requests;
+    private final Account streamPlaces;
+    private final Account requestPlaces;
+    private final Map<Integer, Admission.History> histories = new HashMap<>();
     private final Sinks.Empty<Void> closed = Sinks.empty();
-    private final Wakeup writer = new Wakeup(strand);
-    private volatile Loop loop;
+    private final Sinks.Many<PeerState> peerStates =
+            Sinks.unsafe().many().replay().latest();
+    private final Wakeup writer = new Wakeup(strand, Strand.Lane.WRITE);
+    private @Nullable Link firstLink;
     private IntFunction<@Nullable Route<?, ?>> routes = tag -> null;
     private Disposable closeDeadline = Disposables.disposed();
-    private boolean yielding;
-    private int postponed;
-    private volatile boolean closing;
-    private volatile @Nullable PeerException endedBy;
+    private @Nullable PeerException endedBy;
+    private volatile Loop loop;
+    private volatile SessionState state = SessionState.CONNECTED;
+    private volatile PeerState peerState;
 
-    Session(Environment environment, Ends ends, Loop loop) {
+    Session(Environment environment, Link link, Ends ends) {
         this.environment = environment;
         this.ends = ends;
-        this.loop = loop;
+        this.firstLink = link;
+        this.loop = link.wire().loop();
         this.counters = new Counters(environment::nanos);
-        FrameOptions options = FrameOptions.defaults()
+        this.streams = environment.data.open(Use.TRICKLE);
+        this.requests = environment.data.open(Use.REQUEST);
+        this.streamPlaces = environment.places.open(Use.TRICKLE);
+        this.requestPlaces = environment.places.open(Use.REQUEST);
+        this.frameOptions = FrameOptions.defaults()
                 .withNames(ends.local(), ends.remote())
                 .withNameOrder(ends.nameOrder())
-                .withMaxFrameBytes(environment.limits().maxFrameBytes())
-                .withAllocator(environment.allocator());
-        this.frameOptions = ends.speaksStreams() ? options.withFramesSplit() : options;
+                .withMaxFrameBytes(environment.limits.maxFrameBytes())
+                .withMaxDecodedBytes(environment.limits.maxDecodedBytes())
+                .withMaxDepth(environment.limits.maxDepth());
+        this.peerState = new PeerState(PeerState.Status.CONNECTED, now(), Optional.empty());
+        peerStates.tryEmitNext(peerState);
         strand.moveTo(loop);
     }
 
-    /** Takes over the first link. It is called once, and then {@link #start} may be. */
-    abstract void begin();
+    /** Takes over a link whose handshake is done. */
+    abstract void begin(Link link);
 
-    abstract void open(Call call);
+    abstract void open(RunningCall<?> call);
 
     /** Writes what is due, as far as the link takes it. */
     abstract void write();
+
+    /** A close has begun. */
+    void onShutdown() {}
 
     /** Goes on with a close if nothing is in flight any more. */
     abstract void closeIfIdle();
@@ -83,20 +110,23 @@ public abstract class Session {
     public final void serve(IntFunction<@Nullable Route<?, ?>> handlers) {
         strand.onFailure(bug -> abort(new PeerException(
                 PeerException.Reason.CLOSED, "the transport failed; see the log of " + ends.local(), bug)));
-        writer.setAction(this::writeOrWait);
+        writer.setAction(this::write);
         strand.execute(() -> {
             routes = handlers;
-            begin();
+            begin(Objects.requireNonNull(firstLink));
+            firstLink = null;
         });
     }
 
-    final void start(Call call) {
+    final void start(RunningCall<?> call) {
         strand.execute(() -> {
-            PeerException cause = endedBy;
-            if (cause != null) {
-                call.observer.onResult(Faults.lost(ends.remote(), cause, false, Progress.NONE));
-            } else if (closing && !call.isBacklog) {
-                call.observer.onResult(Faults.notSent(StreamException.Reason.CLOSED, "the session is being closed"));
+            Duration deadline = call.call.deadline();
+            if (deadline != null && Call.hasPassed(deadline)) {
+                call.refuse(call.subject.tooLate());
+            } else if (endedBy != null) {
+                call.refuse(call.subject.lost(endedBy, false, Progress.NONE));
+            } else if (!state.takesCalls() && call.call.kind() != Call.Kind.MESSAGES) {
+                call.refuse(call.subject.notSent(StreamException.Reason.CLOSED, "the session is being closed"));
             } else {
                 open(call);
             }
@@ -109,22 +139,23 @@ public abstract class Session {
     }
 
     final void beginClose(Duration grace) {
-        if (endedBy != null) {
+        if (isEnded()) {
             return;
         }
-        closing = true;
+        enter(state.onShutdown(), null);
         Disposable deadline = schedule(
                 grace,
                 () -> abort(new PeerException(PeerException.Reason.CLOSED, "the session was closed at its deadline")));
         closeDeadline = Disposables.composite(closeDeadline, deadline);
+        onShutdown();
         checkIdleSoon();
     }
 
     /** The check waits its turn, so that a call which the last result has led to gets in first. */
     final void checkIdleSoon() {
-        if (closing) {
+        if (isClosing()) {
             strand.execute(() -> {
-                if (endedBy == null) {
+                if (!isEnded()) {
                     closeIfIdle();
                 }
             });
@@ -136,19 +167,75 @@ public abstract class Session {
         strand.execute(() -> abort(cause));
     }
 
+    static boolean isOrderly(PeerException cause) {
+        return cause.reason() == PeerException.Reason.CLOSED && cause.getCause() == null;
+    }
+
     /** Completes after an orderly end, and fails with the cause of any other. */
     public final Mono<Void> onClose() {
         return Guard.around(closed.asMono());
     }
 
+    /** Completes when its batch handlers have finished. */
+    public final Mono<Void> onBatchesFinished() {
+        return environment.batchesFinished(this::equals);
+    }
+
     /** Tells whether a close has begun, or the session is over. */
     public final boolean isClosing() {
-        return closing || endedBy != null;
+        return !state.takesCalls();
     }
 
     /** Tells whether the session is over. */
     public final boolean isEnded() {
-        return endedBy != null;
+        return state == SessionState.ENDED;
+    }
+
+    final SessionState state() {
+        return state;
+    }
+
+    /** Returns how the connection is now. */
+    public final PeerState peerState() {
+        return peerState;
+    }
+
+    /** Emits that and each change, of which a slow subscriber gets the latest, and completes after the end. */
+    public final Flux<PeerState> peerStates() {
+        return Guard.around(peerStates.asFlux().onBackpressureLatest());
+    }
+
+    final void enter(SessionState next, @Nullable PeerException cause) {
+        state = next;
+        if (next.status() != peerState.status()) {
+            peerState = new PeerState(next.status(), now(), Optional.ofNullable(cause));
+            peerStates.tryEmitNext(peerState);
+        }
+    }
+
+    private Instant now() {
+        return Instant.ofEpochMilli(environment.clock().now(TimeUnit.MILLISECONDS));
+    }
+
+    /** Records the end, and returns false if there was one already. {@code failure} is null for an orderly one. */
+    final boolean markEnded(PeerException cause, @Nullable PeerException failure) {
+        if (isEnded()) {
+            return false;
+        }
+        endedBy = cause;
+        closeDeadline.dispose();
+        LOG.debug("The session with {} has ended: {}", ends.remote(), cause.reason());
+        enter(SessionState.ENDED, failure);
+        peerStates.tryEmitComplete();
+        return true;
+    }
+
+    final void announceEnd(@Nullable PeerException failure) {
+        if (failure == null) {
+            closed.tryEmitEmpty();
+        } else {
+            closed.tryEmitError(failure);
+        }
     }
 
     /** Returns the names and the protocol. */
@@ -161,17 +248,21 @@ public abstract class Session {
         return counters.snapshot(ends.remote());
     }
 
-    /** Packs one message into a frame of its own, on the caller's thread. */
-    public final <T> byte[] pack(Topic<T> topic, T message) {
-        Packer<T> packer = new Packer<>(topic, frameOptions);
-        packer.add(addressed(message));
-        ByteBuffer packed = ByteBuffer.allocate(packer.pending());
-        while (packer.pending() > 0) {
-            ByteBuf chunk = packer.take();
-            chunk.readBytes(packed.limit(packed.position() + chunk.readableBytes()))
-                    .release();
-        }
-        return packed.array();
+    /** Returns what failures on a topic are about. */
+    public final Subject subject(Topic<?> topic) {
+        return new Subject(ends.remote(), topic.tag());
+    }
+
+    final Account account(boolean forRequest) {
+        return forRequest ? requests : streams;
+    }
+
+    final Account places(boolean forRequest) {
+        return forRequest ? requestPlaces : streamPlaces;
+    }
+
+    final Admission.History historyOf(int handlersTag) {
+        return histories.computeIfAbsent(handlersTag, tag -> new Admission.History());
     }
 
     /** Gives a raw frame this connection's names, so that it can neither pose as another's nor be forwarded. */
@@ -182,36 +273,8 @@ public abstract class Session {
                 : value;
     }
 
-    /** Records the end, and returns false if there was one already. */
-    final boolean markEnded(PeerException cause) {
-        if (endedBy != null) {
-            return false;
-        }
-        endedBy = cause;
-        closeDeadline.dispose();
-        LOG.debug("The session with {} has ended: {}", ends.remote(), cause.reason());
-        return true;
-    }
-
-    final void announceEnd(@Nullable PeerException failure) {
-        if (failure == null) {
-            closed.tryEmitEmpty();
-        } else {
-            closed.tryEmitError(failure);
-        }
-    }
-
     final @Nullable Route<?, ?> route(int tag) {
         return routes.apply(tag);
-    }
-
-    /** Returns a handler's replies. Once they end, the values that it has not taken are dropped. */
-    final <Q, R> Flux<R> run(Route<Q, R> route, Inbox<Q> inbox) {
-        Flux<R> replies = Guard.defer(() -> route.handler().apply(inbox));
-        Scheduler scheduler = environment.handlers();
-        return (scheduler == null ? replies : Guard.<R>around(replies.subscribeOn(scheduler)))
-                .doFinally(signal -> inbox.abort(() -> Faults.failure(
-                        StreamException.Reason.CANCELLED, "the handler has finished", true, inbox.progress())));
     }
 
     /** Counts something that nobody handles, and reports the first and then ever fewer. */
@@ -226,38 +289,31 @@ public abstract class Session {
         }
     }
 
-    final FrameOptions frameOptions() {
-        return frameOptions;
-    }
-
     final void writeSoon() {
         writer.request();
     }
 
-    /** Tasks that wait often add to what is due, such as the next request after a reply, and one write costs less than two. */
-    private void writeOrWait() {
-        if (strand.hasTasks() && postponed++ < MAX_POSTPONEMENTS) {
-            writeSoon();
-        } else if (!yielding) {
-            postponed = 0;
-            write();
+    /** Writes and releases a buffer, which counts as held for this peer until the system has taken it. */
+    final void write(Wire wire, ByteBuf bytes, @Nullable Consumer<Boolean> written) {
+        if (bytes.readableBytes() <= UNCOUNTED_WRITE_BYTES) {
+            wire.write(bytes, written);
+            return;
         }
-    }
-
-    /** Lets the loop serve its sockets before writing goes on. */
-    final void writeAfterIo() {
-        yielding = true;
-        loop.executeAfterIo(() -> strand.executeHere(() -> {
-            yielding = false;
-            writeSoon();
-        }));
+        Claim claim = streams.claim();
+        claim.set(bytes.readableBytes());
+        wire.write(bytes, whole -> {
+            claim.release();
+            if (written != null) {
+                written.accept(whole);
+            }
+        });
     }
 
     /** Runs a task where handlers run. If their scheduler refuses it, {@code onRejected} runs on the strand instead. */
     final void deliver(Runnable task, Consumer<Throwable> onRejected) {
-        Scheduler scheduler = environment.handlers();
+        Scheduler scheduler = environment.handlers;
         if (scheduler == null) {
-            strand.execute(task);
+            strand.execute(Strand.Lane.QUICK, task);
             return;
         }
         try {
@@ -272,6 +328,10 @@ public abstract class Session {
         strand.moveTo(newLoop);
     }
 
+    final long loopNanos() {
+        return loop.nanos();
+    }
+
     /** Runs a task on the strand after a delay, unless it is disposed of before. */
     final Disposable schedule(Duration delay, Runnable task) {
         Disposable.Swap timer = Disposables.swap();
@@ -280,7 +340,7 @@ public abstract class Session {
                 task.run();
             }
         });
-        Scheduler timers = environment.timers();
+        Scheduler timers = environment.timers;
         Duration bounded = Duration.ofNanos(Math.min(TimeUnit.NANOSECONDS.convert(delay), Long.MAX_VALUE / 4));
         timer.update(
                 timers == null

@@ -1,6 +1,9 @@
 package org.dssflux.transport.session;
 
+import java.util.EnumSet;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.transport.Limits;
 
@@ -10,14 +13,15 @@ public sealed interface Signal {
     int VERSION = 1;
 
     /** What each side must know of the other. */
-    record Terms(int version, long instance, int maxStreams, long silenceMillis) {
+    record Terms(int version, long instance, int maxStreams, long silenceMillis, Set<Feature> features) {
         /** Returns our own terms. {@code instance} tells this run of the process from others with its name. */
         public static Terms of(long instance, Limits limits) {
             return new Terms(
                     VERSION,
                     instance,
                     limits.maxStreams(),
-                    limits.silenceTimeout().toMillis());
+                    limits.silenceTimeout().toMillis(),
+                    EnumSet.allOf(Feature.class));
         }
 
         /** Refuses numbers that would stop everything. */
@@ -25,6 +29,10 @@ public sealed interface Signal {
             if (version < 1 || maxStreams < 1 || silenceMillis < 1) {
                 throw new IllegalArgumentException("a version and limits must be positive");
             }
+        }
+
+        Terms with(Set<Feature> listed) {
+            return new Terms(version, instance, maxStreams, silenceMillis, listed);
         }
     }
 
@@ -56,7 +64,19 @@ public sealed interface Signal {
     record Resumed() implements Signal {}
 
     /** A new stream. */
-    record Open(int stream, int tag, Shape shape, Optional<Shape> reply, long deadlineMillis) implements Signal {}
+    record Open(int stream, int tag, Shape shape, Optional<Shape> reply, long deadlineMillis, Extras extras)
+            implements Signal {}
+
+    /**
+     * What an OPEN carries between peers that have the features for it.
+     *
+     * @param isShort whether it takes a request's place
+     * @param whole all the bytes of its direction, which has thereby ended
+     * @param closes streams that the opener is done with
+     */
+    record Extras(boolean isShort, Optional<Bytes> whole, List<Integer> closes) {
+        static final Extras NONE = new Extras(false, Optional.empty(), List.of());
+    }
 
     /** The receiver's state. */
     record Credit(int stream, long consumed, int window, long delivered, long confirmed, boolean stopped)
@@ -65,8 +85,11 @@ public sealed interface Signal {
     /** The sender's state. */
     record Status(int stream, long dropped, boolean blocked) implements Signal {}
 
-    /** A direction's end. From the side that accepted the stream it is the result, and {@code taken} counts. */
-    record End(int stream, long length, Optional<Fault> fault, long taken) implements Signal {}
+    /**
+     * A direction's end, with its last bytes if they are few. From the side that accepted the stream it is the result, and
+     * {@code taken} counts.
+     */
+    record End(int stream, long length, Optional<Fault> fault, long taken, Bytes last) implements Signal {}
 
     /** The opener is done with the stream, or cancels it. */
     record Close(int stream) implements Signal {}
@@ -76,4 +99,13 @@ public sealed interface Signal {
 
     /** The answer to that question. */
     record Pong() implements Signal {}
+
+    /** The receiver has dropped a direction's bytes from this offset on, and drops further ones until it gets REWOUND. */
+    record Recall(int stream, long offset) implements Signal {}
+
+    /** What follows starts at the offset of the RECALL. */
+    record Rewound(int stream) implements Signal {}
+
+    /** How many bytes of slices have arrived on this connection. */
+    record Arrived(long bytes) implements Signal {}
 }

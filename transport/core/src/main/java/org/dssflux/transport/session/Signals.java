@@ -11,92 +11,94 @@ import static org.dssflux.codec.buffer.Field.item;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
-import org.dssflux.codec.buffer.DssFormatException;
+import java.util.stream.IntStream;
+import org.dssflux.codec.buffer.DssCodec;
 import org.dssflux.codec.buffer.DssReader;
 import org.dssflux.codec.buffer.DssWriter;
 import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.buffer.Mode;
-import org.dssflux.codec.frame.Frame;
-import org.dssflux.codec.frame.Topic;
-import org.dssflux.transport.link.Ends;
-import org.dssflux.transport.link.Link;
+import org.dssflux.codec.value.Bytes;
+import org.dssflux.transport.session.Signal.Arrived;
 import org.dssflux.transport.session.Signal.Close;
 import org.dssflux.transport.session.Signal.Credit;
 import org.dssflux.transport.session.Signal.End;
+import org.dssflux.transport.session.Signal.Extras;
 import org.dssflux.transport.session.Signal.Fault;
 import org.dssflux.transport.session.Signal.Goodbye;
 import org.dssflux.transport.session.Signal.Hello;
 import org.dssflux.transport.session.Signal.Open;
 import org.dssflux.transport.session.Signal.Ping;
 import org.dssflux.transport.session.Signal.Pong;
+import org.dssflux.transport.session.Signal.Recall;
 import org.dssflux.transport.session.Signal.Resume;
 import org.dssflux.transport.session.Signal.Resumed;
+import org.dssflux.transport.session.Signal.Rewound;
 import org.dssflux.transport.session.Signal.Shape;
 import org.dssflux.transport.session.Signal.Status;
 import org.dssflux.transport.session.Signal.Terms;
 import org.dssflux.transport.session.Signal.Welcome;
 import org.jspecify.annotations.Nullable;
-import reactor.core.publisher.Mono;
 
-/** The bytes of each signal: its kind, then its fields. Unknown kinds and trailing fields are a later version's. */
-public final class Signals {
+/** The bytes of each signal: its kind, then its fields. Unknown kinds and trailing fields are a later release's. */
+final class Signals {
     /** The largest payload of a signal. */
     static final int MAX_BYTES = 16 * 1024;
 
-    private record Kind<S extends Signal>(int code, Class<S> type, MessageCodec<S> codec) {
-        void write(DssWriter writer, Signal signal) {
-            writer.write(UINT8, code).write(codec, type.cast(signal));
+    // The bits by which an OPEN says which extras follow, in this order.
+    private static final int IS_SHORT = 1;
+    private static final int HAS_WHOLE = 2;
+    private static final int HAS_CLOSES = 4;
+
+    /** {@code reader} is also told whether the peer has {@link Feature#SHORT_CALLS}. */
+    private record Form<S extends Signal>(
+            Class<S> type, BiConsumer<DssWriter, S> writer, BiFunction<DssReader, Boolean, S> reader) {
+        static <S extends Signal> Form<S> of(Class<S> type, MessageCodec<S> codec) {
+            return new Form<>(type, (out, signal) -> out.write(codec, signal), (in, shortCalls) -> in.read(codec));
+        }
+
+        void write(DssWriter out, Signal signal) {
+            writer.accept(out, type.cast(signal));
         }
     }
 
     private static final MessageCodec<Terms> TERMS = MessageCodec.of(
-            Terms::new,
+            (version, instance, streams, silence) -> new Terms(version, instance, streams, silence, Set.of()),
             item(INT32, Terms::version),
             item(INT64, Terms::instance),
             item(INT32, Terms::maxStreams),
             item(INT64, Terms::silenceMillis));
     private static final MessageCodec<Shape> SHAPE =
             MessageCodec.of(Shape::new, item(BOOL, Shape::described), item(STRING, Shape::schema));
-    private static final MessageCodec<Fault> FAULT = MessageCodec.of(
-            Fault::new,
-            item(INT32, Fault::reason),
-            item(INT32, Fault::code),
-            item(STRING, Fault::message),
-            item(BOOL, Fault::mayHaveRun));
+    private static final DssCodec<Optional<Shape>> REPLY = SHAPE.optional();
+    private static final DssCodec<Optional<Fault>> FAULT = MessageCodec.of(
+                    Fault::new,
+                    item(INT32, Fault::reason),
+                    item(INT32, Fault::code),
+                    item(STRING, Fault::message),
+                    item(BOOL, Fault::mayHaveRun))
+            .optional();
 
-    private static final List<Kind<?>> KINDS = List.of(
-            new Kind<>(
-                    1,
-                    Hello.class,
-                    MessageCodec.of(
-                            Hello::new,
-                            item(TERMS, Hello::terms),
-                            item(BYTE_OBJECT, Hello::token),
-                            item(INT64, Hello::attempt),
-                            item(BOOL, Hello::resuming))),
-            new Kind<>(2, Welcome.class, MessageCodec.of(Welcome::new, item(TERMS, Welcome::terms))),
-            new Kind<>(
-                    3,
+    /** A signal's kind is its place here, counted from 1, so this list only ever grows at the end. */
+    private static final List<Form<?>> FORMS = List.of(
+            new Form<>(Hello.class, Signals::writeHello, (in, shortCalls) -> readHello(in)),
+            new Form<>(
+                    Welcome.class,
+                    (out, welcome) -> writeFeatures(out.write(TERMS, welcome.terms()), welcome.terms()),
+                    (in, shortCalls) -> new Welcome(in.read(TERMS).with(readFeatures(in)))),
+            Form.of(
                     Goodbye.class,
                     MessageCodec.of(Goodbye::new, item(INT32, Goodbye::reason), item(STRING, Goodbye::message))),
-            new Kind<>(
-                    4,
+            Form.of(
                     Resume.class,
                     MessageCodec.of(Resume::new, item(INT32, Resume::stream), item(INT64, Resume::received))),
-            new Kind<>(5, Resumed.class, MessageCodec.of(Resumed::new)),
-            new Kind<>(
-                    6,
-                    Open.class,
-                    MessageCodec.of(
-                            Open::new,
-                            item(INT32, Open::stream),
-                            item(INT32, Open::tag),
-                            item(SHAPE, Open::shape),
-                            item(SHAPE.optional(), Open::reply),
-                            item(INT64, Open::deadlineMillis))),
-            new Kind<>(
-                    7,
+            Form.of(Resumed.class, MessageCodec.of(Resumed::new)),
+            new Form<>(Open.class, Signals::writeOpen, Signals::readOpen),
+            Form.of(
                     Credit.class,
                     MessageCodec.of(
                             Credit::new,
@@ -106,71 +108,116 @@ public final class Signals {
                             item(INT64, Credit::delivered),
                             item(INT64, Credit::confirmed),
                             item(BOOL, Credit::stopped))),
-            new Kind<>(
-                    8,
+            Form.of(
                     Status.class,
                     MessageCodec.of(
                             Status::new,
                             item(INT32, Status::stream),
                             item(INT64, Status::dropped),
                             item(BOOL, Status::blocked))),
-            new Kind<>(
-                    9,
-                    End.class,
-                    MessageCodec.of(
-                            End::new,
-                            item(INT32, End::stream),
-                            item(INT64, End::length),
-                            item(FAULT.optional(), End::fault),
-                            item(INT64, End::taken))),
-            new Kind<>(10, Close.class, MessageCodec.of(Close::new, item(INT32, Close::stream))),
-            new Kind<>(11, Ping.class, MessageCodec.of(Ping::new, item(BOOL, Ping::wantsAnswer))),
-            new Kind<>(12, Pong.class, MessageCodec.of(Pong::new)));
+            new Form<>(End.class, Signals::writeEnd, Signals::readEnd),
+            Form.of(Close.class, MessageCodec.of(Close::new, item(INT32, Close::stream))),
+            Form.of(Ping.class, MessageCodec.of(Ping::new, item(BOOL, Ping::wantsAnswer))),
+            Form.of(Pong.class, MessageCodec.of(Pong::new)),
+            Form.of(
+                    Recall.class,
+                    MessageCodec.of(Recall::new, item(INT32, Recall::stream), item(INT64, Recall::offset))),
+            Form.of(Rewound.class, MessageCodec.of(Rewound::new, item(INT32, Rewound::stream))),
+            Form.of(Arrived.class, MessageCodec.of(Arrived::new, item(INT64, Arrived::bytes))));
 
-    private static final Map<Class<?>, Kind<?>> BY_TYPE =
-            KINDS.stream().collect(Collectors.toUnmodifiableMap(Kind::type, kind -> kind));
+    private static final Map<Class<?>, Integer> KINDS = IntStream.range(0, FORMS.size())
+            .boxed()
+            .collect(Collectors.toUnmodifiableMap(index -> FORMS.get(index).type(), index -> index + 1));
 
     private Signals() {}
 
-    static void write(DssWriter writer, Signal signal) {
-        Objects.requireNonNull(BY_TYPE.get(signal.getClass())).write(writer, signal);
+    /** Returns a signal's payload, made with an empty writer, which is left empty. */
+    static Bytes write(DssWriter out, Signal signal) {
+        int kind = Objects.requireNonNull(KINDS.get(signal.getClass()));
+        FORMS.get(kind - 1).write(out.write(UINT8, kind), signal);
+        return out.unload().bytes();
     }
 
-    /** Returns null for a kind that this version does not know. */
-    static @Nullable Signal read(byte[] payload) {
-        DssReader reader = new DssReader(payload, Mode.PLAIN);
-        int code = reader.read(UINT8);
-        return code < 1 || code > KINDS.size()
+    /** Returns null for a kind that this release does not know. */
+    static @Nullable Signal read(byte[] payload, Set<Feature> features) {
+        DssReader in = new DssReader(payload, Mode.PLAIN);
+        int kind = in.read(UINT8);
+        return kind < 1 || kind > FORMS.size()
                 ? null
-                : reader.read(KINDS.get(code - 1).codec());
+                : FORMS.get(kind - 1).reader().apply(in, features.contains(Feature.SHORT_CALLS));
     }
 
-    /** Writes a signal of the handshake. */
-    public static void send(Link link, Ends ends, Signal signal) {
-        DssWriter writer = new DssWriter();
-        write(writer, signal);
-        link.send(
-                new Frame(
-                        ends.userHeader(Topic.RESERVED_TAG, 0, writer.size()),
-                        writer.unload().bytes()),
-                ends.nameOrder());
+    private static void writeHello(DssWriter out, Hello hello) {
+        out.write(TERMS, hello.terms()).write(BYTE_OBJECT, hello.token());
+        writeFeatures(out.write(INT64, hello.attempt()).write(BOOL, hello.resuming()), hello.terms());
     }
 
-    /** Emits the handshake's next signal, which must be of this type. A goodbye becomes its failure. */
-    public static <S extends Signal> Mono<S> receive(Link link, Class<S> type) {
-        return link.receive()
-                .map(frame -> {
-                    Signal signal = frame.tag() == Topic.RESERVED_TAG
-                            ? read(frame.payload().toArray())
-                            : null;
-                    if (signal instanceof Goodbye goodbye) {
-                        throw Faults.failureOf(goodbye);
-                    }
-                    if (!type.isInstance(signal)) {
-                        throw Faults.violation("expected the signal " + type.getSimpleName() + ", found " + frame);
-                    }
-                    return type.cast(signal);
-                })
-                .onErrorMap(DssFormatException.class, Faults::violation);
+    private static Hello readHello(DssReader in) {
+        Terms terms = in.read(TERMS);
+        Bytes token = in.read(BYTE_OBJECT);
+        long attempt = in.read(INT64);
+        boolean resuming = in.read(BOOL);
+        return new Hello(terms.with(readFeatures(in)), token, attempt, resuming);
+    }
+
+    private static void writeFeatures(DssWriter out, Terms terms) {
+        out.write(INT64, Feature.toBits(terms.features()));
+    }
+
+    private static Set<Feature> readFeatures(DssReader in) {
+        return Feature.ofBits(in.hasRemaining() ? in.read(INT64) : 0);
+    }
+
+    private static void writeOpen(DssWriter out, Open open) {
+        out.write(INT32, open.stream()).write(INT32, open.tag()).write(SHAPE, open.shape());
+        out.write(REPLY, open.reply()).write(INT64, open.deadlineMillis());
+        Extras extras = open.extras();
+        int bits = (extras.isShort() ? IS_SHORT : 0)
+                | (extras.whole().isPresent() ? HAS_WHOLE : 0)
+                | (extras.closes().isEmpty() ? 0 : HAS_CLOSES);
+        if (bits != 0) {
+            out.write(INT32, bits);
+        }
+        extras.whole().ifPresent(whole -> out.write(BYTE_OBJECT, whole));
+        if (!extras.closes().isEmpty()) {
+            out.write(INT32.list(), extras.closes());
+        }
+    }
+
+    private static Open readOpen(DssReader in, boolean shortCalls) {
+        return new Open(
+                in.read(INT32),
+                in.read(INT32),
+                in.read(SHAPE),
+                in.read(REPLY),
+                in.read(INT64),
+                shortCalls && in.hasRemaining() ? readExtras(in) : Extras.NONE);
+    }
+
+    private static Extras readExtras(DssReader in) {
+        int bits = in.read(INT32);
+        return new Extras(
+                (bits & IS_SHORT) != 0,
+                (bits & HAS_WHOLE) != 0 ? Optional.of(in.read(BYTE_OBJECT)) : Optional.empty(),
+                (bits & HAS_CLOSES) != 0 ? in.read(INT32.list()) : List.of());
+    }
+
+    private static void writeEnd(DssWriter out, End end) {
+        out.write(INT32, end.stream())
+                .write(INT64, end.length())
+                .write(FAULT, end.fault())
+                .write(INT64, end.taken());
+        if (end.last().size() > 0) {
+            out.write(BYTE_OBJECT, end.last());
+        }
+    }
+
+    private static End readEnd(DssReader in, boolean shortCalls) {
+        return new End(
+                in.read(INT32),
+                in.read(INT64),
+                in.read(FAULT),
+                in.read(INT64),
+                shortCalls && in.hasRemaining() ? in.read(BYTE_OBJECT) : Bytes.EMPTY);
     }
 }

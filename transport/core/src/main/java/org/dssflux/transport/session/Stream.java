@@ -3,45 +3,39 @@ package org.dssflux.transport.session;
 import java.util.Optional;
 import org.dssflux.transport.PeerException;
 import org.jspecify.annotations.Nullable;
-import reactor.core.Disposable;
-import reactor.core.Disposables;
 
 /**
- * One stream of a session, with a half for each direction. It queues no signals: when its turn comes it writes what
- * its state says the peer has yet to hear, and after a reconnect that is everything once more.
+ * One stream of a session, with a half for each direction. It queues no signals: when its turn comes it writes what its
+ * state says the peer has yet to hear, and after a reconnect that is everything once more.
  */
 abstract class Stream {
     final int id;
     final StreamTable table;
+
+    /** Whether it has one of the places for requests. */
+    final boolean isShort;
+
     final SendHalf out;
     final ReceiveHalf in;
-
-    /** Whether the table has it, with a place. */
-    boolean present;
-
-    /** Whether it waits for its turn at the writer. */
-    boolean queued;
-
-    /** Whether its last turn wrote a whole slice. */
-    boolean bulk;
-
-    /** Whether the peer has listed it on the current connection. */
-    boolean listed;
-
-    boolean endWritten;
-    Disposable deadline = Disposables.disposed();
-
+    StreamState state;
     private Signal.@Nullable Fault sourceFault;
 
-    Stream(StreamTable table, int id, Outgoing source, @Nullable Inbox<?> inbox) {
+    Stream(StreamTable table, int id, boolean isShort, StreamState state, Outbox<?> outbox, @Nullable Inbox<?> inbox) {
         this.table = table;
         this.id = id;
-        this.out = new SendHalf(table.session, id, source);
+        this.isShort = isShort;
+        this.state = state;
+        this.out = new SendHalf(table.session, id, outbox);
         this.in = new ReceiveHalf(table.session, id, inbox);
     }
 
-    /** Takes one turn, and returns the length of the slice that it wrote. */
-    abstract int write(FrameWriter writer);
+    /** Writes the signals that are due, and a slice of up to {@code most} bytes. */
+    abstract void write(FrameWriter writer, int most, long linkWindow);
+
+    /** Returns the bytes that it would write as slices now. */
+    long sendable() {
+        return state.hasPlace() ? out.sendable() : 0;
+    }
 
     abstract void onEnd(Signal.End end);
 
@@ -51,35 +45,30 @@ abstract class Stream {
     /** The session is over; {@code drain} lets a handler take the values that have arrived. */
     abstract void onSessionEnded(PeerException cause, boolean drain);
 
-    /** Tells whether the peer may know of it. */
-    boolean isAnnounced() {
-        return true;
-    }
-
     void onCredit(Signal.Credit credit) {
         out.onCredit(credit);
     }
 
+    /** Recalls the bytes that wait in its inbox, if the budget has no room for them. */
+    final void checkRoom() {
+        if (state.hasPlace() && in.shedIfNoRoom()) {
+            wake();
+        }
+    }
+
     /** Returns what the peer is told if users' code at this end has failed. That is logged the first time. */
     final Optional<Signal.Fault> sourceFault(String role) {
-        Throwable error = out.source.error();
+        Throwable error = out.outbox.error();
         if (error != null && sourceFault == null) {
-            sourceFault = Faults.report(
-                    table.session.ends,
-                    role + " of " + out.source.topic,
-                    error,
-                    in.inbox != null && in.inbox.failedWith(error));
+            boolean isStreamsOwn = in.inbox != null && in.inbox.failedWith(error);
+            sourceFault = Faults.report(table.session.ends, role, out.outbox.topic, error, isStreamsOwn);
         }
         return Optional.ofNullable(sourceFault);
     }
 
-    final void resumeAt(long received) {
-        out.rewind(received);
-        in.forgetTold();
-        endWritten = false;
-    }
-
     final void wake() {
-        table.wake(this);
+        if (state.hasPlace()) {
+            table.wake(this);
+        }
     }
 }

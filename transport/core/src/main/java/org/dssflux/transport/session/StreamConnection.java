@@ -13,32 +13,32 @@ import org.dssflux.transport.link.FrameSplitter;
 import org.dssflux.transport.link.Link;
 import org.dssflux.transport.link.Wire;
 import org.jspecify.annotations.Nullable;
-import reactor.core.Disposable;
-import reactor.core.Disposables;
 import reactor.core.publisher.Mono;
-import reactor.core.publisher.Sinks;
 
-/** One connection of a {@link StreamSession}: its reader, its one writer and its heartbeat. It never pauses reading. */
+/** One connection of a {@link StreamSession}: its reader and its one writer. It never pauses reading. */
 final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
-    private static final int BEATS_PER_TIMEOUT = 4;
-    private static final long MIN_BEAT_MILLIS = 10;
+    private enum State {
+        /** The two sides are listing their streams. */
+        RESUMING,
+        OPEN,
+        CLOSED
+    }
 
     final Link link;
+    final Heartbeat heartbeat;
     private final StreamSession session;
     private final StreamTable table;
     private final FrameSplitter splitter;
     private final FrameWriter writer;
-    private final Duration beat;
-    private final Sinks.Many<Boolean> pongs = Sinks.many().multicast().directBestEffort();
-    private Disposable heartbeat = Disposables.disposed();
-    private Duration silence = Duration.ZERO;
-    private boolean resumed;
-    private boolean wroteSinceBeat;
-    private boolean pingDue;
-    private boolean answerWanted;
-    private boolean pongDue;
+    private final long beganNanos;
 
-    private boolean closed;
+    /** Null if the peer does not report what arrives. */
+    private final @Nullable Pacer pacer;
+
+    private State state = State.RESUMING;
+    private boolean carriedCalls;
+    private long arrived;
+    private long arrivedTold;
 
     // The frame that is being read: a signal, or a slice of a stream, or one to pass over.
     private @Nullable ByteBuffer signalBytes;
@@ -48,67 +48,62 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
         this.session = session;
         this.table = table;
         this.link = link;
+        this.heartbeat = new Heartbeat(session, peerSilenceMillis, table::shrinkUnusedWindows);
         this.splitter = new FrameSplitter(session.ends.nameOrder(), this);
-        this.writer = new FrameWriter(session.ends, session.environment.allocator());
-        long shorter = Math.min(
-                peerSilenceMillis, session.environment.limits().silenceTimeout().toMillis());
-        this.beat = Duration.ofMillis(Math.max(MIN_BEAT_MILLIS, shorter / BEATS_PER_TIMEOUT));
+        this.writer = new FrameWriter(session);
+        this.beganNanos = session.environment.nanos();
+        this.pacer = session.has(Feature.PACING) ? new Pacer(session.environment.data.total) : null;
     }
 
-    void start(@Nullable Signal greeting) {
-        if (greeting != null) {
-            writer.signal(greeting);
-        }
+    void start() {
         table.writeResumeList(writer);
         writer.flush(link.wire());
         link.attach(session.strand, this);
-        heartbeat = session.schedule(beat, this::onBeat);
+        heartbeat.start();
     }
 
-    /** Silence is counted in beats, so a pause of our own process is not taken for the peer's. */
-    private void onBeat() {
-        Duration timeout = session.environment.limits().silenceTimeout();
-        if (silence.compareTo(timeout) >= 0) {
-            session.onConnectionLost(
-                    new PeerException(Reason.SILENT, "nothing came for " + timeout.toMillis() + " ms"));
-            return;
-        }
-        silence = silence.plus(beat);
-        pingDue |= !wroteSinceBeat;
-        wroteSinceBeat = false;
-        session.writeSoon();
-        heartbeat = session.schedule(beat, this::onBeat);
-    }
-
-    /** Emits true when the peer answers, and completes if the connection ends first. */
-    Mono<Boolean> ask() {
-        pingDue = true;
-        answerWanted = true;
-        session.writeSoon();
-        return pongs.asFlux().next();
+    /** Returns how this connection has done, which decides how soon the next is dialled. */
+    Backoff.Lost outcome() {
+        return new Backoff.Lost(Duration.ofNanos(session.environment.nanos() - beganNanos), carriedCalls);
     }
 
     void write() {
         Wire wire = link.wire();
-        if (!resumed || !wire.isWritable()) {
+        if (state != State.OPEN || !wire.isWritable()) {
             return;
         }
-        if (pingDue) {
-            writer.signal(new Signal.Ping(answerWanted));
+        heartbeat.write(writer);
+        if (pacer != null && arrived - arrivedTold >= Pacer.REPORT_BYTES) {
+            arrivedTold = arrived;
+            writer.signal(new Signal.Arrived(arrived));
         }
-        if (pongDue) {
-            writer.signal(new Signal.Pong());
+        // A place is free only once its stream's CLOSE has gone before, or with, the OPEN that takes it.
+        if (table.closes.areDue()) {
+            table.closes.write(writer);
         }
-        pingDue = false;
-        answerWanted = false;
-        pongDue = false;
-        while (table.hasTurns() && writer.size() < FrameWriter.BATCH_BYTES) {
-            table.writeRound(writer);
+        long firstSlice = writer.sliceBytes();
+        int most = session.streams.hasRoom(FrameWriter.BATCH_BYTES, Use.SENDING) ? FrameWriter.BATCH_BYTES : 1;
+        while (table.order.hasTurns(room())) {
+            table.order.writeRound(writer, this::room, pacer == null ? Long.MAX_VALUE : pacer.window());
+            if (writer.size() >= most) {
+                break;
+            }
         }
-        wroteSinceBeat |= writer.flush(wire);
-        if (table.hasTurns()) {
-            session.writeAfterIo();
+        if (writer.size() > 0) {
+            table.closes.write(writer);
+            heartbeat.onWritten();
         }
+        if (pacer != null && writer.sliceBytes() > firstSlice) {
+            pacer.onWrite(firstSlice, session.loopNanos());
+        }
+        writer.flush(wire);
+        if (table.order.hasTurns(room())) {
+            session.writeSoon();
+        }
+    }
+
+    private long room() {
+        return pacer == null ? Long.MAX_VALUE : pacer.room(writer.sliceBytes());
     }
 
     @Override
@@ -119,12 +114,12 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
     @Override
     public void onBytes(ByteBuf bytes) {
         try {
-            while (bytes.isReadable() && !closed) {
+            while (bytes.isReadable() && state != State.CLOSED) {
                 splitter.step(bytes);
             }
             // A peer that never finishes its list would otherwise hold up every stream for as long as it talks.
-            if (resumed) {
-                silence = Duration.ZERO;
+            if (state == State.OPEN) {
+                heartbeat.onRead();
             }
         } catch (DssFormatException badBytes) {
             session.onViolation(Faults.violation(badBytes));
@@ -138,9 +133,10 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
     @Override
     public void onHeader(FrameHeader header, byte[] bytes) {
         boolean isSignal = header.tag() == Topic.RESERVED_TAG;
+        boolean isOpen = state == State.OPEN;
         int limit = isSignal ? Signals.MAX_BYTES : FrameWriter.SLICE_BYTES;
-        if (header.type() != FrameType.USER || header.length() > limit || !(isSignal || resumed)) {
-            throw Faults.violation("expected a " + (resumed ? "signal or slice" : "signal") + " of at most " + limit
+        if (header.type() != FrameType.USER || header.length() > limit || !(isSignal || isOpen)) {
+            throw Faults.violation("expected a " + (isOpen ? "signal or slice" : "signal") + " of at most " + limit
                     + " bytes, found a frame of type " + header.type() + " with " + header.length());
         }
         signalBytes = isSignal ? ByteBuffer.allocate(header.length()) : null;
@@ -154,14 +150,21 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
     public void onPayload(ByteBuf piece) {
         if (signalBytes != null) {
             piece.readBytes(signalBytes.limit(signalBytes.position() + piece.readableBytes()));
-        } else if (sliceOf != null) {
+            return;
+        }
+        arrived += piece.readableBytes();
+        if (pacer != null && arrived - arrivedTold >= Pacer.REPORT_BYTES) {
+            session.writeSoon();
+        }
+        if (sliceOf != null && sliceOf.state.hasPlace()) {
             sliceOf.in.onBytes(piece);
+            sliceOf.checkRoom();
         }
     }
 
     @Override
     public void onFrameEnd() {
-        Signal signal = signalBytes == null ? null : Signals.read(signalBytes.array());
+        Signal signal = signalBytes == null ? null : Signals.read(signalBytes.array(), session.features());
         signalBytes = null;
         sliceOf = null;
         if (signal != null) {
@@ -173,16 +176,25 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
         if (signal instanceof Signal.Goodbye goodbye) {
             session.onGoodbye(Faults.failureOf(goodbye));
         } else if (signal instanceof Signal.Ping ping) {
-            pongDue |= ping.wantsAnswer();
-            session.writeSoon();
+            heartbeat.onPing(ping);
         } else if (signal instanceof Signal.Pong) {
-            pongs.tryEmitNext(true);
-        } else if (resumed) {
+            heartbeat.onPong();
+        } else if (state == State.RESUMING) {
+            onListed(signal);
+        } else if (signal instanceof Signal.Arrived report && pacer != null) {
+            pacer.onArrived(report.bytes(), writer.sliceBytes(), session.loopNanos());
+            session.writeSoon();
+        } else {
+            carriedCalls = true;
             table.onSignal(signal);
-        } else if (signal instanceof Signal.Resume resume) {
+        }
+    }
+
+    private void onListed(Signal signal) {
+        if (signal instanceof Signal.Resume resume) {
             table.onResume(resume);
         } else if (signal instanceof Signal.Resumed) {
-            resumed = true;
+            state = State.OPEN;
             table.onResumed();
             session.onResumed();
         } else {
@@ -199,9 +211,11 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
 
     /** Says goodbye, and completes once the peer has closed its side. */
     Mono<Void> finish(Signal.Goodbye goodbye) {
-        stop();
+        if (state == State.OPEN) {
+            table.closes.write(writer);
+        }
         writer.signal(goodbye);
-        writer.flush(link.wire());
+        stop();
         return link.finish();
     }
 
@@ -211,10 +225,9 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
     }
 
     private void stop() {
-        closed = true;
-        heartbeat.dispose();
-        pongs.tryEmitComplete();
-        // Only a failure in the middle of a batch leaves anything here, and the wire releases it.
+        state = State.CLOSED;
+        heartbeat.stop();
+        // A failure in the middle of a batch may have left some of it here, and the wire releases that.
         writer.flush(link.wire());
     }
 }

@@ -2,6 +2,7 @@ package org.dssflux.transport.session;
 
 import java.time.Duration;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
@@ -22,34 +23,35 @@ public final class StreamSession extends Session {
     private static final Context IGNORE_LATE_ERRORS =
             Context.of("reactor.onErrorDropped.local", (Consumer<Throwable>) late -> {});
 
+    /** How the side that dialled gets a new link. */
+    public interface Redial {
+        /** Tries until it has a link or knows that it never will, telling {@code onFailure} of each failed try. */
+        Mono<Link> dial(Backoff.Lost lost, Consumer<PeerException> onFailure);
+    }
+
     private final Signal.Terms peerTerms;
     private final StreamTable table;
-    private final Signal.@Nullable Welcome welcome;
+
+    /** What the accepting side answers on each connection; null on the side that dialled. */
+    private final Signal.@Nullable Terms ownTerms;
+
     private final @Nullable Redial redial;
-    private @Nullable Link firstLink;
     private @Nullable StreamConnection connection;
     private Disposable resumeDeadline = Disposables.disposed();
     private Disposable redialling = Disposables.disposed();
     private long attempt;
     private volatile @Nullable PeerException lastFailure;
 
-    /** How the side that dialled gets a new link. */
-    public interface Redial {
-        /** Tries until it has a link or knows that it never will, telling {@code onFailure} of each failed try. */
-        Mono<Link> dial(Consumer<PeerException> onFailure);
-    }
-
     private StreamSession(
             Environment environment,
             Link link,
             Ends ends,
             Signal.Terms peerTerms,
-            Signal.@Nullable Welcome welcome,
+            Signal.@Nullable Terms ownTerms,
             @Nullable Redial redial) {
-        super(environment, ends, link.wire().loop());
-        this.firstLink = link;
+        super(environment, link, ends);
         this.peerTerms = peerTerms;
-        this.welcome = welcome;
+        this.ownTerms = ownTerms;
         this.redial = redial;
         this.table = new StreamTable(this, redial != null, peerTerms.maxStreams());
     }
@@ -60,18 +62,37 @@ public final class StreamSession extends Session {
         return new StreamSession(environment, link, ends, welcome.terms(), null, redial);
     }
 
-    /** Returns the session of the side that accepts, which sends {@code welcome} on each connection. */
+    /** Returns the session of the side that accepts, which welcomes each connection with its terms. */
     public static StreamSession accepted(
-            Environment environment, Link link, Ends ends, Signal.Hello hello, Signal.Welcome welcome) {
-        StreamSession session = new StreamSession(environment, link, ends, hello.terms(), welcome, null);
+            Environment environment, Link link, Ends ends, Signal.Hello hello, Signal.Terms terms) {
+        StreamSession session = new StreamSession(environment, link, ends, hello.terms(), terms, null);
         session.attempt = hello.attempt();
         return session;
     }
 
+    /** Returns the features that both ends have. */
+    Set<Feature> features() {
+        return peerTerms.features();
+    }
+
+    boolean has(Feature feature) {
+        return features().contains(feature);
+    }
+
+    /** Returns the number that tells this run of the peer from others with its name. */
+    public long peerInstance() {
+        return peerTerms.instance();
+    }
+
     @Override
-    void begin() {
-        attach(Objects.requireNonNull(firstLink));
-        firstLink = null;
+    void begin(Link link) {
+        dropConnection();
+        moveTo(link.wire().loop());
+        if (ownTerms != null) {
+            Handshake.welcome(link, ends, ownTerms);
+        }
+        connection = new StreamConnection(this, table, link, peerTerms.silenceMillis());
+        connection.start();
     }
 
     /** Replaces the connection with one that has shown the token, unless a later one has done so already. */
@@ -93,14 +114,7 @@ public final class StreamSession extends Session {
         }
         counters.reconnects.incrementAndGet();
         LOG.debug("Resuming the session with {}", ends.remote());
-        attach(link);
-    }
-
-    private void attach(Link link) {
-        dropConnection();
-        moveTo(link.wire().loop());
-        connection = new StreamConnection(this, table, link, peerTerms.silenceMillis());
-        connection.start(welcome);
+        begin(link);
     }
 
     private void dropConnection() {
@@ -112,19 +126,22 @@ public final class StreamSession extends Session {
 
     void onResumed() {
         resumeDeadline.dispose();
+        enter(state().onRestored(), null);
         writeSoon();
         checkIdleSoon();
     }
 
     void onConnectionLost(PeerException cause) {
+        Backoff.Lost lost = Objects.requireNonNull(connection).outcome();
         dropConnection();
         lastFailure = cause;
         LOG.debug("Lost the connection to {}: {}", ends.remote(), cause.reason());
         if (resumeDeadline.isDisposed()) {
-            resumeDeadline = schedule(environment.limits().resumeTimeout(), () -> giveUp(cause));
+            resumeDeadline = schedule(environment.limits.resumeTimeout(), () -> giveUp(cause));
         }
+        enter(state().onLost(), cause);
         if (redial != null) {
-            redialling = redial.dial(failure -> lastFailure = failure)
+            redialling = redial.dial(lost, failure -> lastFailure = failure)
                     .contextWrite(IGNORE_LATE_ERRORS)
                     .subscribe(
                             link -> strand.execute(() -> reattach(link)), error -> strand.execute(() -> lose(error)));
@@ -135,7 +152,7 @@ public final class StreamSession extends Session {
     private void giveUp(PeerException cause) {
         PeerException last = lastFailure;
         String since = last == null || last.reason() == cause.reason() ? "" : "; the last try: " + last.getMessage();
-        long millis = environment.limits().resumeTimeout().toMillis();
+        long millis = environment.limits.resumeTimeout().toMillis();
         lose(new PeerException(
                 cause.reason(),
                 cause.getMessage() + ", and it was not restored within " + millis + " ms" + since,
@@ -146,11 +163,11 @@ public final class StreamSession extends Session {
         PeerException cause = error instanceof PeerException known
                 ? known
                 : new PeerException(Reason.CLOSED, error.toString(), error);
-        end(cause, true, false, null);
+        end(cause, Ending.LOST);
     }
 
     void onGoodbye(PeerException cause) {
-        end(cause, true, cause.reason() == Reason.CLOSED, null);
+        end(cause, cause.reason() == Reason.CLOSED ? Ending.CLOSED_BY_PEER : Ending.LOST);
     }
 
     void onViolation(PeerException cause) {
@@ -158,7 +175,27 @@ public final class StreamSession extends Session {
                 "Ending the session with {}: {}",
                 ends.remote(),
                 cause.getCause() == null ? cause.getMessage() : Faults.forLog(cause.getCause()));
-        end(cause, true, false, goodbye(cause));
+        end(cause, Ending.DISMISSED);
+    }
+
+    /** A close waits for the peer's CLOSEs, which it would hold back for something to ride on. An answer is such a thing. */
+    void onResultWritten() {
+        if (isClosing()) {
+            askForCloses();
+        }
+    }
+
+    private void askForCloses() {
+        if (connection != null && has(Feature.SHORT_CALLS)) {
+            connection.heartbeat.ask();
+        }
+    }
+
+    @Override
+    void onShutdown() {
+        if (!table.isEmpty()) {
+            askForCloses();
+        }
     }
 
     @Override
@@ -170,55 +207,70 @@ public final class StreamSession extends Session {
 
     @Override
     void abort(PeerException cause) {
-        boolean orderly = cause.reason() == Reason.CLOSED && cause.getCause() == null;
-        end(cause, cause.reason() == Reason.RESTARTED, orderly, goodbye(cause));
+        end(
+                cause,
+                isOrderly(cause)
+                        ? Ending.CLOSED
+                        : cause.reason() == Reason.RESTARTED ? Ending.DISMISSED : Ending.FAILED);
     }
 
-    private static Signal.Goodbye goodbye(PeerException cause) {
-        return Faults.goodbye(cause.reason(), String.valueOf(cause.getMessage()));
+    /** How a session ends: whether that is in good order, the peer is told, and handlers get the values that had arrived. */
+    private enum Ending {
+        CLOSED(true, true, false),
+        CLOSED_BY_PEER(true, false, true),
+        FAILED(false, true, false),
+        DISMISSED(false, true, true),
+        LOST(false, false, true);
+
+        final boolean isOrderly;
+        final boolean saysGoodbye;
+        final boolean drains;
+
+        Ending(boolean isOrderly, boolean saysGoodbye, boolean drains) {
+            this.isOrderly = isOrderly;
+            this.saysGoodbye = saysGoodbye;
+            this.drains = drains;
+        }
     }
 
-    private void end(PeerException cause, boolean drain, boolean orderly, Signal.@Nullable Goodbye goodbye) {
-        if (!markEnded(cause)) {
+    private void end(PeerException cause, Ending ending) {
+        PeerException failure = ending.isOrderly ? null : cause;
+        if (!markEnded(cause, failure)) {
             return;
         }
         resumeDeadline.dispose();
         redialling.dispose();
         StreamConnection last = connection;
-        if (last == null || goodbye == null) {
+        if (last == null || !ending.saysGoodbye) {
             dropConnection();
-            table.endAll(cause, drain);
-            announceEnd(orderly ? null : cause);
+            table.endAll(cause, ending.drains);
+            announceEnd(failure);
             return;
         }
         connection = null;
-        Mono<Void> finished = last.finish(goodbye);
+        Mono<Void> finished = last.finish(Faults.goodbye(cause));
         Disposable timeout = schedule(GOODBYE_TIMEOUT, last.link::close);
-        table.endAll(cause, drain);
-        if (!orderly) {
-            announceEnd(cause);
+        table.endAll(cause, ending.drains);
+        if (failure != null) {
+            announceEnd(failure);
         }
         finished.subscribe(null, null, () -> {
             timeout.dispose();
-            announceEnd(orderly ? null : cause);
+            announceEnd(failure);
         });
     }
 
     @Override
     public Mono<Boolean> isAlive(Duration deadline) {
-        return Mono.create(sink -> strand.execute(() -> (connection == null ? Mono.<Boolean>empty() : connection.ask())
-                .timeout(deadline, Mono.empty(), environment.clock())
-                .defaultIfEmpty(false)
-                .subscribe(sink::success)));
-    }
-
-    /** Returns the number that tells this run of the peer from others with its name. */
-    public long peerInstance() {
-        return peerTerms.instance();
+        return Mono.create(
+                sink -> strand.execute(() -> (connection == null ? Mono.<Boolean>empty() : connection.heartbeat.ask())
+                        .timeout(deadline, Mono.empty(), environment.clock())
+                        .defaultIfEmpty(false)
+                        .subscribe(sink::success)));
     }
 
     @Override
-    void open(Call call) {
+    void open(RunningCall<?> call) {
         table.open(call);
     }
 

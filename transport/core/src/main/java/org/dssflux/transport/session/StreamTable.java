@@ -1,68 +1,81 @@
 package org.dssflux.transport.session;
 
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.StreamException;
 import org.jspecify.annotations.Nullable;
 
-/** The streams of one session: who is there, who waits for a place, and whose turn it is to write. */
+/** The streams of one session: who is there, who waits for a place, and which of them a signal is for. */
 final class StreamTable {
     private static final int MAX_WAITING = 65_536;
 
-    final Session session;
+    /** The places for one kind of call. Requests have their own, so that long-lived streams cannot take them. */
+    private static final class Places {
+        final Map<Integer, OpenedStream> waiting = new LinkedHashMap<>();
+        int opened;
+        int accepted;
+    }
+
+    final StreamSession session;
+    final WriteOrder order = new WriteOrder();
+    final Closes closes;
     private final Map<Integer, Stream> streams = new LinkedHashMap<>();
-    private final Map<Integer, OpenedStream> waiting = new LinkedHashMap<>();
+    private final Places forStreams = new Places();
+    private final Places forRequests = new Places();
 
-    /** Streams with little to say go apart from those that fill slices, so that they never wait for a whole round. */
-    private final Queue<Stream> light = new ArrayDeque<>();
+    /** While a connection is being resumed: the streams that the peer has not listed so far. */
+    private final Set<Stream> unlisted = new LinkedHashSet<>();
 
-    private final Queue<Stream> bulk = new ArrayDeque<>();
     private final int ownParity;
     private final int maxOpened;
     private int lastId;
-    private int opened;
 
-    StreamTable(Session session, boolean dialled, int peerMaxStreams) {
+    StreamTable(StreamSession session, boolean dialled, int peerMaxStreams) {
         this.session = session;
+        this.closes = new Closes(session);
         this.ownParity = dialled ? 1 : 0;
         this.lastId = -ownParity;
-        this.maxOpened = Math.min(peerMaxStreams, session.environment.limits().maxStreams());
+        this.maxOpened = Math.min(peerMaxStreams, session.environment.limits.maxStreams());
     }
 
-    void open(Call call) {
-        if (waiting.size() >= MAX_WAITING) {
-            call.observer.onResult(Faults.notSent(
-                    StreamException.Reason.BUSY, MAX_WAITING + " streams to this peer wait for a place already"));
+    void open(RunningCall<?> call) {
+        boolean isShort = call.call.isShort() && session.has(Feature.SHORT_CALLS);
+        Places places = placesFor(isShort);
+        if (places.waiting.size() >= MAX_WAITING) {
+            call.refuse(call.subject.notSent(
+                    StreamException.Reason.BUSY,
+                    MAX_WAITING + " calls wait for a place already; see Limits.withMaxStreams"));
             return;
         }
         do {
             lastId += 2;
-        } while (streams.containsKey(lastId) || waiting.containsKey(lastId));
-        OpenedStream stream = new OpenedStream(this, lastId, call);
-        waiting.put(stream.id, stream);
-        stream.arm();
-        admitWaiting();
+        } while (streams.containsKey(lastId)
+                || forStreams.waiting.containsKey(lastId)
+                || forRequests.waiting.containsKey(lastId));
+        OpenedStream stream = new OpenedStream(this, lastId, isShort, call);
+        places.waiting.put(stream.id, stream);
+        call.carryBy(stream);
+        admitWaiting(places);
     }
 
-    private void admitWaiting() {
-        while (opened < maxOpened && !waiting.isEmpty()) {
-            OpenedStream next = waiting.values().iterator().next();
-            waiting.remove(next.id);
-            add(next);
-            opened++;
-            next.start();
+    private Places placesFor(boolean isShort) {
+        return isShort ? forRequests : forStreams;
+    }
+
+    private void admitWaiting(Places places) {
+        while (places.opened < maxOpened && !places.waiting.isEmpty()) {
+            OpenedStream next = places.waiting.values().iterator().next();
+            places.waiting.remove(next.id);
+            streams.put(next.id, next);
+            places.opened++;
+            next.onPlaceFound();
         }
-    }
-
-    private void add(Stream stream) {
-        streams.put(stream.id, stream);
-        stream.present = true;
     }
 
     private boolean isOurs(int id) {
@@ -73,7 +86,7 @@ final class StreamTable {
     @Nullable
     Stream find(int id) {
         Stream stream = streams.get(id);
-        if (stream == null ? !isOurs(id) : !stream.isAnnounced()) {
+        if (stream == null ? !isOurs(id) : !stream.state.mayBeKnown()) {
             throw Faults.violation("found a frame of stream " + id + ", which is not open");
         }
         return stream;
@@ -81,6 +94,7 @@ final class StreamTable {
 
     void onSignal(Signal signal) {
         if (signal instanceof Signal.Open open) {
+            open.extras().closes().forEach(this::onClose);
             accept(open);
         } else if (signal instanceof Signal.Credit credit) {
             update(credit.stream(), stream -> stream.onCredit(credit));
@@ -88,8 +102,12 @@ final class StreamTable {
             update(status.stream(), stream -> stream.in.onStatus(status));
         } else if (signal instanceof Signal.End end) {
             update(end.stream(), stream -> stream.onEnd(end));
-        } else if (signal instanceof Signal.Close close && find(close.stream()) instanceof AcceptedStream stream) {
-            stream.onClose();
+        } else if (signal instanceof Signal.Close close) {
+            onClose(close.stream());
+        } else if (signal instanceof Signal.Recall recall && session.has(Feature.FALLING_WINDOWS)) {
+            update(recall.stream(), stream -> stream.out.onRecall(recall.offset()));
+        } else if (signal instanceof Signal.Rewound rewound) {
+            update(rewound.stream(), stream -> stream.in.onRewound());
         } else {
             throw Faults.violation("found the signal " + signal.getClass().getSimpleName() + " out of place");
         }
@@ -99,28 +117,42 @@ final class StreamTable {
         Stream stream = find(id);
         if (stream != null) {
             change.accept(stream);
-            wake(stream);
+            stream.checkRoom();
+            stream.wake();
         }
+    }
+
+    private void onClose(int id) {
+        if (!(find(id) instanceof AcceptedStream stream)) {
+            throw Faults.violation("found a CLOSE of stream " + id + ", which is not the peer's to close");
+        }
+        stream.onClose();
     }
 
     private void accept(Signal.Open open) {
-        int limit = session.environment.limits().maxStreams();
+        int limit = session.environment.limits.maxStreams();
+        Places places = placesFor(open.extras().isShort());
         if (isOurs(open.stream()) || streams.containsKey(open.stream())) {
             throw Faults.violation("found an OPEN of stream " + open.stream() + ", which is not the peer's to open");
         }
-        if (streams.size() - opened >= limit) {
+        if (places.accepted >= limit) {
             throw Faults.violation("expected at most " + limit + " open streams, found one more");
         }
         AcceptedStream stream = AcceptedStream.of(this, open);
-        add(stream);
-        stream.start();
+        streams.put(stream.id, stream);
+        places.accepted++;
+        stream.checkRoom();
+        stream.wake();
     }
 
-    /** Tells a new connection's peer which streams we know, and how much of each has arrived. */
+    /** Tells a new connection's peer which streams we know, and how much of each has arrived. The list closes all others. */
     void writeResumeList(FrameWriter writer) {
+        closes.take();
+        unlisted.clear();
         for (Stream stream : streams.values()) {
-            stream.listed = false;
-            if (stream.isAnnounced()) {
+            if (stream.state.mayBeKnown()) {
+                unlisted.add(stream);
+                stream.in.onReconnect();
                 writer.signal(new Signal.Resume(stream.id, stream.in.received()));
             }
         }
@@ -129,70 +161,41 @@ final class StreamTable {
 
     void onResume(Signal.Resume resume) {
         Stream stream = streams.get(resume.stream());
-        if (stream != null && stream.isAnnounced()) {
-            stream.listed = true;
-            stream.resumeAt(resume.received());
+        if (stream != null && unlisted.remove(stream)) {
+            stream.out.rewind(resume.received());
         }
     }
 
     void onResumed() {
-        for (Stream stream : List.copyOf(streams.values())) {
-            if (!stream.listed && stream.isAnnounced()) {
-                stream.onUnlisted();
+        List.copyOf(unlisted).forEach(Stream::onUnlisted);
+        unlisted.clear();
+        streams.values().forEach(Stream::wake);
+    }
+
+    void shrinkUnusedWindows() {
+        for (Stream stream : streams.values()) {
+            if (stream.in.shrinkIfUnused()) {
+                stream.wake();
             }
-            wake(stream);
         }
     }
 
     void wake(Stream stream) {
-        if (!stream.queued && stream.present) {
-            enqueue(stream);
-            session.writeSoon();
-        }
-    }
-
-    private void enqueue(Stream stream) {
-        stream.queued = true;
-        (stream.bulk ? bulk : light).add(stream);
-    }
-
-    boolean hasTurns() {
-        return !light.isEmpty() || !bulk.isEmpty();
-    }
-
-    /** Gives light streams about a slice's worth of turns, and then one bulk stream its turn. */
-    void writeRound(FrameWriter writer) {
-        int full = writer.size() + FrameWriter.SLICE_BYTES;
-        while (writer.size() < full && !light.isEmpty()) {
-            giveTurn(light.remove(), writer);
-        }
-        if (!bulk.isEmpty()) {
-            giveTurn(bulk.remove(), writer);
-        }
-    }
-
-    private void giveTurn(Stream stream, FrameWriter writer) {
-        stream.queued = false;
-        int length = stream.write(writer);
-        if (length > 0) {
-            stream.bulk = length == FrameWriter.SLICE_BYTES;
-            if (stream.bulk && !stream.queued) {
-                enqueue(stream);
-            }
-        }
+        order.add(stream);
+        session.writeSoon();
     }
 
     void remove(Stream stream) {
-        if (stream.queued) {
-            (stream.bulk ? bulk : light).remove(stream);
+        Places places = placesFor(stream.isShort);
+        order.remove(stream);
+        if (!streams.remove(stream.id, stream)) {
+            places.waiting.remove(stream.id);
+        } else if (isOurs(stream.id)) {
+            places.opened--;
+            admitWaiting(places);
+        } else {
+            places.accepted--;
         }
-        stream.present = false;
-        waiting.remove(stream.id, stream);
-        if (streams.remove(stream.id, stream) && isOurs(stream.id)) {
-            opened--;
-            admitWaiting();
-        }
-        session.checkIdleSoon();
     }
 
     boolean isEmpty() {
@@ -201,12 +204,13 @@ final class StreamTable {
 
     void endAll(PeerException cause, boolean drain) {
         List<Stream> all = new ArrayList<>(streams.values());
-        all.addAll(waiting.values());
         streams.clear();
-        waiting.clear();
-        light.clear();
-        bulk.clear();
-        all.forEach(stream -> stream.present = false);
+        unlisted.clear();
+        for (Places places : List.of(forStreams, forRequests)) {
+            all.addAll(places.waiting.values());
+            places.waiting.clear();
+        }
+        all.forEach(order::remove);
         all.forEach(stream -> stream.onSessionEnded(cause, drain));
     }
 }

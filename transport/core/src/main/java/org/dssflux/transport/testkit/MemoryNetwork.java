@@ -78,6 +78,11 @@ final class MemoryNetwork implements Network, Loop {
     }
 
     @Override
+    public long nanos() {
+        return timers.now(TimeUnit.NANOSECONDS);
+    }
+
+    @Override
     public Disposable schedule(Runnable task, Duration delay) {
         return timers.schedule(() -> execute(task), delay.toNanos(), TimeUnit.NANOSECONDS);
     }

@@ -28,19 +28,21 @@ public final class TestLink implements AutoCloseable {
     private final @Nullable VirtualTimeScheduler clock;
     private final @Nullable MemoryNetwork memory;
 
-    private TestLink(@Nullable VirtualTimeScheduler clock) {
+    /** Links that share a network in memory each have faults of their own. */
+    TestLink(@Nullable VirtualTimeScheduler clock, @Nullable MemoryNetwork memory) {
         this.clock = clock;
-        this.memory = clock == null ? null : new MemoryNetwork(new LenientClock(clock));
+        this.memory = memory;
     }
 
     /** Returns a link in memory, in virtual time. */
     public static TestLink inMemory() {
-        return new TestLink(VirtualTimeScheduler.create());
+        VirtualTimeScheduler clock = VirtualTimeScheduler.create();
+        return new TestLink(clock, new MemoryNetwork(new LenientClock(clock)));
     }
 
     /** Returns a link over real sockets, in real time. */
     public static TestLink overLoopback() {
-        return new TestLink(null);
+        return new TestLink(null, null);
     }
 
     /** Returns a builder whose server or client is on this link. In memory that replaces its {@code timerScheduler}. */

@@ -159,6 +159,20 @@ class MessagesTest extends DaemonTestBase {
     }
 
     @Test
+    void manyFailuresDoNotSendTheSameMessagesOverAndOver() {
+        PeerPair pair = closing(PeerPair.inMemory(failingOnNegatives(), OobClient.create()));
+        pair.link().stall();
+
+        upTo(1000)
+                .forEach(n -> pair.toServer().tell(COUNT, -2).onErrorComplete().subscribe());
+        pair.link().restore();
+
+        assertThat(pair.toClient().metrics().topic(COUNT.tag()).valuesReceived())
+                .isEqualTo(1000);
+        assertThat(pair.toServer().metrics().topic(COUNT.tag()).valuesSent()).isLessThan(3000);
+    }
+
+    @Test
     void anArrayWhoseHandlerFailsFailsAlone() {
         Topic<int[]> arrays = Topic.of(COUNT.tag(), DssTypes.INT32_ARRAY);
         PeerPair pair = closing(PeerPair.inMemory(
@@ -254,7 +268,7 @@ class MessagesTest extends DaemonTestBase {
         peer.shutdown().block(PATIENCE);
 
         assertThat(assertFails(StreamException.Reason.CLOSED, false, peer.tell(COUNT, 0)))
-                .hasMessage("the session is closed");
+                .hasMessageEndingWith("the session is closed");
     }
 
     @Test

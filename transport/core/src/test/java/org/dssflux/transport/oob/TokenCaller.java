@@ -5,12 +5,11 @@ import io.netty.handler.ssl.SslContext;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.Limits;
-import org.dssflux.transport.link.Handshake;
 import org.dssflux.transport.link.Link;
 import org.dssflux.transport.link.TcpNetwork;
 import org.dssflux.transport.link.Tls;
+import org.dssflux.transport.session.Handshake;
 import org.dssflux.transport.session.Signal;
-import org.dssflux.transport.session.Signals;
 import reactor.core.publisher.Mono;
 
 /** A caller that chooses its own token, which no real client lets anyone do. */
@@ -24,8 +23,7 @@ final class TokenCaller {
                 .dial(server.address())
                 .map(Link::over)
                 .flatMap(link -> Handshake.call(link, name, server.name(), Handshake.DEFAULT_VERSION, true)
-                        .doOnNext(ends -> Signals.send(link, ends, hello))
-                        .then(Signals.receive(link, Signal.Welcome.class))
+                        .flatMap(ends -> Handshake.hello(link, ends, hello))
                         .doOnError(refusal -> link.close())
                         .thenReturn(link));
     }

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.oob.OobServer;
@@ -166,32 +167,34 @@ class BadPeerTest extends StreamTestBase {
     }
 
     @ParameterizedTest
-    @CsvSource({"1, 0", "2, 16"})
-    void sendersThatStopInsideLargeMessagesDoNotHoldUpOthersForEver(int stoppers, int seconds) {
+    @CsvSource({"60000, 0", "1048576, 16"})
+    void aSenderThatStopsInsideALargeMessageHoldsUpOnlyOneAsLargeAndNotForEver(int size, int seconds) {
         List<Bytes> received = new ArrayList<>();
         RawNetwork network = closing(new RawNetwork(server().limits(
                         Limits.defaults().withMaxMemoryBytes(MIB))
                 .onStream(BLOBS, (peer, blobs) -> blobs.doOnNext(received::add).then())));
         byte[] huge = RAW.frame(202, Raw.items((Object) new byte[MIB]));
         MockPeer stopper = MockPeer.dial(network, RAW).greet();
-        for (int i = 0; i < stoppers; i++) {
-            // The first overdraws the budget, and the second takes all of the part that is for messages.
-            stopper.write(RAW.open(1 + 2 * i, 202, "byte_object"));
-            stopper.slices(1 + 2 * i, 202, huge, 0, i == 0 ? 512 * KIB : 144 * KIB);
-        }
+        stopper.write(RAW.open(1, 202, "byte_object"));
+        stopper.sendWithinCredit(1, 202, huge, 0, 512 * KIB);
 
         MockPeer honest =
                 MockPeer.dial(network, new Raw(ByteOrder.LITTLE_ENDIAN, 1)).greet();
-        byte[] message = honest.raw.frame(202, Raw.items((Object) blob(60_000).toArray()));
+        ProcessName honestName = new ProcessName(CLIENT.jobid(), 1);
+        byte[] message = honest.raw.frame(202, Raw.items((Object) blob(size).toArray()));
         honest.write(honest.raw.open(1, 202, "byte_object"));
-        honest.slices(1, 202, message, 0, message.length);
+        honest.slices(1, 202, message, 0, Limits.INITIAL_WINDOW_BYTES);
         for (int second = 0; second < seconds; second++) {
-            assertThat(second >= 15 || received.isEmpty()).isTrue();
+            assertThat(second >= 15
+                            || network.server.peer(honestName).block().metrics().bytesHeld() > 0)
+                    .as("still waits")
+                    .isTrue();
             stopper.write(RAW.signal(PING, false));
             honest.write(honest.raw.signal(PING, false));
             network.clock.advanceTimeBy(Duration.ofSeconds(1));
         }
 
-        assertThat(received).containsExactly(blob(60_000));
+        honest.sendWithinCredit(1, 202, message, Limits.INITIAL_WINDOW_BYTES, message.length);
+        assertThat(received).containsExactly(blob(size));
     }
 }

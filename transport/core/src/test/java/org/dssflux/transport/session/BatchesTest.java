@@ -153,6 +153,24 @@ class BatchesTest extends StreamTestBase {
                 .isZero();
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aShutdownWaitsForTheLastBatch(boolean senderHasLeft) {
+        PeerPair pair = storingOnCommand(Batching.of(100, Duration.ofHours(1)));
+        send(pair, numbers(50).concatWith(Flux.never()));
+        if (senderHasLeft) {
+            pair.toServer().dispose();
+        }
+
+        var down = pair.server().shutdown(Duration.ofSeconds(1)).toFuture();
+        pair.advance(Duration.ofSeconds(5));
+        assertThat(down).isNotDone();
+        store(0);
+
+        assertThat(batches).containsExactly(upTo(50));
+        assertThat(down).isCompleted();
+    }
+
     @Test
     void aBlockingStoreRunsOnTheHandlerSchedulerWhateverCutsTheBatch() {
         Set<String> threads = ConcurrentHashMap.newKeySet();

@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Test;
 class ByteQueueTest {
     private final Random random = new Random(11);
     private final AtomicLong gauge = new AtomicLong();
+    private final Account account = new Budget(1).open(Use.TRICKLE);
 
     private record Modelled(ByteQueue queue, ByteBuf model) {}
 
@@ -28,7 +29,7 @@ class ByteQueueTest {
     }
 
     private void takeRandomSteps() {
-        List<Modelled> all = Stream.generate(() -> new Modelled(new ByteQueue(gauge), Unpooled.buffer()))
+        List<Modelled> all = Stream.generate(() -> new Modelled(new ByteQueue(account, gauge), Unpooled.buffer()))
                 .limit(3)
                 .toList();
         for (int step = 0; step < 5_000; step++) {
@@ -39,7 +40,10 @@ class ByteQueueTest {
                     .hasValue(all.stream()
                             .mapToLong(each -> each.model().readableBytes())
                             .sum());
+            assertThat(account.held()).isBetween(gauge.get(), gauge.get() + 2L * all.size() * ByteQueue.SEGMENT_BYTES);
         }
+        all.forEach(each -> each.queue().close());
+        assertThat(account.held()).isZero();
     }
 
     private void change(ByteQueue queue, ByteBuf model) {
@@ -50,11 +54,11 @@ class ByteQueueTest {
             queue.append(Unpooled.wrappedBuffer(bytes));
             model.writeBytes(bytes);
         } else if (choice < 9) {
-            int count = choice == 6 ? queue.peek().readableBytes() : random.nextInt(model.readableBytes() + 1);
-            queue.skip(count);
+            int count = choice == 6 ? model.readableBytes() : random.nextInt(model.readableBytes() + 1);
+            queue.skipTo(queue.start() + count);
             model.skipBytes(count).discardReadBytes();
         } else {
-            queue.clear();
+            assertThat(queue.takeBack()).isEqualTo(queue.start());
             model.clear();
         }
     }
@@ -63,12 +67,9 @@ class ByteQueueTest {
         int offset = random.nextInt(model.readableBytes() + 1);
         int count = random.nextInt(model.readableBytes() - offset + 1);
         ByteBuf copy = Unpooled.buffer();
-        queue.copyTo(copy, offset, count);
-        ByteBuf first = queue.peek();
+        queue.copyTo(copy, queue.start() + offset, count);
 
         assertThat(queue.size()).isEqualTo(model.readableBytes());
         assertThat(ByteBufUtil.getBytes(copy)).isEqualTo(ByteBufUtil.getBytes(model, offset, count));
-        assertThat(first.isReadable()).isEqualTo(model.isReadable());
-        assertThat(ByteBufUtil.getBytes(first)).isEqualTo(ByteBufUtil.getBytes(model, 0, first.readableBytes()));
     }
 }

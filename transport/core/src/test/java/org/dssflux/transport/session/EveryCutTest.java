@@ -138,6 +138,25 @@ class EveryCutTest extends StreamTestBase {
 
     @ParameterizedTest
     @EnumSource(Direction.class)
+    void requestsOfOneFrameEach(Direction direction) {
+        atOffsets(direction, 1, run -> {
+            List<Long> runs = new ArrayList<>();
+            run.connect(
+                    server().onRequest(
+                                    DOUBLING,
+                                    (peer, n) ->
+                                            Mono.just(n).doOnNext(runs::add).map(asked -> 2 * asked)),
+                    client());
+            assertThat(run.settled(numbers(3)
+                            .concatMap(n -> run.peer.request(DOUBLING, n, PATIENCE))
+                            .collectList()))
+                    .isCompletedWithValue(List.of(0L, 2L, 4L));
+            assertThat(runs).isEqualTo(upTo(3));
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(Direction.class)
     void aHandlersError(Direction direction) {
         atOffsets(direction, step(), run -> {
             run.connect(

@@ -58,13 +58,8 @@ class FlowControlTest extends StreamTestBase {
     }
 
     @ParameterizedTest
-    @CsvSource({
-        "67108864, 1048576, 1048576",
-        "67108864, 100000, 100000",
-        "524288, 1048576, 131072",
-        "32768, 1048576, 32768"
-    })
-    void aWindowGrowsToItsLimitAndOnlyOutOfTheBudget(long budget, int maxWindow, int reached) {
+    @CsvSource({"67108864, 1048576, 1048576", "67108864, 100000, 100000", "524288, 1048576, 0", "32768, 1048576, 0"})
+    void aWindowGrowsToItsLimitAndIsRecalledIfTheBudgetCannotHoldIt(long budget, int maxWindow, int reached) {
         Receiver<Bytes> receiver = Receiver.stalled();
         Limits limits = Limits.defaults().withMaxMemoryBytes(budget).withMaxWindowBytes(maxWindow);
         PeerPair pair = inMemory(server().limits(limits).onStream(BLOBS, receiver));
@@ -77,7 +72,8 @@ class FlowControlTest extends StreamTestBase {
 
         assertThat(receiver.values).hasSize(840);
         assertThat(pair.toClient().metrics().bytesHeld()).isEqualTo(reached);
-        assertThat(pair.toServer().metrics().bytesHeld()).isLessThanOrEqualTo(reached + 16 * KIB);
+        assertThat(pair.toServer().metrics().bytesHeld())
+                .isLessThanOrEqualTo((reached > 0 ? reached : budget) + 16 * KIB);
     }
 
     @Test
@@ -151,11 +147,15 @@ class FlowControlTest extends StreamTestBase {
 
     @Test
     void aFullBudgetRefusesAStreamAndEveryEndingGivesItsShareBack() {
-        Limits oneStream = Limits.defaults().withMaxMemoryBytes(Limits.INITIAL_WINDOW_BYTES);
-        PeerPair pair = inMemory(server().limits(oneStream)
+        Limits sevenStreams = Limits.defaults().withMaxMemoryBytes(32 * KIB);
+        PeerPair pair = inMemory(server().limits(sevenStreams)
                 .onStream(NUMBERS, (peer, values) -> values.then())
                 .onStream(WORDS, (peer, words) -> Mono.error(new IllegalStateException())));
         Peer peer = pair.toServer();
+        Flux.range(0, 6)
+                .flatMap(n -> peer.send(NUMBERS, Flux.never()))
+                .onErrorComplete()
+                .subscribe();
         Disposable holder = peer.send(NUMBERS, Flux.never()).subscribe();
 
         StreamException refused = failureOf(peer.send(NUMBERS, numbers(1)).toFuture());

@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerException;
+import org.dssflux.transport.PeerState;
 import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.StreamException.Reason;
@@ -95,6 +96,25 @@ class LifecycleTest extends StreamTestBase {
         assertThat(gaps.get(0)).isLessThan(20_000);
         assertThat(gaps.subList(10, gaps.size())).allMatch(gap -> gap >= 500_000 && gap <= 1_000_000);
         assertThat(Set.copyOf(gaps.subList(10, gaps.size()))).hasSizeGreaterThan(5);
+    }
+
+    @ParameterizedTest(name = "with a stream: {0}")
+    @ValueSource(booleans = {false, true})
+    void aProxyThatResetsJustAfterEachHandshakeIsNotDialledInAStorm(boolean withStream) {
+        PeerPair pair = inMemory(server().onStream(NUMBERS, receiver));
+        if (withStream) {
+            pair.toServer().send(NUMBERS, endless()).onErrorComplete().subscribe();
+        }
+        pair.toServer()
+                .states()
+                .filter(state -> state.status() == PeerState.Status.CONNECTED)
+                .take(2000)
+                .delayElements(Duration.ofMillis(1), pair.link().clock())
+                .subscribe(connected -> pair.link().cut());
+
+        pair.advance(Duration.ofSeconds(5));
+
+        assertThat(pair.toServer().metrics().reconnects()).isBetween(5L, withStream ? 100L : 20L);
     }
 
     @Test

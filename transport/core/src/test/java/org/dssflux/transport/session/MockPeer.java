@@ -102,6 +102,15 @@ final class MockPeer implements AutoCloseable {
         }
     }
 
+    /** Writes a stream's bytes from an offset up to which all is consumed, a first window at a time, and waits until they are too. */
+    void sendWithinCredit(int stream, int tag, byte[] bytes, int from, int to) {
+        for (int at = from; at < to; at += 2 * Raw.SLICE_BYTES) {
+            int end = Math.min(to, at + 2 * Raw.SLICE_BYTES);
+            slices(stream, tag, bytes, at, end);
+            skipTo(Raw.CREDIT, stream, (long) end);
+        }
+    }
+
     /** Returns null at the end of the input. */
     Received next() {
         try {

@@ -6,8 +6,10 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.nio.ByteOrder;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.Topic;
@@ -166,6 +168,46 @@ class PlainPeerTest extends StreamTestBase {
         assertThat(mock.next()).isNull();
         assertThat(numbers.values).containsExactly(7L);
         assertThat(causeOf(failureOf(numbers.ended))).isEqualTo(PeerException.Reason.PROTOCOL);
+    }
+
+    @ParameterizedTest(name = "taking {0}")
+    @ValueSource(ints = {0, 1, 2})
+    void aPeerThatClosesOnAStalledHandlerLeavesNothingBehind(int taken) throws IOException {
+        AtomicBoolean cancelled = new AtomicBoolean();
+        RawNetwork network = closing(new RawNetwork(server().onStream(
+                        NUMBERS,
+                        (peer, values) -> values.index()
+                                .concatMap(value -> value.getT1() < taken ? Mono.empty() : Mono.never())
+                                .then(Mono.<Void>never())
+                                .doFinally(end -> cancelled.set(true)))));
+        try (MockPeer mock = MockPeer.dial(network, raw).greetPlainly()) {
+            mock.write(raw.frame(200, Raw.items(7L)), raw.frame(200, Raw.items(8L)));
+        }
+
+        network.clock.advanceTimeBy(Duration.ofSeconds(29));
+        assertThat(network.server.peers()).hasSize(1);
+        network.clock.advanceTimeBy(Duration.ofSeconds(31));
+
+        assertThat(cancelled).isTrue();
+        assertThat(network.server.peers()).isEmpty();
+        assertThat(network.server.bytesHeld()).isZero();
+    }
+
+    @Test
+    void aSlowHandlerGetsAllThatAClosedPeerSent() throws IOException {
+        Receiver<Long> slow = Receiver.stalled();
+        RawNetwork network = closing(new RawNetwork(server().onStream(NUMBERS, slow)));
+        try (MockPeer mock = MockPeer.dial(network, raw).greetPlainly()) {
+            mock.write(raw.frame(200, Raw.items(0L, 1L, 2L, 3L, 4L)));
+        }
+
+        for (int value = 0; value < 5; value++) {
+            network.clock.advanceTimeBy(Duration.ofSeconds(25));
+            slow.request(1);
+        }
+
+        assertThat(slow.values).isEqualTo(upTo(5));
+        assertThat(slow.ended).isCompleted();
     }
 
     @Test

@@ -23,6 +23,9 @@ final class Raw {
     static final int CLOSE = 10;
     static final int PING = 11;
     static final int PONG = 12;
+    static final int RECALL = 13;
+    static final int REWOUND = 14;
+    static final int ARRIVED = 15;
     static final int SLICE_BYTES = 16_384;
 
     private final ByteOrder order;

@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.DoubleStream;
@@ -41,7 +40,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
-import reactor.core.publisher.Hooks;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
 import reactor.test.StepVerifier;
@@ -181,9 +179,6 @@ class UserCodeTest extends StreamTestBase {
 
     @Test
     void aSourceThatThrowsAsItIsCancelledHarmsNothing() {
-        CompletableFuture<Throwable> dropped = new CompletableFuture<>();
-        Hooks.resetOnErrorDropped();
-        Hooks.onErrorDropped(dropped::complete);
         PeerPair pair =
                 inMemory(echoing().onStream(NUMBERS, (peer, in) -> in.take(1).then()));
 
@@ -193,7 +188,6 @@ class UserCodeTest extends StreamTestBase {
                         .reason())
                 .isEqualTo(Reason.CANCELLED);
         assertUnharmed(pair);
-        assertThat(dropped.join()).isInstanceOf(NoClassDefFoundError.class);
     }
 
     @Test

@@ -21,6 +21,7 @@ import org.dssflux.codec.buffer.DssWriter;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.FrameType;
+import org.dssflux.codec.internal.Headers;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.orte.wire.NameReply;
 import org.dssflux.transport.orte.wire.NameRequest;
@@ -90,7 +91,7 @@ final class ScriptedDaemon implements AutoCloseable {
         InputStream in = socket.getInputStream();
         boolean identified = false;
         for (byte[] bytes = in.readNBytes(64); bytes.length == 64; bytes = in.readNBytes(64)) {
-            FrameHeader header = FrameHeader.parse(bytes, LITTLE_ENDIAN, 0);
+            FrameHeader header = Headers.parse(bytes, LITTLE_ENDIAN, 0);
             Request request = new Request(header, in.readNBytes(header.length()), socket);
             received.add(header);
             if (header.type() == FrameType.USER) {

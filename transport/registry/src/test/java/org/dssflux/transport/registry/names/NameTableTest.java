@@ -20,6 +20,7 @@ import org.dssflux.codec.buffer.DssWriter;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.FrameType;
+import org.dssflux.codec.internal.Headers;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.codec.value.ProcessName;
@@ -96,7 +97,7 @@ class NameTableTest {
         byte[] bytes = Resources.bytes("vectors/oob/" + capture + ".bin");
         List<Bytes> payloads = new ArrayList<>();
         for (int at = 0; at < bytes.length; ) {
-            FrameHeader header = FrameHeader.parse(Arrays.copyOfRange(bytes, at, at + 64), LITTLE_ENDIAN, at);
+            FrameHeader header = Headers.parse(Arrays.copyOfRange(bytes, at, at + 64), LITTLE_ENDIAN, at);
             if (header.type() == FrameType.USER) {
                 payloads.add(Bytes.copyOf(bytes, at + 64, header.length()));
             }

@@ -1,19 +1,25 @@
-package org.dssflux.transport.link;
+package org.dssflux.transport.session;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Set;
+import org.dssflux.codec.buffer.DssFormatException;
+import org.dssflux.codec.buffer.DssWriter;
 import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.FrameType;
+import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.Text;
 import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
+import org.dssflux.transport.link.Ends;
+import org.dssflux.transport.link.Link;
 import reactor.core.publisher.Mono;
 
-/** Open MPI's IDENT and PROBE exchanges, from both sides. */
+/** All that is said before a session has a connection, from both sides: Open MPI's PROBE and IDENT, then HELLO and its answer. */
 public final class Handshake {
     /** What Open MPI 4.0.1 to 4.1 demand. */
     public static final String DEFAULT_VERSION = "4.0.0";
@@ -30,9 +36,19 @@ public final class Handshake {
             answer(payload);
         }
 
-        /** Refuses. */
-        public void refuse() {
-            answer(REFUSAL);
+        /** Accepts a dssflux peer's IDENT, and emits its HELLO, which still awaits its answer. */
+        public Mono<Signal.Hello> awaitHello() {
+            accept();
+            return receive(link, Signal.Hello.class);
+        }
+
+        /** Refuses a plain peer's IDENT, or a dssflux peer's HELLO, which can be told why. */
+        public void refuse(PeerException why) {
+            if (ends.speaksStreams()) {
+                send(link, ends, Faults.goodbye(why));
+            } else {
+                answer(REFUSAL);
+            }
         }
 
         private void answer(Bytes answer) {
@@ -106,6 +122,46 @@ public final class Handshake {
             }
             return new Caller(link, new Ends(local, caller, order, offerStreams && isMarked(first)), first.payload());
         });
+    }
+
+    /** Offers a dssflux peer a session, and emits its terms or fails with its refusal. */
+    public static Mono<Signal.Welcome> hello(Link link, Ends ends, Signal.Hello hello) {
+        send(link, ends, hello);
+        return receive(link, Signal.Welcome.class).map(welcome -> {
+            if (welcome.terms().version() != Signal.VERSION) {
+                throw new PeerException(
+                        Reason.WRONG_VERSION,
+                        "the peer speaks only version " + welcome.terms().version() + " of the stream protocol");
+            }
+            return welcome;
+        });
+    }
+
+    static void welcome(Link link, Ends ends, Signal.Terms terms) {
+        send(link, ends, new Signal.Welcome(terms));
+    }
+
+    private static void send(Link link, Ends ends, Signal signal) {
+        Bytes payload = Signals.write(new DssWriter(), signal);
+        link.send(new Frame(ends.userHeader(Topic.RESERVED_TAG, 0, payload.size()), payload), ends.nameOrder());
+    }
+
+    /** Emits the next signal, which must be of this type. A goodbye becomes its failure. */
+    private static <S extends Signal> Mono<S> receive(Link link, Class<S> type) {
+        return link.receive()
+                .map(frame -> {
+                    Signal signal = frame.tag() == Topic.RESERVED_TAG
+                            ? Signals.read(frame.payload().toArray(), Set.of())
+                            : null;
+                    if (signal instanceof Signal.Goodbye goodbye) {
+                        throw Faults.failureOf(goodbye);
+                    }
+                    if (!type.isInstance(signal)) {
+                        throw Faults.violation("expected the signal " + type.getSimpleName() + ", found " + frame);
+                    }
+                    return type.cast(signal);
+                })
+                .onErrorMap(DssFormatException.class, Faults::violation);
     }
 
     private static Frame ident(Ends ends, Bytes payload) {

@@ -1,0 +1,53 @@
+package org.dssflux.transport.session;
+
+import java.time.Duration;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.PeerException;
+import org.dssflux.transport.Progress;
+import org.dssflux.transport.StreamException;
+import org.dssflux.transport.StreamException.Reason;
+import org.jspecify.annotations.Nullable;
+
+/** The peer and the tag that a failure is about. Every {@link StreamException} of the transport's is made here. */
+public record Subject(ProcessName peer, int tag) {
+    /** Returns the failure of something that no handler has seen. */
+    public StreamException notSent(Reason reason, String message) {
+        return make(reason, 0, message, false, Progress.NONE, null);
+    }
+
+    /** Returns a failure with the counts that were known. */
+    public StreamException failure(Reason reason, String message, boolean mayHaveRun, Progress progress) {
+        return make(reason, 0, withCounts(message, progress), mayHaveRun, progress, null);
+    }
+
+    StreamException tooLate() {
+        return notSent(Reason.DEADLINE, "the deadline had passed already");
+    }
+
+    StreamException expired(Duration deadline, boolean mayHaveRun, Progress progress) {
+        return failure(Reason.DEADLINE, "no result within " + deadline.toMillis() + " ms", mayHaveRun, progress);
+    }
+
+    StreamException lost(PeerException cause, boolean mayHaveRun, Progress progress) {
+        return make(
+                Reason.PEER_LOST,
+                0,
+                withCounts("lost the peer: " + cause.getMessage(), progress),
+                mayHaveRun,
+                progress,
+                cause);
+    }
+
+    StreamException make(
+            Reason reason, int code, String message, boolean mayHaveRun, Progress progress, @Nullable Throwable cause) {
+        // An application's text is its own, and programs compare it.
+        String text = reason == Reason.APPLICATION
+                ? message
+                : "tag " + Integer.toUnsignedString(tag) + " with " + peer + ": " + message;
+        return new StreamException(reason, code, text, mayHaveRun, progress, cause).about(peer, tag);
+    }
+
+    private static String withCounts(String message, Progress progress) {
+        return progress.equals(Progress.NONE) ? message : message + " (" + progress + ")";
+    }
+}

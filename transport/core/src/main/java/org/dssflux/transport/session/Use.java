@@ -1,0 +1,29 @@
+package org.dssflux.transport.session;
+
+/** What memory is held for. A use may fill the budget only so far, which keeps room for those after it. */
+enum Use {
+    /** Bytes that wait for a subscriber who has not asked for them. */
+    BACKLOG(40),
+    /** Values on their way out, behind others that the receiver has not taken. */
+    AHEAD(48),
+    /** Values on their way out that the receiver is ready for, as far as is known. */
+    SENDING(52),
+    /** Values on their way to a subscriber who has asked. */
+    RECEIVING(52),
+    /** The little with which a stream keeps moving. */
+    TRICKLE(60),
+    /** The same for a request. */
+    REQUEST(Use.PARTS);
+
+    /** The budget is divided into this many parts. */
+    static final int PARTS = 64;
+
+    /** The most that counts as little. */
+    static final int SMALL_BYTES = 4 * 1024;
+
+    final int parts;
+
+    Use(int parts) {
+        this.parts = parts;
+    }
+}

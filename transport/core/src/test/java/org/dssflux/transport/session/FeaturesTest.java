@@ -1,0 +1,161 @@
+package org.dssflux.transport.session;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.dssflux.transport.session.Raw.ARRIVED;
+import static org.dssflux.transport.session.Raw.CLOSE;
+import static org.dssflux.transport.session.Raw.CREDIT;
+import static org.dssflux.transport.session.Raw.END;
+import static org.dssflux.transport.session.Raw.OPEN;
+import static org.dssflux.transport.session.Raw.RECALL;
+import static org.dssflux.transport.session.Raw.REWOUND;
+import static org.dssflux.transport.session.Raw.WELCOME;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.time.Duration;
+import java.util.Arrays;
+import org.dssflux.codec.value.Bytes;
+import org.dssflux.transport.Limits;
+import org.dssflux.transport.oob.OobServer;
+import org.dssflux.transport.oob.Peer;
+import org.dssflux.transport.testkit.RawNetwork;
+import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Mono;
+
+/** Each feature of {@code docs/protocol.md} by itself, against another implementation. */
+class FeaturesTest extends StreamTestBase {
+    private static final long SHORT_CALLS = 1;
+    private static final long FALLING_WINDOWS = 2;
+    private static final long PACING = 4;
+
+    final Raw raw = new Raw(ByteOrder.LITTLE_ENDIAN, 5);
+    RawNetwork network;
+    Peer peer;
+
+    MockPeer connect(OobServer.Builder server, long features) {
+        network = closing(new RawNetwork(server));
+        MockPeer mock = MockPeer.dial(network, raw);
+        mock.write(
+                raw.ident("dssflux/1"),
+                raw.signal(1, 1, 42L, 8, 15_000L, new byte[16], 1L, false, features | 1L << 40),
+                raw.signal(Raw.RESUMED));
+        assertThat(mock.skipTo(WELCOME, 1).payload).endsWith(Raw.items(15_000L, 7L));
+        mock.skipTo(Raw.RESUMED);
+        peer = network.server.peers().get(0);
+        return mock;
+    }
+
+    /** Fails if the server has written anything that has not been read. */
+    void assertSilent(MockPeer mock) {
+        mock.write(raw.signal(Raw.PING, true));
+        assertThat(mock.next().isSignal(Raw.PONG)).isTrue();
+    }
+
+    /** Returns a direction that holds one number, between the server and the mock. */
+    byte[] fromServer(long number) {
+        byte[] frame = raw.frame(203, Raw.items(number));
+        ByteBuffer.wrap(frame)
+                .order(raw.order())
+                .putInt(0x0007_0000)
+                .putInt(0)
+                .putInt(0x0009_0000)
+                .putInt(5);
+        return frame;
+    }
+
+    @Test
+    void aSmallRequestIsAnsweredByOneFrame() {
+        MockPeer mock = connect(server().onRequest(DOUBLING, (from, n) -> Mono.just(2 * n)), SHORT_CALLS);
+
+        mock.write(raw.signal(OPEN, 1, 203, false, "int64", 1, false, "int64", 0L, 3, raw.frame(203, Raw.items(21L))));
+        assertThat(mock.next().payload).isEqualTo(Raw.payload(END, 1, 76L, 0, 76L, fromServer(42)));
+        assertSilent(mock);
+
+        // A list of one has the bytes of a single number.
+        mock.write(
+                raw.signal(OPEN, 3, 203, false, "int64", 1, false, "int64", 0L, 7, raw.frame(203, Raw.items(4L)), 1));
+        assertThat(mock.next().payload).isEqualTo(Raw.payload(END, 3, 76L, 0, 76L, fromServer(8)));
+        assertThat(peer.metrics().bytesHeld())
+                .as("only the second reply is kept")
+                .isEqualTo(76);
+    }
+
+    @Test
+    void aSmallRequestIsOneFrameAndItsCloseRidesOnTheNextOrFollowsAlone() {
+        MockPeer mock = connect(server(), SHORT_CALLS);
+
+        var first = peer.request(DOUBLING, 21L, Duration.ofSeconds(1)).toFuture();
+        assertThat(mock.next().payload)
+                .isEqualTo(Raw.payload(OPEN, 2, 203, false, "int64", 1, false, "int64", 1000L, 3, fromServer(21)));
+        mock.write(raw.signal(END, 2, 76L, 0, 76L, raw.frame(203, Raw.items(42L))));
+        assertThat(first).isCompletedWithValue(42L);
+
+        peer.request(DOUBLING, 4L, Duration.ofSeconds(1)).subscribe();
+        assertThat(mock.next().payload)
+                .isEqualTo(Raw.payload(OPEN, 4, 203, false, "int64", 1, false, "int64", 1000L, 7, fromServer(4), 2));
+        mock.write(raw.signal(END, 4, 76L, 0, 76L, raw.frame(203, Raw.items(8L))));
+        network.clock.advanceTimeBy(Duration.ofMillis(50));
+        assertThat(mock.next().payload).isEqualTo(Raw.payload(CLOSE, 4));
+        assertSilent(mock);
+    }
+
+    @Test
+    void bytesThatFindNoRoomAreRecalledAndTakenWhenTheHandlerAsks() {
+        Receiver<Bytes> receiver = Receiver.stalled();
+        MockPeer mock = connect(
+                server().limits(Limits.defaults().withMaxMemoryBytes(32 * KIB)).onStream(BLOBS, receiver),
+                FALLING_WINDOWS);
+        byte[] bytes = raw.frame(202, Raw.items((Object) blob(20_000).toArray()));
+        mock.write(raw.open(1, 202, "byte_object"));
+
+        mock.slices(1, 202, bytes, 0, bytes.length);
+        mock.write(raw.signal(END, 1, (long) bytes.length, 0, 0L));
+        assertThat(mock.next().payload).isEqualTo(Raw.payload(RECALL, 1, 0L));
+        assertThat(mock.next().payload).isEqualTo(Raw.payload(CREDIT, 1, 0L, 0, 0L, 0L, false));
+        assertThat(peer.metrics().bytesHeld()).isZero();
+
+        mock.write(raw.signal(REWOUND, 1));
+        receiver.requestUnbounded();
+        for (int at = 0; at < bytes.length; at += 2048) {
+            mock.skipTo(CREDIT, 1, (long) at, 2048);
+            mock.slices(1, 202, bytes, at, Math.min(bytes.length, at + 2048));
+        }
+        mock.write(raw.signal(END, 1, (long) bytes.length, 0, 0L));
+        mock.skipTo(END, 1, 0L, 0, (long) bytes.length);
+        assertThat(receiver.values).containsExactly(blob(20_000));
+    }
+
+    @Test
+    void recalledBytesAreSentAgainWithinAFallenWindow() {
+        MockPeer mock = connect(server(), FALLING_WINDOWS);
+        peer.send(BLOBS, Mono.just(blob(1000))).onErrorComplete().subscribe();
+        mock.skipTo(OPEN);
+        byte[] whole = mock.next().payload;
+        mock.skipTo(END, 2, 1072L);
+
+        mock.write(raw.signal(RECALL, 2, 100L), raw.signal(CREDIT, 2, 100L, 500, 0L, 0L, false));
+
+        assertThat(mock.next().payload).isEqualTo(Raw.payload(REWOUND, 2));
+        assertThat(mock.next().payload).isEqualTo(Arrays.copyOfRange(whole, 100, 600));
+        mock.write(raw.signal(CREDIT, 2, 600L, 500, 0L, 0L, false));
+        mock.skipTo(END, 2, 1072L);
+    }
+
+    @Test
+    void arrivalsAreReportedAndASenderWaitsForThemWhateverItsCredit() {
+        MockPeer mock = connect(server().onStream(NUMBERS, Receiver.stalled()), PACING);
+        mock.write(raw.open(1, 200, "int64"), raw.slice(1, 200, new byte[10_000]));
+        mock.skipTo(ARRIVED, 10_000L);
+
+        peer.send(BLOBS, Mono.just(blob(MIB))).onErrorComplete().subscribe();
+        mock.skipTo(Raw.STATUS, 2);
+        mock.write(raw.signal(CREDIT, 2, 0L, MIB, 0L, 0L, false));
+        assertThat(mock.next().payload.length + mock.next().payload.length).isEqualTo(32 * KIB);
+        assertSilent(mock);
+
+        mock.write(raw.signal(ARRIVED, 16_384L));
+        assertThat(mock.next().tag()).isEqualTo(202);
+        mock.write(raw.signal(ARRIVED, (long) MIB));
+        mock.skipTo(Raw.GOODBYE, 1);
+    }
+}
