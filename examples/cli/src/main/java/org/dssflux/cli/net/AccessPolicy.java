@@ -1,14 +1,20 @@
 package org.dssflux.cli.net;
 
 import java.net.InetAddress;
+import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import org.dssflux.cli.shell.Failure;
+import org.dssflux.transport.Limits;
+import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.OobServer;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** Whom a server lets in: those whose certificate it verifies, or else its own user, unless it is told otherwise. */
 final class AccessPolicy {
+    private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(2);
+
     @Option(
             names = "--insecure",
             description = "Admit anyone who can reach the port, other users of this host too. MPI jobs on other hosts"
@@ -28,6 +34,12 @@ final class AccessPolicy {
         return insecure || tls.verifiesClients() ? secured : secured.sameUserOnly();
     }
 
+    /** Returns the clients to probe an earlier server with. The plain one is first, as TLS can freeze Open MPI's daemons. */
+    List<OobClient.Builder> probers() {
+        OobClient.Builder plain = OobClient.create().limits(Limits.defaults().withHandshakeTimeout(PROBE_TIMEOUT));
+        return tls.isOn() ? List.of(plain, tls.forClient(plain)) : List.of(plain);
+    }
+
     /** Says who gets in at this address, where that may be a surprise. */
     Optional<String> warning(InetAddress address) {
         if (address.isLoopbackAddress() || tls.verifiesClients()) {
@@ -36,6 +48,7 @@ final class AccessPolicy {
         return Optional.of(
                 insecure
                         ? "anyone who can reach the port is admitted; see --key"
-                        : "without --tls-ca no client is verified, so anyone who can reach the port from another host is admitted; add --tls-ca, or use --key");
+                        : "without --tls-ca no client is verified, so anyone who can reach the port from another host is admitted,"
+                                + " and from this one only your own user; add --tls-ca, or use --key");
     }
 }

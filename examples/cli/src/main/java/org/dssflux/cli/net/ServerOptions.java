@@ -7,7 +7,6 @@ import java.net.UnknownHostException;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Optional;
 import java.util.function.Function;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.OutputFiles;
@@ -17,7 +16,6 @@ import org.dssflux.codec.DssException;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.oob.OobServer;
-import org.dssflux.transport.proc.Sampler;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -49,7 +47,7 @@ public final class ServerOptions {
             names = "--name",
             paramLabel = "JOBID.VPID",
             description =
-                    "This process's name. Default: with --port, one that follows from the address; else a random one.")
+                    "This process's name. Default: with --port, one that follows from the address and user; else a random one.")
     @Nullable
     String name;
 
@@ -94,6 +92,7 @@ public final class ServerOptions {
         OobServer.Builder configured = configure(handlers);
         if (uriFile != null) {
             new UriFile(uriFile).check();
+            new UriFile(uriFile).checkAbandoned(admission.probers());
         }
         OobServer server = bind(configured, "--key FILE (from 'dss keygen FILE') or --insecure");
         try {
@@ -110,7 +109,7 @@ public final class ServerOptions {
         try {
             InetAddress address = resolve();
             OobServer.Builder server = handlers.host(address.getHostAddress()).port(port);
-            server = processName(address).map(server::name).orElse(server);
+            server = name == null ? server : server.name(ProcessName.parse(name));
             server = advertised == null ? server : server.advertise(advertised);
             return admission.guard(server, address);
         } catch (IllegalArgumentException e) {
@@ -136,18 +135,6 @@ public final class ServerOptions {
         } catch (UnknownHostException e) {
             throw new Failure("cannot listen on " + host + ": no such host; give --host an address of this one", e);
         }
-    }
-
-    private Optional<ProcessName> processName(InetAddress address) {
-        if (name != null) {
-            return Optional.of(ProcessName.parse(name));
-        }
-        if (port == 0) {
-            return Optional.empty();
-        }
-        // The wildcard address is the same on every host.
-        String place = address.isAnyLocalAddress() ? Sampler.local().host() : address.getHostAddress();
-        return Optional.of(AddressName.of(advertised == null ? place : advertised, port));
     }
 
     private void announce(Terminal terminal, OobServer server) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.OutputFiles;
 import org.dssflux.codec.buffer.DssTypes;
@@ -13,8 +14,12 @@ import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Framing;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.Contact;
 import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.PeerException;
+import org.dssflux.transport.PeerException.Reason;
+import org.dssflux.transport.oob.OobClient;
 import reactor.core.publisher.Mono;
 
 /** Where a server leaves its URI. It replaces only a file that holds nothing, or nothing but a URI. */
@@ -35,6 +40,28 @@ final class UriFile {
             }
         } catch (IOException e) {
             throw cannotWrite(e);
+        }
+    }
+
+    /** Fails if the server that the file names answers one of these clients. Each tries if the one before was hung up on. */
+    void checkAbandoned(List<OobClient.Builder> probers) {
+        try {
+            if (!isReplaced() || !Files.exists(path)) {
+                return;
+            }
+        } catch (IOException e) {
+            throw cannotWrite(e);
+        }
+        for (OobClient.Builder prober : probers) {
+            try {
+                ProcessName running = prober.probe(Contact.of(path)).block();
+                throw new Failure("the server " + running + " in " + path
+                        + " is still running; stop it, or give --uri-file another name");
+            } catch (PeerException unanswered) {
+                if (unanswered.reason() != Reason.CLOSED && unanswered.reason() != Reason.RESET) {
+                    return;
+                }
+            }
         }
     }
 

@@ -98,7 +98,7 @@ class NetOptionsTest {
 
     @Test
     void theUriFileHoldsTheNameAndTheAdvertisedAddressAndNothingIsLeftBesideIt() throws IOException {
-        Files.writeString(directory.resolve("uri"), "131072.0;tcp://127.0.0.1:1\n");
+        Files.createFile(directory.resolve("uri"));
         try (DssRun listener = listen("--name", "65536.0", "--advertise", "localhost:4000")) {
             assertThat(Files.readString(directory.resolve("uri"))).isEqualTo("65536.0;tcp://localhost:4000\n");
             assertThat(directory.toFile().list()).containsExactly("uri");

@@ -25,6 +25,7 @@ import org.junit.jupiter.api.io.TempDir;
 @Timeout(300)
 class OtherUserTest {
     private static final List<String> QUICK = List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC");
+    private static final String SBIN = "PATH=$PATH:/usr/sbin:/sbin; ";
     private static final List<String> AS_NOBODY =
             List.of("setpriv", "--reuid=nobody", "--regid=65534", "--clear-groups");
 
@@ -63,8 +64,9 @@ class OtherUserTest {
             assertThat(server.awaitErr("Refusing")).contains("nobody");
 
             // This client speaks only Open MPI's protocol.
-            assertThat(asNobody("names", "publish", uri, "ocean", "here").awaitExit())
-                    .isEqualTo(1);
+            Child plain = asNobody("names", "publish", uri, "ocean", "here");
+            assertThat(plain.awaitExit()).isEqualTo(1);
+            assertThat(plain.err()).singleElement().asString().contains("only its own user");
             assertThat(server.awaitErr("Refusing")).contains("nobody");
             assertThat(dss("names", "lookup", uri, "ocean").fails(1)).contains("not published");
         }
@@ -77,6 +79,56 @@ class OtherUserTest {
                             .awaitExit())
                     .isEqualTo(1);
             assertThat(server.awaitErr("Refusing")).contains("nobody");
+        }
+    }
+
+    @Test
+    void suchTlsDecidesOnlyForCallersFromOtherHosts() {
+        List<String> host = inNamespace("--net", SBIN + "ip link set lo up && ip address add 10.9.0.1/32 dev lo");
+        try (Child server =
+                start(host, "serve", "--host=0.0.0.0", "--port=4000", "--tls-cert=" + key, "--tls-key=" + key)) {
+            server.awaitErr("listening at");
+            List<String> sameHost =
+                    List.of("nsenter", "--net", "--target=" + server.process().pid());
+            String[] dump = {"registry", "dump", "10.9.0.1:4000", "--key=" + key};
+
+            assertThat(start(join(sameHost, AS_NOBODY), dump).awaitExit()).isEqualTo(1);
+            assertThat(server.awaitErr("Refusing")).contains("10.9.0.1", "nobody");
+            start(sameHost, dump).awaitSuccess();
+
+            String cable = SBIN + """
+                    set -e
+                    ip link add near type veth peer name far netns $0
+                    nsenter --net --target=$0 sh -c 'ip address add 10.9.1.1/24 dev far && ip link set far up'
+                    ip address add 10.9.1.2/24 dev near
+                    ip link set near up
+                    ip route add default via 10.9.1.1
+                    exec "$@"
+                    """;
+            List<String> otherHost = List.of(
+                    "unshare",
+                    "--net",
+                    "sh",
+                    "-c",
+                    cable,
+                    Long.toString(server.process().pid()));
+            start(join(otherHost, AS_NOBODY), dump).awaitSuccess();
+        }
+    }
+
+    @Test
+    void anotherUsersServerOnMyOldPortDoesNotPassForMine() throws IOException {
+        String port = "--port=" + RestartTest.freePort();
+        String stale;
+        try (Child mine = start(List.of(), "serve", port)) {
+            stale = uriOf(mine);
+        }
+        try (Child theirs = asNobody("serve", port)) {
+            String taken = uriOf(theirs);
+
+            dss("registry", "put", stale, "jobs", "-t", "j1", "--hidden", "token=abc")
+                    .fails(1);
+            assertThat(dss("registry", "get", taken).succeeds().out()).isEmpty();
         }
     }
 
@@ -104,13 +156,13 @@ class OtherUserTest {
 
     @Test
     void beyondLoopbackAServerSaysWhomItAdmitsAndKeepsItsMetricsBehind() {
-        List<String> alone = inNamespace("--net", "PATH=$PATH:/usr/sbin:/sbin; ip link set lo up");
+        List<String> alone = inNamespace("--net", SBIN + "ip link set lo up");
         try (Child server = start(alone, "collect", "--quiet", "--host=0.0.0.0", "--insecure", "--prometheus=0")) {
             assertThat(server.awaitErr("metrics at")).contains("http://127.0.0.1:");
             assertThat(server.awaitErr("admitted")).contains("anyone who can reach");
         }
         try (Child server = start(alone, "serve", "--host=0.0.0.0", "--tls-cert=" + key, "--tls-key=" + key)) {
-            assertThat(server.awaitErr("admitted")).contains("only your own user", "--tls-ca");
+            assertThat(server.awaitErr("admitted")).contains("from another host", "only your own user", "--tls-ca");
         }
     }
 
@@ -145,7 +197,11 @@ class OtherUserTest {
     private static Child start(List<String> wrapper, String... arguments) {
         Stream<String> java = Child.javaCommand(QUICK, Dss.class, arguments).stream()
                 .map(word -> word.equals(System.getProperty("java.class.path")) ? classPath : word);
-        return run(Stream.concat(wrapper.stream(), java).toList());
+        return run(join(wrapper, java.toList()));
+    }
+
+    private static List<String> join(List<String> first, List<String> second) {
+        return Stream.concat(first.stream(), second.stream()).toList();
     }
 
     private static Child run(List<String> command) {

@@ -4,6 +4,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -67,6 +68,18 @@ public final class SocketOwners {
                 .map(line -> Long.valueOf(line.substring(line.lastIndexOf('\t') + 1)))
                 .findFirst()
                 .orElseThrow(() -> new IOException("the process's status has no user id"));
+    }
+
+    /** Emits whether a caller is on this host, which it can be under any of the host's addresses. */
+    public static Mono<Boolean> isOnThisHost(InetSocketAddress caller, InetSocketAddress called) {
+        InetAddress from = caller.getAddress();
+        InetAddress to = called.getAddress();
+        if (from.isLoopbackAddress() || to.isLoopbackAddress() || from.equals(to)) {
+            return Mono.just(true);
+        }
+        // Asked each time, since addresses come and go.
+        return Mono.fromCallable(() -> NetworkInterface.getByInetAddress(from) != null)
+                .subscribeOn(Schedulers.boundedElastic());
     }
 
     /** Completes if a caller's socket is this user's or root's, and otherwise emits who the caller is, for a log. */

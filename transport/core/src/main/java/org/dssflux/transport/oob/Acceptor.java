@@ -136,15 +136,14 @@ final class Acceptor {
 
     private Mono<Void> checkUser(Link link, PeerIdentity identity) {
         Optional<InetSocketAddress> called = link.wire().localAddress();
-        // Whom to admit from other hosts is for the TLS context to say, if there is one.
-        boolean isUpToTls = identity.certificate().isPresent()
-                || (endpoint.settings.tls.server() != null
-                        && !identity.address().isUnresolved()
-                        && !identity.address().getAddress().isLoopbackAddress());
-        if (owners == null || called.isEmpty() || isUpToTls) {
+        if (owners == null || called.isEmpty() || identity.certificate().isPresent()) {
             return Mono.empty();
         }
-        return owners.stranger(identity.address(), called.get())
+        // Whom to admit from other hosts is for the TLS context to say, if there is one.
+        Mono<Boolean> isUpToUs = endpoint.settings.tls.server() == null
+                ? Mono.just(true)
+                : SocketOwners.isOnThisHost(identity.address(), called.get());
+        return isUpToUs.flatMap(applies -> applies ? owners.stranger(identity.address(), called.get()) : Mono.empty())
                 .flatMap(who -> Mono.error(new PeerException(
                         Reason.REFUSED, endpoint.name + " admits only its own user and root, not " + who)));
     }

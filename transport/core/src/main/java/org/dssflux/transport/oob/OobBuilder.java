@@ -130,8 +130,8 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
     }
 
     /**
-     * Sets this process's name. By default it is random, and a server's is one of only 65,532: among 36 such servers
-     * two share a name with a chance of 1%. So name the daemons of a cluster.
+     * Sets this process's name. By default it is random, or follows from a server's fixed address. A server's is one of
+     * only 65,532: among 36 such servers two share a name with a chance of 1%. So name the daemons of a cluster.
      */
     public final B name(ProcessName name) {
         return with(next -> next.name = Objects.requireNonNull(name));

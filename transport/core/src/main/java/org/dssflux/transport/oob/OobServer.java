@@ -224,7 +224,7 @@ public final class OobServer implements Disposable, AutoCloseable {
 
         /**
          * Admits a caller without a verified certificate only if it is on this host, and the kernel says that its socket is
-         * this user's or root's. Others get {@code REFUSED}, and the log names them. With TLS, callers beyond loopback are
+         * this user's or root's. Others get {@code REFUSED}, and the log names them. With TLS, callers from other hosts are
          * left to its context. That takes Linux: on any other system
          * {@link #bind} fails.
          */
@@ -232,7 +232,10 @@ public final class OobServer implements Disposable, AutoCloseable {
             return with(next -> next.sameUserOnly = true);
         }
 
-        /** Sets the port; 0 takes a free one. */
+        /**
+         * Sets the port; 0 takes a free one. With any other, a server that has no {@link #name} gets one that follows from its
+         * address and its user, and so keeps its URI across restarts.
+         */
         public Builder port(int port) {
             if (port < 0 || port > 65_535) {
                 throw new IllegalArgumentException("a port must be 0 to 65535, but is " + port);
@@ -250,23 +253,10 @@ public final class OobServer implements Disposable, AutoCloseable {
          * before it is emitted disposes of it.
          */
         public Mono<OobServer> bind() {
-            return Mono.defer(() -> {
-                        if (settings.tls.client() != null && settings.tls.server() == null) {
-                            throw new IllegalArgumentException(
-                                    "a server needs an SslContext from SslContextBuilder.forServer()");
-                        }
-                        Endpoint endpoint = new Endpoint(settings, true);
-                        InetSocketAddress address = InetSocketAddress.createUnresolved(settings.host, settings.port);
-                        return endpoint.network
-                                .resolve(address)
-                                .onErrorMap(PeerException.class, e -> Locator.at(address, e))
-                                .zipWith(
-                                        settings.sameUserOnly
-                                                ? SocketOwners.ofThisHost().singleOptional()
-                                                : Mono.just(Optional.<SocketOwners>empty()),
-                                        (found, owners) -> listen(endpoint, found.get(0), owners.orElse(null)))
-                                .flatMap(Function.identity());
-                    })
+            return Mono.defer(() -> settings.name == null && settings.port != 0
+                            ? AddressName.of(settings)
+                                    .flatMap(name -> name(name).start())
+                            : start())
                     .doOnDiscard(OobServer.class, OobServer::dispose)
                     .onErrorStop();
         }
@@ -282,6 +272,23 @@ public final class OobServer implements Disposable, AutoCloseable {
                 throw new IllegalStateException("bindNow blocks, which this thread must not; use bind");
             }
             return Objects.requireNonNull(bind().block());
+        }
+
+        private Mono<OobServer> start() {
+            if (settings.tls.client() != null && settings.tls.server() == null) {
+                throw new IllegalArgumentException("a server needs an SslContext from SslContextBuilder.forServer()");
+            }
+            Endpoint endpoint = new Endpoint(settings, true);
+            InetSocketAddress address = InetSocketAddress.createUnresolved(settings.host, settings.port);
+            return endpoint.network
+                    .resolve(address)
+                    .onErrorMap(PeerException.class, e -> Locator.at(address, e))
+                    .zipWith(
+                            settings.sameUserOnly
+                                    ? SocketOwners.ofThisHost().singleOptional()
+                                    : Mono.just(Optional.<SocketOwners>empty()),
+                            (found, owners) -> listen(endpoint, found.get(0), owners.orElse(null)))
+                    .flatMap(Function.identity());
         }
 
         private Mono<OobServer> listen(Endpoint endpoint, InetSocketAddress address, @Nullable SocketOwners owners) {

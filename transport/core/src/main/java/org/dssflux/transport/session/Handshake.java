@@ -91,7 +91,9 @@ public final class Handshake {
             ByteOrder order = orderOf(answer.header().origin(), remote);
             if (!isAcceptance(answer.payload())) {
                 throw new PeerException(
-                        Reason.REFUSED, "the peer refused the name " + local + "; it may be connected already");
+                        Reason.REFUSED,
+                        "the peer refused the name " + local
+                                + "; it may admit only its own user, or have that name connected already");
             }
             // A big-endian peer has read our name its own way, and knows us by that.
             return new Ends(inOrder(local, order), remote, order, offerStreams && isMarked(answer));

@@ -7,6 +7,7 @@ import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
 import java.net.Socket;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -119,6 +120,20 @@ class AccessTest extends DaemonTestBase {
 
         assertEchoes(peers.stream().filter(peer -> !peer.isPlain()).findAny().orElseThrow());
         peers.forEach(Peer::dispose);
+    }
+
+    @Test
+    void aCallerIsOnThisHostIfItCallsLoopbackOrHasOneOfItsAddresses() throws IOException {
+        // These are reserved for examples, and nothing is sent to them.
+        InetSocketAddress foreign = new InetSocketAddress("203.0.113.7", 1);
+        InetSocketAddress called = new InetSocketAddress("203.0.113.8", 1);
+
+        assertThat(SocketOwners.isOnThisHost(foreign, called).block(PATIENCE)).isFalse();
+        assertThat(SocketOwners.isOnThisHost(foreign, refusing()).block(PATIENCE))
+                .isTrue();
+        assertThat(NetworkInterface.networkInterfaces().flatMap(NetworkInterface::inetAddresses))
+                .allMatch(own -> SocketOwners.isOnThisHost(new InetSocketAddress(own, 1), called)
+                        .block(PATIENCE));
     }
 
     @Test
