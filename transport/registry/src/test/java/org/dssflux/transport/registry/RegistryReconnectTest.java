@@ -180,6 +180,28 @@ class RegistryReconnectTest {
     }
 
     @Test
+    void aClientWhoseStreamsAreAllWatchesCanStillMakeRequests() {
+        int watches = Limits.defaults().maxStreams();
+        try (PeerPair pair = PeerPair.inMemory(serving, OobClient.create())) {
+            RegistryClient client = RegistryClient.over(pair.toServer());
+            inside.put(NODE, KeyValue.of("n", 0)).block();
+            List<Tap<Change>> watching = IntStream.range(0, watches)
+                    .mapToObj(i -> new Tap<>(client.watch(NODE)))
+                    .toList();
+            watching.forEach(Tap::next);
+
+            long revision = new Tap<>(client.put(NODE, KeyValue.of("n", 1))).next();
+
+            assertThat(new Tap<>(client.get(NODE)).next().revision()).isEqualTo(revision);
+            assertThat(new Tap<>(client.index()).next()).isEqualTo("nodes");
+            assertThat(new Tap<>(RegistryTestBase.dump(client, Dump.Subject.SUBSCRIPTIONS)).next())
+                    .contains("Number of subscriptions: " + watches);
+            assertThat(watching)
+                    .allSatisfy(tap -> assertThat(tap.next().revision()).isEqualTo(revision));
+        }
+    }
+
+    @Test
     void aPeerWithoutARegistrySaysSo() {
         for (OobServer.Builder other :
                 List.of(OobServer.create(), OobServer.create().plain())) {
