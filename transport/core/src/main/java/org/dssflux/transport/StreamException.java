@@ -41,15 +41,16 @@ public final class StreamException extends DssException {
     private final boolean mayHaveRun;
     private final Progress progress;
     private final transient @Nullable ProcessName peer;
-    private final int tag;
+    private final @Nullable Integer tag;
 
-    /** Creates a failure from all its parts. A handler wants {@link #application}. */
+    /** Creates a failure that names no call. A handler wants {@link #application}. */
     public StreamException(
             Reason reason, int code, String message, boolean mayHaveRun, Progress progress, @Nullable Throwable cause) {
-        this(reason, code, message, mayHaveRun, progress, cause, null, 0);
+        this(reason, code, message, mayHaveRun, progress, cause, null, null);
     }
 
-    private StreamException(
+    /** Creates the failure of a call with a peer on a tag, as far as those are known. */
+    public StreamException(
             Reason reason,
             int code,
             String message,
@@ -57,7 +58,7 @@ public final class StreamException extends DssException {
             Progress progress,
             @Nullable Throwable cause,
             @Nullable ProcessName peer,
-            int tag) {
+            @Nullable Integer tag) {
         super(message, cause);
         this.peer = peer;
         this.tag = tag;
@@ -72,20 +73,14 @@ public final class StreamException extends DssException {
         return new StreamException(Reason.APPLICATION, code, message, true, Progress.NONE, null);
     }
 
-    /** Returns this failure as that of a call with a peer on a tag. */
-    public StreamException about(ProcessName otherEnd, int topicTag) {
-        return new StreamException(
-                reason, code, String.valueOf(getMessage()), mayHaveRun, progress, getCause(), otherEnd, topicTag);
-    }
-
     /** Returns the other end of the call that failed. A failure that users' code has made has none. */
     public Optional<ProcessName> peer() {
         return Optional.ofNullable(peer);
     }
 
-    /** Returns the tag of that call's topic. */
+    /** Returns the tag of that call's topic. A broadcast's own deadline has none. */
     public OptionalInt tag() {
-        return peer == null ? OptionalInt.empty() : OptionalInt.of(tag);
+        return tag == null ? OptionalInt.empty() : OptionalInt.of(tag);
     }
 
     /** Returns why. */
@@ -112,7 +107,7 @@ public final class StreamException extends DssException {
     @SuppressWarnings("OverrideThrowableToString") // The message is for users, and is passed on without the reason.
     public String toString() {
         // Any other reason's message names the call itself.
-        String from = peer == null ? "" : " on tag " + Integer.toUnsignedString(tag) + " from " + peer;
+        String from = peer == null || tag == null ? "" : " on tag " + Integer.toUnsignedString(tag) + " from " + peer;
         return getClass().getName() + ": " + reason + (reason == Reason.APPLICATION ? " " + code + from : "") + ": "
                 + getMessage();
     }

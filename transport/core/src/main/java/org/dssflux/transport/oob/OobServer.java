@@ -14,6 +14,7 @@ import org.dssflux.codec.DssException;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.Contact;
 import org.dssflux.transport.ContactUri;
+import org.dssflux.transport.GracefulCloseable;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.Progress;
@@ -23,7 +24,6 @@ import org.dssflux.transport.link.Network;
 import org.dssflux.transport.link.SocketOwners;
 import org.dssflux.transport.session.Guard;
 import org.jspecify.annotations.Nullable;
-import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
@@ -38,7 +38,7 @@ import reactor.util.Loggers;
  * OobServer server = OobServer.create().onStream(STATS, (peer, stats) -> stats.concatMap(store::save).then()).bindNow();
  * }</pre>
  */
-public final class OobServer implements Disposable, AutoCloseable {
+public final class OobServer implements GracefulCloseable {
     private final Endpoint endpoint;
     private final PeerTable peers;
     private final Acceptor acceptor;
@@ -140,6 +140,8 @@ public final class OobServer implements Disposable, AutoCloseable {
                 "no result from " + name + " within " + deadline.toMillis() + " ms",
                 reached.get(),
                 Progress.NONE,
+                null,
+                name,
                 null));
         // Schedulers count in nanoseconds, and add their clock to them.
         Duration bounded = Duration.ofNanos(Math.min(TimeUnit.NANOSECONDS.convert(deadline), Long.MAX_VALUE / 4));
@@ -153,6 +155,7 @@ public final class OobServer implements Disposable, AutoCloseable {
     }
 
     /** Returns {@link #shutdown(Duration)} with the deadline of {@link Limits#closeTimeout}. */
+    @Override
     public Mono<Void> shutdown() {
         return shutdown(endpoint.settings.limits.closeTimeout());
     }
@@ -180,18 +183,9 @@ public final class OobServer implements Disposable, AutoCloseable {
     }
 
     /** Completes once the server has shut down. */
+    @Override
     public Mono<Void> onClose() {
         return Guard.around(closed.asMono());
-    }
-
-    /**
-     * Runs {@link #shutdown()} and blocks until that is done.
-     *
-     * @throws IllegalStateException on a thread that must not block, such as an event loop; the shutdown goes on
-     */
-    @Override
-    public void close() {
-        shutdown().block();
     }
 
     /** Begins to shut down with no grace, failing what is in flight, and returns. {@link #onClose} tells the end. */

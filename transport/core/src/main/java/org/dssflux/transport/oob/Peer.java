@@ -6,6 +6,7 @@ import org.dssflux.codec.DssException;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.CallTopic;
+import org.dssflux.transport.GracefulCloseable;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.Overflow;
 import org.dssflux.transport.PeerException;
@@ -21,7 +22,6 @@ import org.dssflux.transport.session.RunningCall;
 import org.dssflux.transport.session.Session;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
-import reactor.core.Disposable;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
@@ -35,7 +35,7 @@ import reactor.core.publisher.Mono;
  * an {@link IllegalArgumentException} for one that its type cannot hold, and a bare {@link DssException} for a message
  * above {@link Limits#maxFrameBytes}.
  */
-public final class Peer implements Disposable {
+public final class Peer implements GracefulCloseable {
     final Session session;
     private final PeerIdentity identity;
     final Limits limits;
@@ -209,6 +209,7 @@ public final class Peer implements Disposable {
     }
 
     /** Returns {@link #shutdown(Duration)} with the deadline of {@link Limits#closeTimeout}. */
+    @Override
     public Mono<Void> shutdown() {
         return shutdown(limits.closeTimeout());
     }
@@ -235,6 +236,7 @@ public final class Peer implements Disposable {
     }
 
     /** Completes when either side has closed the session, and fails with a {@link PeerException} if it ends otherwise. */
+    @Override
     public Mono<Void> onClose() {
         return session.onClose();
     }

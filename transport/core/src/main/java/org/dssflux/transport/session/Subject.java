@@ -44,7 +44,7 @@ public record Subject(ProcessName peer, int tag) {
         String text = reason == Reason.APPLICATION
                 ? message
                 : "tag " + Integer.toUnsignedString(tag) + " with " + peer + ": " + message;
-        return new StreamException(reason, code, text, mayHaveRun, progress, cause).about(peer, tag);
+        return new StreamException(reason, code, text, mayHaveRun, progress, cause, peer, tag);
     }
 
     private static String withCounts(String message, Progress progress) {

@@ -87,6 +87,8 @@ class BroadcastTest extends DaemonTestBase {
                 StreamException.Reason.DEADLINE,
                 false,
                 Mono.error(outcomes.get(frozen).failure().orElseThrow()));
+        assertThat(((StreamException) outcomes.get(frozen).failure().orElseThrow()).peer())
+                .contains(frozen);
     }
 
     @Test

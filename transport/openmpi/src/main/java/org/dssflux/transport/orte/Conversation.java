@@ -136,13 +136,33 @@ final class Conversation {
                 overdue = !closing && inFlight != null && inFlight.overdue ? inFlight : null;
                 closing = true;
             }
-            refuse(new OrteException(Reason.ENDED, "the connection to " + daemon() + " was closed"));
+            refuse(closed());
             if (overdue != null) {
                 abandonIfIgnored(overdue);
             }
             advance();
             return onEnd();
         });
+    }
+
+    /** As {@link #shutdown}, but the caller of the request in flight does not wait for the reply that we must. */
+    void dispose() {
+        shutdown().subscribe();
+        Request<?> unanswered;
+        synchronized (this) {
+            unanswered = inFlight;
+        }
+        if (unanswered != null) {
+            unanswered.fail(closed());
+        }
+    }
+
+    private OrteException closed() {
+        return new OrteException(Reason.ENDED, "the connection to " + daemon() + " was closed");
+    }
+
+    boolean hasEnded() {
+        return peer.isDisposed();
     }
 
     Mono<Void> onEnd() {

@@ -18,6 +18,7 @@ import org.dssflux.codec.buffer.DssWriter;
 import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.ContactUri;
+import org.dssflux.transport.GracefulCloseable;
 import org.dssflux.transport.orte.guard.ResultGuard;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -33,7 +34,7 @@ import reactor.core.publisher.Mono;
  * <p>A request fails with an {@link OrteException}, or with a {@link org.dssflux.codec.buffer.DssFormatException}
  * if its reply makes no sense.
  */
-public final class Mpirun {
+public final class Mpirun implements GracefulCloseable {
     private static final int CONTACT_QUERY = 1;
     private static final int JOB_INFO = 14;
     private static final int NODE_INFO = 15;
@@ -119,11 +120,28 @@ public final class Mpirun {
      * sent fail, and {@link #stats} completes. If a daemon is stopped with a request unanswered, this waits until it
      * runs again. It never fails, and cancelling only stops the waiting.
      */
+    @Override
     public Mono<Void> shutdown() {
         return ResultGuard.of(Mono.when(conversation.shutdown(), orteds.shutdown()));
     }
 
+    /**
+     * Fails every request at once. A connection still stays until its reply in flight has been read, since leaving sooner
+     * can end the job.
+     */
+    @Override
+    public void dispose() {
+        conversation.dispose();
+        orteds.dispose();
+    }
+
+    @Override
+    public boolean isDisposed() {
+        return conversation.hasEnded();
+    }
+
     /** Completes when the connection to mpirun has ended, for whatever reason. It never fails. */
+    @Override
     public Mono<Void> onClose() {
         return ResultGuard.of(conversation.onEnd());
     }

@@ -11,6 +11,7 @@ import org.dssflux.codec.buffer.DssWriter;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.Text;
+import org.dssflux.transport.GracefulCloseable;
 import org.dssflux.transport.orte.OrteException.Reason;
 import org.dssflux.transport.orte.guard.ResultGuard;
 import org.dssflux.transport.orte.wire.NameReply;
@@ -27,7 +28,7 @@ import reactor.core.scheduler.Scheduler;
  * change does not undo it. A key that is empty, or starts with {@code pmix.} as the protocol's options do, is an
  * {@link IllegalArgumentException}.
  */
-public final class NameService {
+public final class NameService implements GracefulCloseable {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(10);
     private static final int MAX_PAUSE_FACTOR = 25;
 
@@ -80,8 +81,26 @@ public final class NameService {
     }
 
     /** Closes the connection as {@link Mpirun#shutdown} does. */
+    @Override
     public Mono<Void> shutdown() {
         return ResultGuard.of(conversation.shutdown());
+    }
+
+    /** Fails every request at once, and closes the connection as {@link Mpirun#dispose} does. */
+    @Override
+    public void dispose() {
+        conversation.dispose();
+    }
+
+    @Override
+    public boolean isDisposed() {
+        return conversation.hasEnded();
+    }
+
+    /** Completes when the connection has ended, for whatever reason. It never fails. */
+    @Override
+    public Mono<Void> onClose() {
+        return ResultGuard.of(conversation.onEnd());
     }
 
     /** A server may show one value at a time, so this goes on until none is left. */

@@ -53,18 +53,23 @@ final class Orteds {
     }
 
     Mono<Void> shutdown() {
-        return Mono.defer(() -> {
-            List<CompletableFuture<Conversation>> all;
-            closed.complete(true);
-            synchronized (this) {
-                all = List.copyOf(connections.values());
-            }
-            // An attempt that is still under way closes its own connection.
-            return Mono.when(all.stream()
+        return Mono.defer(() ->
+                Mono.when(stopDialling().stream().map(Conversation::shutdown).toList()));
+    }
+
+    void dispose() {
+        stopDialling().forEach(Conversation::dispose);
+    }
+
+    /** Returns the connections that there are. An attempt that is still under way closes its own. */
+    private List<Conversation> stopDialling() {
+        closed.complete(true);
+        synchronized (this) {
+            return connections.values().stream()
                     .filter(connection -> connection.isDone() && !connection.isCompletedExceptionally())
-                    .map(connection -> connection.join().shutdown())
-                    .toList());
-        });
+                    .map(CompletableFuture::join)
+                    .toList();
+        }
     }
 
     private void dial(long vpid, CompletableFuture<Conversation> attempt) {

@@ -17,6 +17,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.dssflux.codec.buffer.DssReader;
 import org.dssflux.codec.buffer.DssWriter;
 import org.dssflux.codec.frame.FrameHeader;
@@ -245,6 +247,22 @@ class HazardsTest {
         assertThat(third.join()).hasToString(uriAt("third"));
         CompletableFuture.allOf(closed, mpirun.clientLeft).join();
         assertThat(mpirun.count(FrameType.USER)).isEqualTo(2);
+    }
+
+    @Test
+    void disposeFailsTheRequestButLeavesOnlyAfterItsReply() throws Exception {
+        attach(OrteClient.create());
+        CompletableFuture<ContactUri> asked = client.uri().toFuture();
+        Request unanswered = mpirun.nextRequest();
+
+        client.dispose();
+
+        assertThat(asked).isCompletedExceptionally();
+        assertThatThrownBy(() -> mpirun.clientLeft.get(A_WHILE.toMillis(), TimeUnit.MILLISECONDS))
+                .isInstanceOf(TimeoutException.class);
+        unanswered.reply(new DssWriter().write(STRING, uriAt("late")));
+        mpirun.clientLeft.join();
+        client.onClose().block();
     }
 
     @Test

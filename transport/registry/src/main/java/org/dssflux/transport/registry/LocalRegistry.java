@@ -42,6 +42,7 @@ import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Operators;
+import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Scheduler;
 
 /** A session on an engine in this process. The server has one for each of its clients. */
@@ -58,6 +59,8 @@ final class LocalRegistry implements Registry {
     private final long maxBacklog;
     private final Pace pace;
     private final Scheduler timer;
+    private final Sinks.Empty<Void> closed = Sinks.empty();
+    private volatile boolean closing;
     private volatile Inbox inbox;
 
     LocalRegistry(Engine engine, RegistrySession session, long maxBacklog, Pace pace, Scheduler timer) {
@@ -239,7 +242,24 @@ final class LocalRegistry implements Registry {
     }
 
     @Override
-    public void close() {
+    public Mono<Void> shutdown() {
+        return ResultGuard.of(Mono.fromRunnable(this::dispose));
+    }
+
+    @Override
+    public void dispose() {
+        closing = true;
         engine.close(session);
+        closed.tryEmitEmpty();
+    }
+
+    @Override
+    public boolean isDisposed() {
+        return closing;
+    }
+
+    @Override
+    public Mono<Void> onClose() {
+        return ResultGuard.of(closed.asMono());
     }
 }

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.dssflux.codec.value.KeyValue;
+import org.dssflux.transport.GracefulCloseable;
 import org.dssflux.transport.orte.guard.ResultGuard;
 import org.dssflux.transport.registry.model.AddressMode;
 import org.dssflux.transport.registry.model.Arrival;
@@ -34,7 +35,7 @@ import reactor.core.publisher.Mono;
  * A stream or a large result whose subscriber falls too far behind ends with {@link Reason#OVERFLOW};
  * what it delivered until then has no gap.
  */
-public interface Registry extends AutoCloseable {
+public interface Registry extends GracefulCloseable {
     /**
      * Runs commands in order with nothing in between, and gives the revision after the last. The first that fails
      * ends the request with its error, and <b>the earlier ones stay done</b>. Subscriptions and triggers registered
@@ -141,8 +142,9 @@ public interface Registry extends AutoCloseable {
 
     /**
      * Ends the session: its ephemeral entries are deleted, its barriers break, and its streams and later requests
-     * fail with {@link Reason#CLOSED}.
+     * fail with {@link Reason#CLOSED}. There is no grace, because watches and waits never end by themselves. It
+     * completes when the registry has been told or cannot be, and never fails.
      */
     @Override
-    void close();
+    Mono<Void> shutdown();
 }

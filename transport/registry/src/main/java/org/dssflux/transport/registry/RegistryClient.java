@@ -29,7 +29,6 @@ import org.dssflux.transport.registry.wire.Parts;
 import org.dssflux.transport.registry.wire.Requests;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
-import reactor.core.scheduler.Schedulers;
 
 /**
  * A session with a registry in another process. It survives a lost connection: requests run once, streams continue,
@@ -151,18 +150,28 @@ public final class RegistryClient implements Registry {
      * Completes when either side has closed the session, and fails with a {@link PeerException} if it is lost. Either
      * way, its ephemeral entries are gone or about to go.
      */
+    @Override
     public Mono<Void> onClose() {
         return ResultGuard.of(peer.onClose());
     }
 
-    /** {@inheritDoc} It waits until the server has been told, except on a thread that must not block. */
     @Override
-    public void close() {
-        Mono<Void> goodbye = peer.shutdown(Duration.ZERO).onErrorComplete();
-        if (Schedulers.isInNonBlockingThread()) {
-            goodbye.subscribe();
-        } else {
-            goodbye.block();
-        }
+    public Mono<Void> shutdown() {
+        return shutdown(Duration.ZERO);
+    }
+
+    /** As {@link #shutdown()}, but calls in flight may finish for at most {@code grace}. An open watch uses all of it. */
+    public Mono<Void> shutdown(Duration grace) {
+        return ResultGuard.of(peer.shutdown(grace).onErrorComplete());
+    }
+
+    @Override
+    public void dispose() {
+        shutdown().subscribe();
+    }
+
+    @Override
+    public boolean isDisposed() {
+        return peer.isDisposed();
     }
 }
