@@ -29,7 +29,9 @@ class LayeringTest {
 
     @Test
     void aPackageUsesOnlyThoseBeforeIt() {
-        checkOrder(CODEC, List.of("value", "buffer", "frame", "flux", "datatype", "testkit"));
+        checkOrder(
+                CODEC,
+                List.of("value", "bridge", "buffer", "frame", "internal", "sync", "flux", "datatype", "testkit"));
         checkOrder(TRANSPORT, List.of("link", "session", "oob", "proc", "orte", "registry", "testkit"));
     }
 
@@ -45,8 +47,14 @@ class LayeringTest {
 
     @Test
     void theSynchronousCoreKnowsNoReactor() {
-        for (String core :
-                List.of(CODEC + ".value", CODEC + ".buffer", CODEC + ".frame", TRANSPORT + ".registry.engine")) {
+        for (String core : List.of(
+                CODEC + ".value",
+                CODEC + ".bridge",
+                CODEC + ".buffer",
+                CODEC + ".frame",
+                CODEC + ".internal",
+                CODEC + ".sync",
+                TRANSPORT + ".registry.engine")) {
             forbid(core, "reactor..", "org.reactivestreams..");
         }
     }

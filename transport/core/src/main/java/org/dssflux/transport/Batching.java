@@ -3,7 +3,7 @@ package org.dssflux.transport;
 import java.time.Duration;
 
 /**
- * How a batch handler's values are cut into batches. A batch also ends once its values took {@link #MAX_BYTES} on the
+ * How a batch handler's values are cut into batches. A batch also ends once its values took 4 MiB on the
  * wire, so that large values cannot fill the heap.
  *
  * @param maxValues the most values in a batch
@@ -11,9 +11,6 @@ import java.time.Duration;
  * @param concurrency how many batches of one stream may be under way at once
  */
 public record Batching(int maxValues, Duration maxDelay, int concurrency) {
-    /** The encoded size at which a batch is full, however few values it has. */
-    public static final int MAX_BYTES = 4 * 1024 * 1024;
-
     /** Refuses counts below 1 and a negative delay. */
     public Batching {
         if (maxValues < 1 || concurrency < 1 || maxDelay.isNegative()) {

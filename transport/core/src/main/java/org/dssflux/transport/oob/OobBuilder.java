@@ -20,6 +20,7 @@ import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerIdentity;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.link.Network;
+import org.dssflux.transport.link.NetworkBridge;
 import org.dssflux.transport.link.Tls;
 import org.dssflux.transport.session.Batches;
 import org.dssflux.transport.session.Faults;
@@ -42,6 +43,10 @@ import reactor.netty.resources.LoopResources;
  * @param <B> the builder's own type
  */
 public abstract class OobBuilder<B extends OobBuilder<B>> {
+    static {
+        NetworkBridge.open((builder, replacement) -> ((OobBuilder<?>) builder).network(replacement));
+    }
+
     final Settings settings;
 
     OobBuilder(Settings settings) {
@@ -210,9 +215,8 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
         return with(next -> next.socketBufferBytes = bytes);
     }
 
-    /** Replaces or wraps the network. This is the test kit's way in, and not API: its argument's type is not exported. */
-    @SuppressWarnings("exports")
-    public final B network(UnaryOperator<Network> replacement) {
+    /** Replaces or wraps the network. */
+    final B network(UnaryOperator<Network> replacement) {
         return with(next -> next.network = replacement);
     }
 }

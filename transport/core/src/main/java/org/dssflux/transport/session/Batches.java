@@ -25,6 +25,9 @@ import reactor.util.context.Context;
  * could start, so the rest wait as bytes in the window, and none is delivered behind a batch that fails.
  */
 public final class Batches<T> extends BaseSubscriber<T> {
+    /** The encoded size at which a batch is full, however few values it has. */
+    private static final int MAX_BYTES = 4 * 1024 * 1024;
+
     private static final class Batch {
         final int size;
         boolean stored;
@@ -118,7 +121,7 @@ public final class Batches<T> extends BaseSubscriber<T> {
         synchronized (this) {
             asked = false;
             gathered.add(value);
-            due |= gathered.size() == batching.maxValues() || inbox.taken() - gatheredFrom >= Batching.MAX_BYTES;
+            due |= gathered.size() == batching.maxValues() || inbox.taken() - gatheredFrom >= MAX_BYTES;
             if (!due && gathered.size() == 1) {
                 List<T> timed = gathered;
                 timer = session.schedule(batching.maxDelay(), () -> onTime(timed));

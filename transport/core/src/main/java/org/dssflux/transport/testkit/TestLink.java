@@ -9,6 +9,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.link.Network;
+import org.dssflux.transport.link.NetworkBridge;
 import org.dssflux.transport.link.Wire;
 import org.dssflux.transport.oob.OobBuilder;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,7 @@ public final class TestLink implements AutoCloseable {
 
     /** Returns a builder whose server or client is on this link. In memory that replaces its {@code timerScheduler}. */
     public <B extends OobBuilder<B>> B attach(B builder) {
-        B wired = builder.network(real -> new Faulty(memory != null ? memory : real));
+        B wired = NetworkBridge.rewire(builder, real -> new Faulty(memory != null ? memory : real));
         return clock == null ? wired : wired.timerScheduler(new LenientClock(clock));
     }
 

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.time.Duration;
 import org.dssflux.transport.PeerException;
+import org.dssflux.transport.link.NetworkBridge;
 import org.dssflux.transport.link.Wire;
 import org.dssflux.transport.oob.OobServer;
 import reactor.test.scheduler.VirtualTimeScheduler;
@@ -17,7 +18,9 @@ public final class RawNetwork implements AutoCloseable {
     private final MemoryNetwork network = new MemoryNetwork(clock);
 
     public RawNetwork(OobServer.Builder builder) {
-        server = builder.network(real -> network).timerScheduler(clock).bindNow();
+        server = NetworkBridge.rewire(builder, real -> network)
+                .timerScheduler(clock)
+                .bindNow();
     }
 
     public Pipe dial() {

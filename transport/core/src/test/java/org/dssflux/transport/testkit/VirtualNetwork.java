@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.function.Consumer;
 import org.dssflux.transport.link.Loop;
 import org.dssflux.transport.link.Network;
+import org.dssflux.transport.link.NetworkBridge;
 import org.dssflux.transport.link.Wire;
 import org.dssflux.transport.oob.OobBuilder;
 import reactor.core.publisher.Mono;
@@ -31,7 +32,7 @@ public final class VirtualNetwork {
 
     /** Returns a builder whose connections carry so many bytes a second each way, behind buffers without limit. */
     public <B extends OobBuilder<B>> B attachSlowly(B builder, long bytesPerSecond, Duration roundTrip) {
-        return builder.timerScheduler(clock).network(real -> new Network() {
+        return NetworkBridge.rewire(builder.timerScheduler(clock), real -> new Network() {
             @Override
             public Mono<List<InetSocketAddress>> resolve(InetSocketAddress address) {
                 return network.resolve(address);
