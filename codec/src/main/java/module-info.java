@@ -7,6 +7,7 @@ module org.dssflux.codec {
     requires transitive org.reactivestreams;
     requires transitive reactor.core;
     requires static transitive org.jspecify;
+    requires static com.google.errorprone.annotations;
     requires static reactor.test;
 
     exports org.dssflux.codec;

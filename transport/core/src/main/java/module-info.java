@@ -8,6 +8,7 @@ module org.dssflux.transport.core {
     requires io.netty.transport;
     // Reactor Netty is an automatic module, so it cannot ask for this itself.
     requires io.netty.resolver.dns;
+    requires static com.google.errorprone.annotations;
     requires static reactor.test;
 
     exports org.dssflux.transport;

@@ -3,6 +3,7 @@
 module org.dssflux.openmpi {
     requires transitive org.dssflux.transport.core;
     requires jdk.security.auth;
+    requires static com.google.errorprone.annotations;
 
     exports org.dssflux.transport.orte;
     exports org.dssflux.transport.orte.guard to

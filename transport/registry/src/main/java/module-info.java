@@ -2,6 +2,7 @@
 module org.dssflux.registry {
     requires transitive org.dssflux.transport.core;
     requires org.dssflux.openmpi;
+    requires static com.google.errorprone.annotations;
 
     exports org.dssflux.transport.registry;
     exports org.dssflux.transport.registry.model;

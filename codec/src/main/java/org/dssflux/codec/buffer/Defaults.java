@@ -54,7 +54,7 @@ final class Defaults {
         DecodedSize size = new DecodedSize(Long.MAX_VALUE);
         Input in = new Input(packed, 0, packed.length, Mode.PLAIN, PayloadCodec.DEFAULT_MAX_DEPTH);
         in.decoded = size;
-        codec.read(in);
+        Object unused = codec.read(in);
         return packed.length + size.overhead();
     }
 }

@@ -1,5 +1,6 @@
 package org.dssflux.codec.buffer;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the Java type
  */
+@CheckReturnValue
 public abstract class DssCodec<T extends @Nullable Object> {
     static {
         Bridge.openCodecs((codec, mode, reals) -> new BoundCodec<>((DssCodec<?>) codec, (Mode) mode, (Reals) reals));

@@ -1,5 +1,6 @@
 package org.dssflux.codec.buffer;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the Java type of one value
  */
+@CheckReturnValue
 public abstract class DssType<T extends @Nullable Object> extends DssCodec<T> {
     private static final Pattern NAME = Pattern.compile("[a-z][a-z0-9_]*");
 

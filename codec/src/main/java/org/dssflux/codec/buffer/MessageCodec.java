@@ -1,5 +1,6 @@
 package org.dssflux.codec.buffer;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.BiFunction;
@@ -24,6 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the record
  */
 @SuppressWarnings({"unchecked", "NullAway"}) // Value i was read by field i's codec, so it has that field's type.
+@CheckReturnValue
 public final class MessageCodec<T> extends RecordCodec<T> {
     private MessageCodec(
             List<Field<T, ?>> fields, Function<@Nullable Object[], T> constructor, boolean extensible, Reals reals) {

@@ -1,5 +1,6 @@
 package org.dssflux.codec.buffer;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -8,6 +9,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** An immutable set of types by id and name, for reading items whose types are known only at run time. */
+@CheckReturnValue
 public final class TypeRegistry {
     private static final TypeRegistry BUILT_IN = new TypeRegistry(Map.of(), Map.of())
             .with(DssTypes.BYTE, DssTypes.BOOL, DssTypes.NULLABLE_STRING, DssTypes.SIZE, DssTypes.PID, DssTypes.INT)

@@ -1,5 +1,7 @@
 package org.dssflux.codec.datatype;
 
+import com.google.errorprone.annotations.CheckReturnValue;
+
 /**
  * An MPI datatype: an ordered list of primitive values, each at a byte displacement, with a lower and an
  * upper bound. Take one from {@link Predefined}, build one with {@link Datatypes}, or {@link #parse} one.
@@ -40,6 +42,7 @@ public final class Datatype {
     }
 
     /** Returns this type, ready to be packed and unpacked. This object stays as it is. */
+    @CheckReturnValue
     public Datatype commit() {
         return committed ? this : new Datatype(expression, shape, depth, true);
     }

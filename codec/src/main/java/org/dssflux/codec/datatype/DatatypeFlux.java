@@ -1,5 +1,6 @@
 package org.dssflux.codec.datatype;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.nio.ByteBuffer;
@@ -24,6 +25,7 @@ import reactor.util.context.Context;
  * <p>This object is immutable, and each subscription has its own {@link Convertor}. The memory is borrowed
  * from subscription to the last signal. Conversion runs on the thread that requests or delivers a chunk.
  */
+@CheckReturnValue
 public final class DatatypeFlux {
     private static final int DEFAULT_CHUNK_BYTES = 64 * 1024;
 

@@ -1,5 +1,6 @@
 package org.dssflux.codec.datatype;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -12,6 +13,7 @@ import java.nio.channels.FileChannel;
  * alignment. An array of any primitive type stands for the bytes that the same array has in C; threads
  * may write to one array at once, but not to parts of one element.
  */
+@CheckReturnValue
 public final class Memory {
     /** 128 TiB, the address space of a process on x86-64. */
     private static final int MAX_WINDOWS = 1 << 17;

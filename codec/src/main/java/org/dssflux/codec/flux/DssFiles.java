@@ -1,5 +1,6 @@
 package org.dssflux.codec.flux;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
@@ -20,6 +21,7 @@ import reactor.core.scheduler.Schedulers;
  * Reads and writes files of frames. The blocking calls run on {@link Schedulers#boundedElastic()}. The file system's
  * failure is signalled as the {@link IOException} that it is; {@code block()} throws that as the cause of an unchecked one.
  */
+@CheckReturnValue
 public final class DssFiles {
     private static final int READ_BYTES = 64 * 1024;
 

@@ -1,5 +1,6 @@
 package org.dssflux.codec.flux;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import io.netty.buffer.ByteBuf;
 import java.util.Objects;
 import java.util.function.Function;
@@ -22,6 +23,7 @@ import reactor.core.publisher.FluxOperator;
  * Flux<ProcessStats> again = bytes.transform(DssFlux.decode(STATS));
  * }</pre>
  */
+@CheckReturnValue
 public final class DssFlux {
     private DssFlux() {}
 

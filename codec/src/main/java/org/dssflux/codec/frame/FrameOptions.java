@@ -1,5 +1,6 @@
 package org.dssflux.codec.frame;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import io.netty.buffer.ByteBufAllocator;
 import java.nio.ByteOrder;
 import java.util.Objects;
@@ -8,6 +9,7 @@ import org.dssflux.codec.bridge.PayloadCodec;
 import org.dssflux.codec.value.ProcessName;
 
 /** How values are framed and which limits apply. Immutable: start from {@link #defaults()}. */
+@CheckReturnValue
 public final class FrameOptions {
     private static final FrameOptions DEFAULTS = new FrameOptions();
     private static final int MAX_FRAME_LIMIT = 1 << 30;

@@ -1,5 +1,6 @@
 package org.dssflux.codec.frame;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.Locale;
 import java.util.Objects;
 import org.dssflux.codec.bridge.Bridge;
@@ -25,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param <T> the values
  */
+@CheckReturnValue
 public final class Topic<T> {
     /** The tag of the stream protocol's own signals, which no topic may use. */
     public static final int RESERVED_TAG = 0x44535346;

@@ -1,5 +1,6 @@
 package org.dssflux.codec.testkit;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -26,6 +27,7 @@ import org.dssflux.codec.value.Bytes;
  *
  * @param <T> the codec's values
  */
+@CheckReturnValue
 public final class CodecVerifier<T> {
     private static final BiPredicate<Object, Object> DEEP_EQUALS = Objects::deepEquals;
 

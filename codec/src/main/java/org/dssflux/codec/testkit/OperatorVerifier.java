@@ -1,5 +1,6 @@
 package org.dssflux.codec.testkit;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.time.Duration;
@@ -21,6 +22,7 @@ import reactor.core.publisher.Flux;
  * OperatorVerifier.ofDecoder(chunks -> chunks.transform(myDecoder), capturedBytes).verify();
  * }</pre>
  */
+@CheckReturnValue
 public final class OperatorVerifier {
     private final List<OperatorRuns<?>> runs;
     private final Duration timeout;

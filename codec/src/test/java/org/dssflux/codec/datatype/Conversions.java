@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Random;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.dssflux.codec.datatype.DatatypeException.Reason;
 
 /** Short forms of the calls that most tests make. */
@@ -59,9 +60,9 @@ final class Conversions {
         }
     }
 
-    static DatatypeException assertFails(Reason expected, Runnable call) {
+    static DatatypeException assertFails(Reason expected, ThrowingCallable call) {
         DatatypeException failure = assertThatExceptionOfType(DatatypeException.class)
-                .isThrownBy(call::run)
+                .isThrownBy(call)
                 .actual();
         assertThat(failure.reason()).as(failure.getMessage()).isEqualTo(expected);
         return failure;

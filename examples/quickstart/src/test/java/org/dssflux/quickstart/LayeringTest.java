@@ -7,16 +7,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
-import java.io.File;
 import java.lang.module.ModuleDescriptor;
-import java.lang.module.ModuleFinder;
-import java.lang.module.ModuleReference;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Stream;
-import org.dssflux.fixtures.Resources;
 import org.junit.jupiter.api.Test;
 
 /** Holds the libraries to the layers that docs/architecture.md draws. */
@@ -91,7 +85,7 @@ class LayeringTest {
         Map<String, Set<String>> allowed = Map.of(
                 "org.dssflux.codec", Set.of("org.dssflux.transport.core", "org.dssflux.openmpi"),
                 "org.dssflux.openmpi", Set.of("org.dssflux.registry"));
-        List<ModuleDescriptor> libraries = libraries();
+        List<ModuleDescriptor> libraries = Libraries.descriptors();
 
         assertThat(libraries).extracting(ModuleDescriptor::name).containsAll(allowed.keySet());
         for (ModuleDescriptor library : libraries) {
@@ -101,16 +95,6 @@ class LayeringTest {
                         .isSubsetOf(allowed.getOrDefault(library.name(), Set.of()));
             }
         }
-    }
-
-    private static List<ModuleDescriptor> libraries() {
-        return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-                .map(Path::of)
-                .filter(entry -> entry.startsWith(Resources.projectFile("codec"))
-                        || entry.startsWith(Resources.projectFile("transport")))
-                .flatMap(entry -> ModuleFinder.of(entry).findAll().stream())
-                .map(ModuleReference::descriptor)
-                .toList();
     }
 
     private static void checkOrder(String module, List<String> layers) {

@@ -1,5 +1,6 @@
 package org.dssflux.transport;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.time.Duration;
 
 /**
@@ -10,6 +11,7 @@ import java.time.Duration;
  * @param maxDelay how long a batch's first value waits for the batch to fill
  * @param concurrency how many batches of one stream may be under way at once
  */
+@CheckReturnValue
 public record Batching(int maxValues, Duration maxDelay, int concurrency) {
     /** Refuses counts below 1 and a negative delay. */
     public Batching {

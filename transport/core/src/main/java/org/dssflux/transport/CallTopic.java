@@ -1,5 +1,6 @@
 package org.dssflux.transport;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import org.dssflux.codec.buffer.ArrayType;
 import org.dssflux.codec.buffer.DssCodec;
 import org.dssflux.codec.buffer.Mode;
@@ -12,6 +13,7 @@ import org.dssflux.codec.frame.Topic;
  * @param <Q> the requests
  * @param <R> the replies
  */
+@CheckReturnValue
 public final class CallTopic<Q, R> {
     private final Topic<Q> request;
     private final Topic<R> reply;

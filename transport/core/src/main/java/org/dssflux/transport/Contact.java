@@ -1,5 +1,6 @@
 package org.dssflux.transport;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import io.netty.util.NetUtil;
 import java.io.IOException;
 import java.io.InputStream;
@@ -102,6 +103,7 @@ public final class Contact {
      * Emits the URI as it is now, or fails with a {@link PeerException}. For {@code host:port} its name is
      * {@link ContactUri#ANY_NAME}.
      */
+    @CheckReturnValue
     public Mono<ContactUri> uri() {
         return uri;
     }

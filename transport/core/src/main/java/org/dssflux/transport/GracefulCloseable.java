@@ -1,5 +1,6 @@
 package org.dssflux.transport;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import reactor.core.Disposable;
 import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Schedulers;
@@ -8,6 +9,7 @@ import reactor.core.scheduler.Schedulers;
  * How every server, peer and client ends. Each method may be called from any thread, more than once, and after any
  * other.
  */
+@CheckReturnValue
 public interface GracefulCloseable extends Disposable, AutoCloseable {
     /**
      * Once subscribed to, takes no new calls, gives those in flight their grace, and completes when all is closed. Each

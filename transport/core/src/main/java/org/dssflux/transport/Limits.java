@@ -1,10 +1,12 @@
 package org.dssflux.transport;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.dssflux.codec.frame.FrameOptions;
 
 /** The limits and deadlines of a server or a client. Immutable: start from {@link #defaults()}. */
+@CheckReturnValue
 public final class Limits {
     /** The credit that every stream starts with. */
     public static final int INITIAL_WINDOW_BYTES = 32 * 1024;

@@ -1,5 +1,6 @@
 package org.dssflux.transport.oob;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.handler.ssl.SslContext;
 import java.nio.file.Path;
@@ -42,6 +43,7 @@ import reactor.netty.resources.LoopResources;
  *
  * @param <B> the builder's own type
  */
+@CheckReturnValue
 public abstract class OobBuilder<B extends OobBuilder<B>> {
     static {
         NetworkBridge.open((builder, replacement) -> ((OobBuilder<?>) builder).network(replacement));

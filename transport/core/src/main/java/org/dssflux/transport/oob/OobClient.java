@@ -1,5 +1,6 @@
 package org.dssflux.transport.oob;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.function.Consumer;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.Contact;
@@ -16,6 +17,7 @@ import reactor.core.publisher.Mono;
  * Mono.usingWhen(OobClient.connect(uri), peer -> peer.send(STATS, samples), Peer::shutdown).block();
  * }</pre>
  */
+@CheckReturnValue
 public final class OobClient {
     private OobClient() {}
 

@@ -1,5 +1,7 @@
 package org.dssflux.transport.oob;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -38,6 +40,7 @@ import reactor.util.Loggers;
  * OobServer server = OobServer.create().onStream(STATS, (peer, stats) -> stats.concatMap(store::save).then()).bindNow();
  * }</pre>
  */
+@CheckReturnValue
 public final class OobServer implements GracefulCloseable {
     private final Endpoint endpoint;
     private final PeerTable peers;
@@ -260,6 +263,7 @@ public final class OobServer implements GracefulCloseable {
          *
          * @throws IllegalStateException on a thread that must not block, such as an event loop
          */
+        @CanIgnoreReturnValue
         public OobServer bindNow() {
             // block() would subscribe before it throws, and leave a server that nobody can close.
             if (Schedulers.isInNonBlockingThread()) {

@@ -1,5 +1,6 @@
 package org.dssflux.transport.oob;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.time.Duration;
 import java.util.Objects;
 import org.dssflux.codec.DssException;
@@ -35,6 +36,7 @@ import reactor.core.publisher.Mono;
  * an {@link IllegalArgumentException} for one that its type cannot hold, and a bare {@link DssException} for a message
  * above {@link Limits#maxFrameBytes}.
  */
+@CheckReturnValue
 public final class Peer implements GracefulCloseable {
     final Session session;
     private final PeerIdentity identity;

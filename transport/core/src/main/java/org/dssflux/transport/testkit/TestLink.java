@@ -1,5 +1,6 @@
 package org.dssflux.transport.testkit;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -47,6 +48,7 @@ public final class TestLink implements AutoCloseable {
     }
 
     /** Returns a builder whose server or client is on this link. In memory that replaces its {@code timerScheduler}. */
+    @CheckReturnValue
     public <B extends OobBuilder<B>> B attach(B builder) {
         B wired = NetworkBridge.rewire(builder, real -> new Faulty(memory != null ? memory : real));
         return clock == null ? wired : wired.timerScheduler(new LenientClock(clock));
@@ -57,7 +59,6 @@ public final class TestLink implements AutoCloseable {
      *
      * @throws IllegalStateException over loopback
      */
-    @SuppressWarnings("exports") // Only those who use the kit need to read reactor.test.
     public VirtualTimeScheduler clock() {
         if (clock == null) {
             throw new IllegalStateException("a link over loopback runs in real time; use TestLink.inMemory()");

@@ -1,5 +1,6 @@
 package org.dssflux.transport.orte;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.DirectoryIteratorException;
@@ -18,6 +19,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Schedulers;
 
 /** Finds this user's mpiruns on this host, by the contact files in their session directories. What cannot be read is no error. */
+@CheckReturnValue
 public final class LocalJobs {
     /** ompi-server writes the same file, but stops answering a tool after one command. */
     private static final Pattern LAUNCHER = Pattern.compile("(orterun|mpirun|mpiexec|oshrun|shmemrun|orte-dvm)\\b.*");

@@ -9,6 +9,7 @@ import static org.dssflux.codec.buffer.DssTypes.VPID;
 import static org.dssflux.codec.buffer.Field.item;
 import static org.dssflux.transport.orte.OrteTypes.CMD;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
@@ -34,6 +35,7 @@ import reactor.core.publisher.Mono;
  * <p>A request fails with an {@link OrteException}, or with a {@link org.dssflux.codec.buffer.DssFormatException}
  * if its reply makes no sense.
  */
+@CheckReturnValue
 public final class Mpirun implements GracefulCloseable {
     private static final int CONTACT_QUERY = 1;
     private static final int JOB_INFO = 14;

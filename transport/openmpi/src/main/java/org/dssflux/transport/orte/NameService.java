@@ -3,6 +3,7 @@ package org.dssflux.transport.orte;
 import static org.dssflux.codec.buffer.DssTypes.INT;
 import static org.dssflux.transport.orte.wire.NameRequest.RANGE_SESSION;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -28,6 +29,7 @@ import reactor.core.scheduler.Scheduler;
  * change does not undo it. A key that is empty, or starts with {@code pmix.} as the protocol's options do, is an
  * {@link IllegalArgumentException}.
  */
+@CheckReturnValue
 public final class NameService implements GracefulCloseable {
     private static final Duration FIRST_PAUSE = Duration.ofMillis(10);
     private static final int MAX_PAUSE_FACTOR = 25;

@@ -1,5 +1,6 @@
 package org.dssflux.transport.orte;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
@@ -29,6 +30,7 @@ import reactor.core.scheduler.Schedulers;
  * {@link PeerException} that names the cause. After a cancel the handshake still finishes, and
  * the connection is then closed.
  */
+@CheckReturnValue
 public final class OrteClient {
     OobClient.Builder transport = OobClient.create().plain();
     Mode mode = Mode.PLAIN;

@@ -6,12 +6,14 @@ import static org.dssflux.codec.buffer.DssTypes.UINT16;
 import static org.dssflux.codec.buffer.DssTypes.UINT32;
 import static org.dssflux.codec.buffer.DssTypes.UINT8;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.List;
 import org.dssflux.codec.buffer.DssType;
 import org.dssflux.codec.buffer.TypeRegistry;
 import org.dssflux.codec.value.ProcessName;
 
 /** The types that Open MPI's runtime adds to DSS. They are the same from 3.0 to 4.1, in both modes. */
+@CheckReturnValue
 public final class OrteTypes {
     /** A count. */
     public static final DssType<Integer> COUNTER = INT32.alias(101, "counter");

@@ -1,5 +1,6 @@
 package org.dssflux.transport.registry;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,7 @@ import reactor.core.publisher.Mono;
  * A stream or a large result whose subscriber falls too far behind ends with {@link Reason#OVERFLOW};
  * what it delivered until then has no gap.
  */
+@CheckReturnValue
 public interface Registry extends GracefulCloseable {
     /**
      * Runs commands in order with nothing in between, and gives the revision after the last. The first that fails

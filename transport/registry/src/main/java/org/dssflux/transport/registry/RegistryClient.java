@@ -1,5 +1,6 @@
 package org.dssflux.transport.registry;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -37,6 +38,7 @@ import reactor.core.publisher.Mono;
  *
  * <p>Results arrive on the connection's event loop, where a subscriber must not block.
  */
+@CheckReturnValue
 public final class RegistryClient implements Registry {
     /**
      * The deadline of a call that ends by itself. Having one makes it a request, which open streams never hold up.

@@ -1,5 +1,6 @@
 package org.dssflux.transport.registry;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
@@ -20,6 +21,7 @@ import reactor.core.publisher.Flux;
  * OobServer server = RegistryServer.serve(RegistryStore.create(), OobServer.create()).bindNow();
  * }</pre>
  */
+@CheckReturnValue
 public final class RegistryServer {
     private final RegistryStore store;
     private final Map<Peer, LocalRegistry> sessions = new ConcurrentHashMap<>();

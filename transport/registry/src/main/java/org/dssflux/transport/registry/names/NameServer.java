@@ -1,5 +1,6 @@
 package org.dssflux.transport.registry.names;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,7 @@ import reactor.util.Loggers;
  * lookups when it closes. A key that several owners publish keeps all their values, and a lookup gives the newest.
  * Names and waiters count towards the registry's quota on stored bytes, beyond which a request is refused.
  */
+@CheckReturnValue
 public final class NameServer {
     /** The registry's segment for names. Each has a container with the tokens {@code name=KEY}, {@code user=ID} and more. */
     public static final String NAMES = "ompi-names";
