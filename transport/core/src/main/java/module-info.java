@@ -6,6 +6,8 @@ module org.dssflux.transport.core {
     requires transitive reactor.netty.core;
     requires io.netty.resolver;
     requires io.netty.transport;
+    requires io.netty.transport.unix.common;
+    requires jdk.net;
     // Reactor Netty is an automatic module, so it cannot ask for this itself.
     requires io.netty.resolver.dns;
     requires static com.google.errorprone.annotations;

@@ -12,6 +12,7 @@ import io.netty.handler.ssl.NotSslRecordException;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslHandshakeCompletionEvent;
+import io.netty.handler.ssl.SslProtocols;
 import io.netty.util.ReferenceCountUtil;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -55,6 +56,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire {
             tls.setHandshakeTimeoutMillis(0);
             channel.pipeline().addFirst(tls);
         }
+        HalfClosedEpoll.install(channel);
         return wire;
     }
 
@@ -93,8 +95,14 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire {
     @Override
     public void shutdownOutput() {
         // Shutting down fails the writes that are still queued, so it waits behind them.
-        inOrder(() -> (tls != null ? tls.closeOutbound() : channel.writeAndFlush(Unpooled.EMPTY_BUFFER))
-                .addListener(flushed -> ((DuplexChannel) channel).shutdownOutput()));
+        inOrder(() -> writeLast().addListener(flushed -> ((DuplexChannel) channel).shutdownOutput()));
+    }
+
+    /** Before TLS 1.3 a close_notify makes the peer drop what it has yet to write, so there TCP's end stands alone. */
+    private ChannelFuture writeLast() {
+        return tls != null && tls.engine().getSession().getProtocol().equals(SslProtocols.TLS_v1_3)
+                ? tls.closeOutbound()
+                : channel.writeAndFlush(Unpooled.EMPTY_BUFFER);
     }
 
     @Override
@@ -170,8 +178,10 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire {
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof SslHandshakeCompletionEvent handshake && !handshake.isSuccess()) {
             end(classify(handshake.cause()));
-        } else if (event instanceof ChannelInputShutdownEvent
-                || (event instanceof SslCloseCompletionEvent closed && closed.isSuccess())) {
+        } else if (event instanceof SslCloseCompletionEvent closed && closed.isSuccess()) {
+            // At once: TLS 1.2 answers a close_notify, and if our output has ended, that closes the channel.
+            end(null);
+        } else if (event instanceof ChannelInputShutdownEvent) {
             // Netty also reports a failed read this way, just before or after the exception. Let that come first.
             loop.execute(() -> end(null));
         }

@@ -5,19 +5,15 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.resolver.NoopAddressResolverGroup;
 import io.netty.util.NetUtil;
-import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
-import java.nio.channels.ClosedChannelException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.dssflux.codec.DssException;
-import org.dssflux.codec.value.Text;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
 import org.jspecify.annotations.Nullable;
@@ -69,7 +65,7 @@ public record TcpNetwork(@Nullable LoopResources loops, Tls tls, ByteBufAllocato
                     // The wire goes to whichever comes first: a cancel after it was emitted must not close it.
                     .<Wire>mapNotNull(connection -> wire.getAndSet(null))
                     .doOnCancel(() -> Optional.ofNullable(wire.getAndSet(null)).ifPresent(Wire::close))
-                    .onErrorMap(TcpNetwork::connectFailure);
+                    .onErrorMap(ConnectFailures::classify);
         });
     }
 
@@ -99,22 +95,10 @@ public record TcpNetwork(@Nullable LoopResources loops, Tls tls, ByteBufAllocato
     private void configure(Channel channel) {
         channel.config().setAllocator(allocator);
         channel.config().setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
-        channel.config().setOption(ChannelOption.SO_KEEPALIVE, true);
+        KeepAlive.enable(channel.config());
         if (socketBufferBytes > 0) {
             channel.config().setOption(ChannelOption.SO_SNDBUF, socketBufferBytes);
             channel.config().setOption(ChannelOption.SO_RCVBUF, socketBufferBytes);
         }
-    }
-
-    private static PeerException connectFailure(Throwable error) {
-        // The native transport throws ConnectException for every failure to connect, so only the text tells.
-        String text = String.valueOf(error.getMessage());
-        if (error instanceof ConnectException && text.toLowerCase(Locale.ROOT).contains("refused")) {
-            return new PeerException(Reason.NOT_LISTENING, "nothing is listening", error);
-        }
-        if (error instanceof ClosedChannelException || text.contains("reset")) {
-            return new PeerException(Reason.RESET, "the connection was reset", error);
-        }
-        return new PeerException(Reason.UNREACHABLE, "cannot connect: " + Text.printable(text), error);
     }
 }
