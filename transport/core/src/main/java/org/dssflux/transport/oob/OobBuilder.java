@@ -27,6 +27,7 @@ import org.dssflux.transport.session.Batches;
 import org.dssflux.transport.session.Faults;
 import org.dssflux.transport.session.Inbox;
 import org.dssflux.transport.session.Mailbox;
+import org.dssflux.transport.session.Route;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -100,17 +101,17 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
     }
 
     private <T> B onValues(Topic<T> topic, BiFunction<Peer, ? super Inbox<T>, ? extends Publisher<Void>> handler) {
-        return with(next -> next.add(new Settings.Handler<T, Void>(topic, null, false, handler)));
+        return with(next -> next.add(new Settings.Handler<T, Void>(topic, null, Route.Kind.STREAM, handler)));
     }
 
     /** Answers each {@linkplain Peer#request request} with at most one reply. */
     public final <Q, R> B onRequest(CallTopic<Q, R> topic, BiFunction<Peer, Q, ? extends Mono<R>> handler) {
-        return onCall(topic, true, withTheOnlyRequest(handler));
+        return onCall(topic, Route.Kind.ONE_REPLY, withTheOnlyRequest(handler));
     }
 
     /** Answers each {@linkplain Peer#requestStream request} with a stream of replies. */
     public final <Q, R> B onRequestStream(CallTopic<Q, R> topic, BiFunction<Peer, Q, ? extends Publisher<R>> handler) {
-        return onCall(topic, false, withTheOnlyRequest(handler));
+        return onCall(topic, Route.Kind.ONE_REQUEST, withTheOnlyRequest(handler));
     }
 
     private static <Q, R> BiFunction<Peer, Inbound<Q>, Flux<R>> withTheOnlyRequest(
@@ -128,12 +129,12 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
     /** Handles each {@linkplain Peer#exchange stream in both directions}. It ends when the replies do. */
     public final <Q, R> B onExchange(
             CallTopic<Q, R> topic, BiFunction<Peer, Inbound<Q>, ? extends Publisher<R>> handler) {
-        return onCall(topic, false, handler);
+        return onCall(topic, Route.Kind.STREAM, handler);
     }
 
     private <Q, R> B onCall(
-            CallTopic<Q, R> topic, boolean hasOneReply, BiFunction<Peer, Inbound<Q>, ? extends Publisher<R>> handler) {
-        return with(next -> next.add(new Settings.Handler<>(topic.request(), topic.reply(), hasOneReply, handler)));
+            CallTopic<Q, R> topic, Route.Kind kind, BiFunction<Peer, Inbound<Q>, ? extends Publisher<R>> handler) {
+        return with(next -> next.add(new Settings.Handler<>(topic.request(), topic.reply(), kind, handler)));
     }
 
     /**

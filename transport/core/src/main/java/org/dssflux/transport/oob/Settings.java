@@ -29,10 +29,10 @@ final class Settings implements Cloneable {
     record Handler<Q, R>(
             Topic<Q> topic,
             @Nullable Topic<R> reply,
-            boolean hasOneReply,
+            Route.Kind kind,
             BiFunction<Peer, ? super Inbox<Q>, ? extends Publisher<R>> body) {
         Route<Q, R> bind(Peer peer) {
-            return new Route<>(topic, reply, hasOneReply, values -> body.apply(peer, values));
+            return new Route<>(topic, reply, kind, values -> body.apply(peer, values));
         }
     }
 

@@ -34,7 +34,7 @@ final class AcceptedStream extends Stream {
     static AcceptedStream of(StreamTable table, Signal.Open open) {
         StreamSession session = table.session;
         Route<?, ?> route = open.tag() == Topic.RESERVED_TAG ? null : session.route(open.tag());
-        boolean isShort = open.extras().isShort() || (route != null && route.hasOneReply());
+        boolean isShort = open.extras().isShort() || (route != null && route.kind() == Route.Kind.ONE_REPLY);
         Account account = session.account(isShort);
         Claim place = session.places(isShort).claim();
         Fault refusal = refusal(session, open, route);
@@ -46,8 +46,12 @@ final class AcceptedStream extends Stream {
         if (refusal == null) {
             return handled(table, open, place, Objects.requireNonNull(route), account);
         }
+        Claim remembered = session.refusals.claim();
+        if (!remembered.tryRaise(Environment.PLACE_BYTES, Use.REQUEST)) {
+            throw new PeerException(PeerException.Reason.BUSY, "too many refused streams are open at once");
+        }
         AcceptedStream stream =
-                new AcceptedStream(table, open, place, new Outbox<>(session, Topic.frames(), account, null), null);
+                new AcceptedStream(table, open, remembered, new Outbox<>(session, Topic.frames(), account), null);
         stream.verdict = refusal;
         stream.state = StreamState.STOPPED;
         stream.out.cutShort();
@@ -109,8 +113,8 @@ final class AcceptedStream extends Stream {
         out.write(writer, hasResult && out.restFitsInSignal() ? 0 : most, linkWindow);
         Optional<Fault> fault =
                 !hasResult ? Optional.empty() : verdict != null ? Optional.of(verdict) : sourceFault("handler");
-        // A caller that has sent everything needs no more credit, and sees the counts only in an error.
-        if (!(hasReplies && in.isEnded()) || fault.isPresent()) {
+        // A caller that has sent all of a small request gains nothing by credit, and sees the counts only in an error.
+        if (!(hasReplies && in.isEnded() && in.received() <= Use.SMALL_BYTES) || fault.isPresent()) {
             in.write(writer);
         }
         if (hasResult && out.owesEnd() && out.restFitsInSignal()) {
@@ -186,6 +190,10 @@ final class AcceptedStream extends Stream {
     private void onChange() {
         Inbox<?> inbox = in.inbox;
         boolean isSettled = inbox == null || inbox.isSettled();
+        if (state == StreamState.OPEN && in.hasOverflowed()) {
+            verdict = Faults.fault(Reason.BUSY, table.session.environment.describeNoRoom("the values that wait"), true);
+            state = StreamState.STOPPED;
+        }
         if (out.outbox.isEnded()) {
             // A failure is logged at once, also if there is no connection to report it on.
             sourceFault("handler");

@@ -1,7 +1,6 @@
 package org.dssflux.transport.session;
 
 import java.time.Duration;
-import java.util.concurrent.atomic.AtomicInteger;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 
@@ -16,14 +15,15 @@ final class Admission {
         /** It may start without room, to see whether the forecast is right. */
         ON_TRIAL,
         /** It has started, and room is kept for its reply. */
+        RUNNING_WITH_ROOM,
         RUNNING,
-        /** It has started, and has taken too long for its room to be kept. */
-        SLOW,
         DONE
     }
 
-    /** What the second and further handlers of a peer are assumed to answer, until one of them has. */
+    /** What is assumed of handlers beyond as many as have been seen to run at once and answer with little. */
     private static final long FIRST_GUESS_BYTES = 512 * 1024;
+
+    private static final int HANDLERS_WITHOUT_GUESS = 8;
 
     /** A handler that takes longer may be waiting for another that has not started. */
     private static final Duration ROOM_KEPT = Duration.ofMillis(500);
@@ -31,114 +31,128 @@ final class Admission {
     /** By how much the guess falls whenever handlers have taken that long. */
     private static final int GUESS_DIVISOR = 16;
 
-    /** What one peer's calls on a tag have shown. */
+    /** What one peer's calls on a tag have shown. Its lock also guards their admissions. */
     static final class History {
-        private final AtomicInteger unanswered = new AtomicInteger();
-        private volatile long replyBytes = Forecast.UNKNOWN;
-        private volatile long guessBytes = FIRST_GUESS_BYTES;
+        private int unanswered;
+        private int provenAtOnce;
+        private long replyBytes = Forecast.UNKNOWN;
+        private long guessBytes = FIRST_GUESS_BYTES;
     }
 
     private final Session session;
     private final Forecast forecast;
     private final History history;
-    private final boolean expectsOneReply;
-    private Runnable wake = () -> {};
+    private final boolean answersSoon;
+    private final Claim unpackedReply;
+    private volatile Runnable wake = () -> {};
     private State state = State.NEW;
-    private boolean hasStarted;
     private boolean isTrial;
     private long ticket;
     private long expected;
     private Disposable timer = Disposables.disposed();
 
-    Admission(Session session, Route<?, ?> route) {
+    Admission(Session session, int handlersTag, boolean answersSoon) {
         this.session = session;
-        this.forecast = session.environment.forecast(route.topic().tag());
-        this.history = session.historyOf(route.topic().tag());
-        this.expectsOneReply = route.hasOneReply();
+        this.forecast = session.environment.forecast(handlersTag);
+        this.history = session.historyOf(handlersTag);
+        this.answersSoon = answersSoon;
+        this.unpackedReply = session.unpackedReplies.claim();
     }
 
     /** Sets what to call when {@link #expectedBytes} or {@link #keepsRoom} may have another answer. */
-    synchronized void onChange(Runnable listener) {
+    void onChange(Runnable listener) {
         wake = listener;
     }
 
-    /** Returns the room that the first reply should have before the handler starts, or before that reply is packed. */
-    synchronized long expectedBytes() {
-        long own = history.replyBytes;
-        long known = own != Forecast.UNKNOWN ? own : forecast.replyBytes();
-        if (isTrial) {
-            expected = 0;
-        } else if (known != Forecast.UNKNOWN) {
-            expected = known;
-        } else {
-            boolean guesses = expectsOneReply && !hasStarted && history.unanswered.get() > 0;
-            expected = guesses ? Math.min(history.guessBytes, session.environment.data.total / Use.PARTS) : 0;
+    /** Returns the room that the first reply should have before the handler starts, or is asked for it. */
+    long expectedBytes() {
+        synchronized (history) {
+            long known = history.replyBytes != Forecast.UNKNOWN ? history.replyBytes : forecast.replyBytes();
+            boolean guesses =
+                    answersSoon && !hasStarted() && history.unanswered >= history.provenAtOnce + HANDLERS_WITHOUT_GUESS;
+            long guess = guesses ? Math.min(history.guessBytes, session.environment.data.total / Use.PARTS) : 0;
+            expected = isTrial ? 0 : Math.max(known, guess);
+            return expected;
         }
-        return expected;
     }
 
-    synchronized void onWaiting() {
-        if (state == State.NEW) {
-            state = State.WAITING;
-            ticket = forecast.enter(this);
+    private boolean hasStarted() {
+        return state == State.RUNNING_WITH_ROOM || state == State.RUNNING;
+    }
+
+    void onWaiting() {
+        synchronized (history) {
+            if (state == State.NEW) {
+                state = State.WAITING;
+                ticket = forecast.enter(this);
+            }
         }
     }
 
     void startOnTrial() {
-        Runnable listener;
-        synchronized (this) {
-            isTrial = state == State.WAITING;
-            state = isTrial ? State.ON_TRIAL : state;
-            listener = isTrial ? wake : () -> forecast.onTrialEnded(false);
+        synchronized (history) {
+            if (state == State.WAITING) {
+                state = State.ON_TRIAL;
+                isTrial = true;
+            }
         }
-        listener.run();
+        wake.run();
     }
 
-    synchronized void onStarted() {
-        leaveLine();
-        hasStarted = true;
-        history.unanswered.incrementAndGet();
-        state = expectsOneReply && expected > Use.SMALL_BYTES ? State.RUNNING : State.SLOW;
-        if (state == State.RUNNING) {
-            long guess = expected / GUESS_DIVISOR;
-            timer = session.schedule(ROOM_KEPT, () -> onSlow(guess));
+    void onStarted() {
+        synchronized (history) {
+            leaveLine();
+            history.unanswered++;
+            state = answersSoon && expected > Use.SMALL_BYTES ? State.RUNNING_WITH_ROOM : State.RUNNING;
+            if (state == State.RUNNING_WITH_ROOM) {
+                long nextGuess = Math.min(history.guessBytes, expected) / GUESS_DIVISOR;
+                timer = session.schedule(ROOM_KEPT, () -> onSlow(nextGuess));
+            }
         }
     }
 
-    synchronized boolean keepsRoom() {
-        return state == State.RUNNING;
+    boolean keepsRoom() {
+        synchronized (history) {
+            return state == State.RUNNING_WITH_ROOM;
+        }
     }
 
     private void onSlow(long nextGuess) {
-        Runnable listener;
-        synchronized (this) {
-            state = state == State.RUNNING ? State.SLOW : state;
+        synchronized (history) {
+            state = state == State.RUNNING_WITH_ROOM ? State.RUNNING : state;
             history.guessBytes = nextGuess;
-            listener = wake;
         }
-        listener.run();
+        wake.run();
     }
 
-    /** The first reply has been measured, whether or not it has room. */
-    void onReply(long bytes) {
-        history.replyBytes = bytes;
+    /** The first reply has been measured. Returns false if it has no room, and cannot even be kept until it has. */
+    boolean onReply(long bytes, boolean isPacked) {
         forecast.onReply(bytes);
-    }
-
-    /** The first reply has been packed, or with 0 bytes, there will be none. */
-    void end(long bytes) {
-        boolean wasTrial;
-        synchronized (this) {
-            leaveLine();
-            state = State.DONE;
-            timer.dispose();
-            wasTrial = isTrial;
-            if (hasStarted) {
-                history.unanswered.decrementAndGet();
+        synchronized (history) {
+            history.replyBytes = bytes;
+            if (bytes > Use.SMALL_BYTES) {
+                history.provenAtOnce = 0;
+                history.guessBytes = FIRST_GUESS_BYTES;
+            } else if (history.unanswered > history.provenAtOnce) {
+                history.provenAtOnce++;
             }
         }
-        if (wasTrial) {
-            forecast.onTrialEnded(bytes <= Use.SMALL_BYTES);
+        return isPacked || !answersSoon || unpackedReply.tryRaiseOrOverdraw(bytes, Use.AWAITED);
+    }
+
+    /** The first reply has been packed or dropped, or with 0 bytes, there is none. */
+    void end(long bytes) {
+        unpackedReply.release();
+        boolean hasPassedTrial;
+        synchronized (history) {
+            leaveLine();
+            history.unanswered -= hasStarted() ? 1 : 0;
+            state = State.DONE;
+            timer.dispose();
+            hasPassedTrial = isTrial && bytes <= Use.SMALL_BYTES;
+        }
+        if (hasPassedTrial) {
+            forecast.onTrialPassed();
         }
     }
 

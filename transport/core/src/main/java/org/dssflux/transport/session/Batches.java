@@ -28,6 +28,9 @@ public final class Batches<T> extends BaseSubscriber<T> {
     /** The encoded size at which a batch is full, however few values it has. */
     private static final int MAX_BYTES = 4 * 1024 * 1024;
 
+    /** About what a decoded value takes beyond its bytes on the wire. */
+    private static final int VALUE_BYTES = 32;
+
     private static final class Batch {
         final int size;
         boolean stored;
@@ -52,6 +55,8 @@ public final class Batches<T> extends BaseSubscriber<T> {
     private final Queue<Batch> unconfirmed = new ArrayDeque<>();
     private List<T> gathered = new ArrayList<>();
     private Disposable timer = Disposables.disposed();
+    private final Claim claim;
+    private long claimed;
     private long gatheredFrom;
     private int storing;
     private boolean due;
@@ -67,6 +72,8 @@ public final class Batches<T> extends BaseSubscriber<T> {
             MonoSink<Void> result) {
         this.session = inbox.session;
         this.inbox = inbox;
+        this.claim = inbox.account.claim();
+        stores.add(this::releaseClaim);
         this.batching = batching;
         this.store = store;
         this.result = result;
@@ -121,13 +128,31 @@ public final class Batches<T> extends BaseSubscriber<T> {
         synchronized (this) {
             asked = false;
             gathered.add(value);
-            due |= gathered.size() == batching.maxValues() || inbox.taken() - gatheredFrom >= MAX_BYTES;
+            long bytes = inbox.taken() - gatheredFrom;
+            due = due
+                    || gathered.size() == batching.maxValues()
+                    || bytes >= MAX_BYTES
+                    || !hasRoom(bytes + (long) VALUE_BYTES * gathered.size());
             if (!due && gathered.size() == 1) {
                 List<T> timed = gathered;
                 timer = session.schedule(batching.maxDelay(), () -> onTime(timed));
             }
         }
         advance();
+    }
+
+    /** Values count against the budget until the handler has them, so a batch is cut short when that is full. */
+    private boolean hasRoom(long bytes) {
+        if (bytes > claimed) {
+            claimed = bytes + bytes / 4;
+            return !stores.isDisposed() && claim.tryRaise(claimed, Use.BACKLOG);
+        }
+        return true;
+    }
+
+    private synchronized void releaseClaim() {
+        claimed = 0;
+        claim.release();
     }
 
     @SuppressWarnings("ReferenceEquality") // The batch that was timed may have left, and an equal one be gathering.
@@ -226,6 +251,7 @@ public final class Batches<T> extends BaseSubscriber<T> {
         Batch batch = new Batch(values.size());
         gathered = new ArrayList<>();
         gatheredFrom = inbox.taken();
+        releaseClaim();
         due = false;
         timer.dispose();
         unconfirmed.add(batch);

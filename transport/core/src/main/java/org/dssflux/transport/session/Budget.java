@@ -36,7 +36,7 @@ final class Budget {
 
     // The lock guards these, and what accounts and claims know of waiting.
     private final NavigableSet<Account> waiting = new TreeSet<>(SOONEST_FIRST);
-    private final Map<Use, Overdraft> overdrafts = Map.of(Use.SENDING, new Overdraft(), Use.RECEIVING, new Overdraft());
+    private final Map<Use, Overdraft> overdrafts = Map.of(Use.AWAITED, new Overdraft(), Use.RECEIVING, new Overdraft());
 
     Budget(long total) {
         this.total = total;
@@ -60,8 +60,8 @@ final class Budget {
     long levelFor(Account account, long more, Use use) {
         long weight = Math.max(1, account.held() + more);
         int doublings = Long.SIZE - Long.numberOfLeadingZeros((weight - 1) / Use.SMALL_BYTES);
-        // In a budget of many gigabytes the heaviest can still have half of the level.
-        return total / Use.PARTS * (use.parts - Math.min(doublings, use.parts / 2)) - more;
+        // Half of what it has counts twice, so that it cannot take all of its level from the next peer of its weight.
+        return total / Use.PARTS * (use.parts - Math.min(doublings, use.parts / 2)) - more - account.held() / 2;
     }
 
     boolean tryTake(Account account, long more, Use use) {

@@ -26,6 +26,7 @@ final class Chunks<T> {
     private long room;
 
     private @Nullable Segment borrowed;
+    private boolean isAwaited;
     private int values;
     private int lastChunkBytes;
     private int lastValueBytes;
@@ -55,7 +56,8 @@ final class Chunks<T> {
     }
 
     /** Opens a chunk with room for a value of about this size, or else waits in line for that. */
-    boolean open(long expectedBytes) {
+    boolean open(long expectedBytes, boolean receiverWaits) {
+        isAwaited = receiverWaits;
 
         long full = Math.max(expectedBytes, Packer.CHUNK_BYTES);
         long little = Math.max(expectedBytes, TRICKLE_BYTES);
@@ -64,6 +66,8 @@ final class Chunks<T> {
             room = claim.raiseOrWait(full, use) ? full : 0;
         } else if (!claim.isWaiting() && claim.tryRaise(full, Use.SENDING)) {
             room = full;
+        } else if (use == Use.AWAITED) {
+            room = claim.tryRaise(little, account.smallUse) || claim.raiseOrWait(little, use) ? little : 0;
         } else {
             room = claim.raiseOrWait(little, account.smallUse) ? little : 0;
         }
@@ -93,7 +97,7 @@ final class Chunks<T> {
     }
 
     private Use use() {
-        return queue.size() < Use.SMALL_BYTES ? Use.SENDING : Use.AHEAD;
+        return queue.size() >= Use.SMALL_BYTES ? Use.AHEAD : isAwaited ? Use.AWAITED : Use.SENDING;
     }
 
     /** Moves the open chunk to the queue, and gives back the room that it has not used. */

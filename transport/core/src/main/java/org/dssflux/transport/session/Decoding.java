@@ -108,8 +108,9 @@ final class Decoding<T> {
 
     private boolean reserve(long bytes, long demand) {
         if (bytes > room) {
-            Use use = bytes <= Use.SMALL_BYTES ? inbox.account.smallUse : Use.RECEIVING;
-            waitsForRoom = demand == 0 || !claim.raiseOrWait(bytes, use);
+            boolean fitsAsSmall =
+                    demand > 0 && bytes <= Use.SMALL_BYTES && claim.tryRaise(bytes, inbox.account.smallUse);
+            waitsForRoom = !fitsAsSmall && (demand == 0 || !claim.raiseOrWait(bytes, Use.RECEIVING));
             if (waitsForRoom) {
                 return false;
             }

@@ -32,6 +32,12 @@ public final class Environment {
     /** Windows, messages and replies. */
     final Budget data;
 
+    /** Replies that were larger than forecast, and wait unpacked. They are still their handlers' memory, but need a bound. */
+    final Budget unpacked;
+
+    /** Refused streams, which are remembered until their peers close them. */
+    final Budget refusals = new Budget(16_384L * PLACE_BYTES);
+
     /** The batch handlers that have not finished. They may outlive their streams and sessions, to store what was delivered. */
     final Set<Batches<?>> storing = ConcurrentHashMap.newKeySet();
 
@@ -45,6 +51,7 @@ public final class Environment {
         this.timers = timers;
         this.handlers = handlers;
         this.places = new Budget(limits.maxMemoryBytes() / 4);
+        this.unpacked = new Budget(limits.maxMemoryBytes());
         this.data = new Budget(limits.maxMemoryBytes() - places.total);
     }
 

@@ -51,6 +51,15 @@ public final class Faults {
         }
     }
 
+    /** A reply that was dropped for lack of room. */
+    static final class NoRoom extends DssException {
+        private static final long serialVersionUID = 1L;
+
+        NoRoom(String message) {
+            super(message);
+        }
+    }
+
     private Faults() {}
 
     /** Returns the error with which a stream is refused before its handler has run, for not being one request. */
@@ -97,6 +106,9 @@ public final class Faults {
         }
         if (error instanceof WrongKindOfCall) {
             return fault(Reason.TOPIC_MISMATCH, String.valueOf(error.getMessage()), false);
+        }
+        if (error instanceof NoRoom) {
+            return fault(Reason.BUSY, String.valueOf(error.getMessage()), true);
         }
         if (error instanceof Overflows.BoundPassed) {
             return fault(Reason.OVERFLOW, String.valueOf(error.getMessage()), true);

@@ -7,7 +7,7 @@ import java.util.Set;
 public enum Feature {
     /** Requests have places of their own, and small ones travel inside OPEN and END, with their CLOSE riding on a later OPEN. */
     SHORT_CALLS(0),
-    /** A receiver may lower a window, and take back bytes that it has no room for. */
+    /** A receiver may lower a window, take back bytes that it has no room for, and say which value it waits for. */
     FALLING_WINDOWS(1),
     /** A receiver says what has arrived, so that the sender keeps no more on the link than the link holds. */
     PACING(2);

@@ -1,9 +1,9 @@
 package org.dssflux.transport.session;
 
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
 import reactor.core.scheduler.Scheduler;
 
 /**
@@ -18,16 +18,13 @@ final class Forecast {
 
     private static final long TRIAL_PAUSE_MILLIS = 250;
 
-    /** Each trial may leave a large reply that waits for room. */
-    private static final int MOST_OPEN_TRIALS = 16;
-
     private final Scheduler clock;
     private volatile long replyBytes = UNKNOWN;
 
     private final NavigableMap<Long, Admission> waiting = new TreeMap<>();
     private long arrivals;
     private long triedUpTo;
-    private int openTrials;
+
     private boolean trialDue;
 
     Forecast(Scheduler clock) {
@@ -53,43 +50,27 @@ final class Forecast {
         waiting.remove(ticket);
     }
 
-    /** A trial's reply has found room, or its call is over. After a small one the next is tried at once. */
-    void onTrialEnded(boolean wasSmall) {
-        Admission next;
-        synchronized (this) {
-            openTrials--;
-            next = wasSmall ? takeNewest() : null;
-            scheduleTrial();
-        }
-        if (next != null) {
-            next.startOnTrial();
-        }
+    /** A trial's reply was small, so the next may be too. */
+    void onTrialPassed() {
+        tryNewest(false);
     }
 
     private void scheduleTrial() {
         if (!trialDue && !waiting.isEmpty() && waiting.lastKey() > triedUpTo) {
             trialDue = true;
-            clock.schedule(this::tryNewest, TRIAL_PAUSE_MILLIS, TimeUnit.MILLISECONDS);
+            clock.schedule(() -> tryNewest(true), TRIAL_PAUSE_MILLIS, TimeUnit.MILLISECONDS);
         }
     }
 
-    private void tryNewest() {
-        Admission next;
+    private void tryNewest(boolean wasDue) {
+        Map.Entry<Long, Admission> newest;
         synchronized (this) {
-            trialDue = false;
-            next = takeNewest();
+            trialDue &= !wasDue;
+            triedUpTo = arrivals;
+            newest = waiting.pollLastEntry();
         }
-        if (next != null) {
-            next.startOnTrial();
+        if (newest != null) {
+            newest.getValue().startOnTrial();
         }
-    }
-
-    private @Nullable Admission takeNewest() {
-        if (waiting.isEmpty() || openTrials == MOST_OPEN_TRIALS) {
-            return null;
-        }
-        openTrials++;
-        triedUpTo = arrivals;
-        return waiting.pollLastEntry().getValue();
     }
 }

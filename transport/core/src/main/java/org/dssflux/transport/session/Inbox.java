@@ -112,7 +112,7 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
         }
     }
 
-    /** Runs what subscribes to this inbox, and then delivers on the calling thread, which is one where handlers run. */
+    /** Runs what subscribes to this inbox, which must not wait for a value, and then delivers on the calling thread. */
     void deliverAfter(Runnable subscribe) {
         turns.takeAfter(subscribe);
     }
@@ -135,9 +135,11 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
         return hungry;
     }
 
-    /** Tells whether more than a little waits, unasked for, while even the room for keeping streams moving is gone. */
+    /** Tells whether more than a little waits while others have filled all of the budget but the last room for requests. */
     boolean outgrowsBudget() {
-        return !hungry && queue.size() > Use.SMALL_BYTES && !account.hasRoom(0, account.smallUse);
+        long waiting = queue.size();
+        return waiting > Use.SMALL_BYTES
+                && account.budget.used() - waiting > account.budget.total / Use.PARTS * (Use.REQUEST.parts - 2);
     }
 
     StreamException noRoom() {
@@ -245,6 +247,9 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
         }
         if (values != null) {
             values.pause();
+            if (turns.hasEnded()) {
+                hungry = requested.get() > delivered.get();
+            }
         }
         counters.valuesReceived.addAndGet(delivered.get() - counted);
         counted = delivered.get();
@@ -279,6 +284,10 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
         T value = ahead != null ? ahead : demand > 0 || end != null ? read(source, demand) : null;
         if (value != null && demand > 0) {
             ahead = null;
+            if (hungry) {
+                // A subscriber that blocks in this value must not seem to wait for the next.
+                hungry = false;
+            }
             delivered.setRelease(count + 1);
             taken.setRelease(source.endOfLast());
             subscriber.onNext(value);

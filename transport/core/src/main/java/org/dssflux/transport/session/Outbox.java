@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.function.Supplier;
+import java.util.function.BooleanSupplier;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.internal.Packer;
 import org.dssflux.transport.Overflow;
@@ -18,7 +18,6 @@ import reactor.core.CoreSubscriber;
 import reactor.core.Exceptions;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Operators;
-import reactor.core.scheduler.Scheduler;
 import reactor.util.context.Context;
 import reactor.util.context.ContextView;
 
@@ -27,6 +26,12 @@ import reactor.util.context.ContextView;
  * has room, and packs them into a queue. The source signals on any thread; the writer's methods run on the strand.
  */
 final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
+    private enum Room {
+        ENOUGH,
+        ASKED,
+        LACKING
+    }
+
     final Topic<T> topic;
     final ByteQueue queue;
     private final Session session;
@@ -45,7 +50,8 @@ final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
     private volatile long wanted;
 
     private volatile boolean flushDue;
-    private volatile boolean waitsForRoom;
+    private volatile Room room = Room.ENOUGH;
+    private volatile BooleanSupplier receiverWaits = () -> true;
     private volatile boolean sourceDone;
     private volatile boolean cancelled;
     private volatile boolean started;
@@ -54,22 +60,21 @@ final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
 
     // Once it has been started, only the thread whose turn it is touches these.
     private @Nullable Chunks<T> chunks;
-    private @Nullable Runnable subscribe;
+    private @Nullable Publisher<? extends T> unsubscribed;
     private @Nullable Admission admission;
-    private boolean hasValues = true;
+
     private boolean asked;
     private long reported;
 
     /** That thread while it is inside the source's {@code request}. No other thread can see itself here. */
     private @Nullable Thread pulling;
 
-    /** Its turns run on {@code scheduler}, or without one on the strand. */
-    Outbox(Session session, Topic<T> topic, Account account, @Nullable Scheduler scheduler) {
+    Outbox(Session session, Topic<T> topic, Account account) {
         this.session = session;
         this.topic = topic;
         this.counters = session.counters.of(topic.tag());
         this.queue = new ByteQueue(account, session.counters.bytesHeld);
-        this.turns = new Turns(session, scheduler, this);
+        this.turns = new Turns(session, null, this);
         this.changed = new Wakeup(session.strand, Strand.Lane.CONTROL);
         this.flush = new Wakeup(session.strand, Strand.Lane.QUICK);
         this.chunks = new Chunks<>(new Packer<>(topic, session.frameOptions), queue, account, counters, turns::wake);
@@ -87,8 +92,7 @@ final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
     /** Starts with a caller's values. */
     void start(Publisher<? extends T> values, @Nullable Overflow overflow, ContextView callers) {
         context = Context.of(callers);
-        Flux<T> source = overflow == null ? Flux.from(values) : Overflows.bounded(values, overflow, this::onDropped);
-        subscribe = () -> source.subscribe(this);
+        unsubscribed = overflow == null ? values : Overflows.bounded(values, overflow, this::onDropped);
         turns.wake();
     }
 
@@ -106,15 +110,16 @@ final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
         changed.request();
     }
 
-    /** Starts a handler, whose replies are the values. Only one with replies has an admission, which holds it back until the first has room. */
-    void startHandler(Supplier<? extends Publisher<? extends T>> handler, Inbox<?> input, @Nullable Admission gate) {
+    /** Starts with a handler's replies. An admission holds the subscription back until the first has room. */
+    void start(Publisher<? extends T> replies, @Nullable Admission gate) {
+        unsubscribed = replies;
         admission = gate;
-        hasValues = gate != null;
         if (gate != null) {
             gate.onChange(turns::wake);
         }
-        // A request is decoded and answered within this turn, while the room that admitted it is still there.
-        subscribe = () -> input.deliverAfter(() -> Flux.<T>from(handler.get()).subscribe(this));
+        if (session.environment.handlers != null) {
+            turns.spanVisits();
+        }
         turns.wake();
     }
 
@@ -130,9 +135,24 @@ final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
     /** Lets go of the bytes before an offset. A stream that has caught up has a better right to memory, so it asks again. */
     void onConsumed(long offset) {
         queue.skipTo(offset);
-        if (waitsForRoom && queue.size() < Use.SMALL_BYTES) {
+        if (queue.size() < Use.SMALL_BYTES) {
+            askForRoomAgain();
+        }
+    }
+
+    /** Sets what tells whether the receiver is known to wait for the next value. That gives the best right to memory. */
+    void setReceiverWaits(BooleanSupplier evidence) {
+        receiverWaits = evidence;
+    }
+
+    void askForRoomAgain() {
+        if (room != Room.ENOUGH) {
             turns.wake();
         }
+    }
+
+    boolean lacksRoom() {
+        return room == Room.LACKING;
     }
 
     /** Tells whether the source has been subscribed to. */
@@ -256,14 +276,6 @@ final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
     }
 
     @Override
-    public void onRejected(Throwable rejection) {
-        subscribe = null;
-        error.compareAndSet(null, rejection);
-        cancelSource();
-        sourceDone = true;
-    }
-
-    @Override
     public void advance() {
         Chunks<T> target = chunks;
         boolean hasRoom = true;
@@ -287,21 +299,21 @@ final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
     }
 
     private boolean subscribeIfAdmitted(Chunks<T> target) {
-        Runnable action = subscribe;
-        if (action == null || cancelled) {
+        Publisher<? extends T> source = unsubscribed;
+        if (source == null || cancelled) {
             return true;
         }
         if (admission != null) {
-            if (!target.open(admission.expectedBytes())) {
+            if (!open(target, admission.expectedBytes())) {
                 admission.onWaiting();
                 return false;
             }
             admission.onStarted();
         }
-        subscribe = null;
+        unsubscribed = null;
         started = true;
         changed.request();
-        action.run();
+        Flux.<T>from(source).subscribe(this);
         return true;
     }
 
@@ -310,17 +322,13 @@ final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
         while (!cancelled && !turns.hasEnded()) {
             T value = arrived.get();
             Subscription source = subscription.get();
-            if (value == null && (!hasValues || asked || sourceDone || source == null || queue.end() >= wanted)) {
+            if (value == null && (asked || sourceDone || source == null || queue.end() >= wanted)) {
                 return true;
             }
-            long expected = Math.max(target.lastValueBytes(), admission == null ? 0 : admission.expectedBytes());
-            if (!target.isOpen(expected)) {
-                // Set first, so that bytes which are consumed just after the refusal bring another turn.
-                waitsForRoom = true;
-                if (!target.open(expected)) {
-                    return false;
-                }
-                waitsForRoom = false;
+            // A value that is here is measured by packing it, so a forecast is only for one that is not.
+            long forecast = value == null && admission != null ? admission.expectedBytes() : 0;
+            if (!open(target, Math.max(target.lastValueBytes(), forecast))) {
+                return false;
             }
             if (value == null) {
                 asked = true;
@@ -335,6 +343,23 @@ final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
         return true;
     }
 
+    private boolean open(Chunks<T> target, long expectedBytes) {
+        if (target.isOpen(expectedBytes)) {
+            return true;
+        }
+        // Set first, so that bytes which are consumed just after the refusal bring another turn.
+        room = room == Room.ENOUGH ? Room.ASKED : room;
+        if (target.open(expectedBytes, receiverWaits.getAsBoolean())) {
+            room = Room.ENOUGH;
+            return true;
+        }
+        if (room != Room.LACKING) {
+            room = Room.LACKING;
+            changed.request();
+        }
+        return false;
+    }
+
     /** Returns false if the value must be kept until there is room for it. */
     private boolean pack(Chunks<T> target, T value) {
         boolean added;
@@ -347,8 +372,10 @@ final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
             fail(unpackable);
             return true;
         }
-        if (admission != null) {
-            admission.onReply(target.lastValueBytes());
+        if (admission != null && !admission.onReply(target.lastValueBytes(), added)) {
+            Operators.onDiscard(value, context);
+            fail(new Faults.NoRoom(session.environment.describeNoRoom("the handler's reply")));
+            return true;
         }
         if (added) {
             asked = false;
@@ -377,12 +404,12 @@ final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
         Chunks<T> target = chunks;
         if (target != null) {
             chunks = null;
-            subscribe = null;
+            unsubscribed = null;
             // A finished source often still holds its last value.
             cancelSource();
             target.close();
             target.rest();
-            endAdmission(0);
+            endAdmission(target.lastValueBytes());
             ended = sourceDone && !cancelled;
             changed.request();
         }

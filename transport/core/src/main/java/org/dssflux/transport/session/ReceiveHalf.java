@@ -43,7 +43,9 @@ final class ReceiveHalf {
     /** The furthest that any credit has reached. Bytes may be on their way when a window falls. */
     private long allowed = Limits.INITIAL_WINDOW_BYTES;
 
+    private boolean overflowed;
     private boolean senderWasBlocked;
+    private boolean senderHasOffered;
     private Signal.@Nullable Credit told;
 
     /** The growth of a window that cannot fall, as far as it is not filled. */
@@ -59,6 +61,11 @@ final class ReceiveHalf {
 
     boolean isEnded() {
         return state == State.ENDED;
+    }
+
+    /** Tells whether bytes were dropped that cannot be recalled, which fails the stream whatever its handler does. */
+    boolean hasOverflowed() {
+        return overflowed;
     }
 
     private boolean discards() {
@@ -112,6 +119,10 @@ final class ReceiveHalf {
         return true;
     }
 
+    void onOffer() {
+        senderHasOffered = !discards();
+    }
+
     void onRewound() {
         if (state != State.DISCARDING) {
             throw Faults.violation("found a REWOUND of stream " + stream + ", which was not recalled");
@@ -129,7 +140,10 @@ final class ReceiveHalf {
         if (!mayFall) {
             if (growth != null) {
                 growth.set(Math.max(0, window - Limits.INITIAL_WINDOW_BYTES - waiting));
-            } else if (box.outgrowsBudget()) {
+            }
+            if (box.outgrowsBudget()) {
+                overflowed = true;
+                box.queue.close();
                 box.abort(box::noRoom);
             }
             return false;
@@ -139,6 +153,7 @@ final class ReceiveHalf {
         }
         received = box.takeBack();
         window = 0;
+        senderHasOffered = false;
         state = State.RECALLING;
         return true;
     }
@@ -166,6 +181,10 @@ final class ReceiveHalf {
         }
         if (window == 0 && inbox.isHungry()) {
             window = LEAST_WINDOW_BYTES;
+        }
+        if (senderHasOffered && inbox.queue.size() == 0 && inbox.isHungry()) {
+            senderHasOffered = false;
+            writer.signal(new Signal.Wanted(stream));
         }
         // Only a stream whose two ends have each had to wait for the other gains from a larger window.
         if (senderWasBlocked && inbox.queue.size() == 0) {
@@ -211,6 +230,7 @@ final class ReceiveHalf {
     void onReconnect() {
         state = discards() ? State.RECEIVING : state;
         told = null;
+        senderHasOffered = false;
     }
 
     void release() {

@@ -1,39 +1,59 @@
 package org.dssflux.transport.session;
 
-import java.util.Objects;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.dssflux.codec.frame.Topic;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
+import reactor.core.scheduler.Scheduler;
 
 /**
  * A handler, bound to its peer.
  *
  * @param reply null if the handler only takes values
- * @param hasOneReply whether it answers at most once
  */
 public record Route<Q, R>(
-        Topic<Q> topic,
-        @Nullable Topic<R> reply,
-        boolean hasOneReply,
-        Function<Inbox<Q>, ? extends Publisher<R>> handler) {
+        Topic<Q> topic, @Nullable Topic<R> reply, Kind kind, Function<Inbox<Q>, ? extends Publisher<R>> handler) {
+    /** What a handler takes and gives. */
+    public enum Kind {
+        /** Users' code gets the stream of values itself. */
+        STREAM,
+        /** It gets the one request, and answers any number of times. */
+        ONE_REQUEST,
+        /** It gets the one request, and answers at most once. */
+        ONE_REPLY
+    }
+
     /** Returns the outbox in which the handler's replies and its result are to appear. */
     Outbox<?> newOutbox(Session session, Account account) {
         Topic<?> sent = reply != null ? reply : topic;
-        return new Outbox<>(session, sent, account, session.environment.handlers);
+        return new Outbox<>(session, sent, account);
     }
 
     /** Starts the handler between an inbox and an outbox from {@link #newOutbox}. */
     @SuppressWarnings("unchecked") // The outbox is of the replies' topic, or else gets no value.
     void start(Session session, Inbox<Q> inbox, Outbox<?> outbox) {
         inbox.onLateFault(outbox::fail);
-        Supplier<Publisher<R>> work = () -> Objects.requireNonNull(handler.apply(inbox), "the handler returned null");
-        if (reply == null) {
-            ((Outbox<R>) outbox).startHandler(() -> Flux.from(work.get()).ignoreElements(), inbox, null);
+        Scheduler scheduler = session.environment.handlers;
+        Flux<R> work = Guard.defer(() -> handler.apply(inbox));
+        Publisher<R> placed;
+        if (scheduler != null) {
+            // There it may block, in its subscription or in a request, so neither may happen in a turn.
+            placed = work.subscribeOn(scheduler);
+        } else if (kind == Kind.STREAM) {
+            placed = work;
         } else {
-            ((Outbox<R>) outbox).startHandler(work, inbox, new Admission(session, this));
+            // The request is decoded and answered in the turn that admits it, before the next is admitted.
+            placed = subscriber -> inbox.deliverAfter(() -> work.subscribe(subscriber));
         }
+        if (reply == null) {
+
+            ((Outbox<R>) outbox).start(Flux.from(placed).ignoreElements(), null);
+            return;
+        }
+        // Replies that may be long in coming would keep their room, and others out, for nothing.
+        boolean answersSoon = kind == Kind.ONE_REPLY
+                || (kind == Kind.ONE_REQUEST && (scheduler != null || inbox.account.smallUse == Use.REQUEST));
+        ((Outbox<R>) outbox).start(placed, new Admission(session, topic.tag(), answersSoon));
     }
 }

@@ -63,7 +63,7 @@ public final class RunningCall<Q> {
         this.session = session;
         this.call = call;
         this.subject = session.subject(call.topic());
-        this.outbox = new Outbox<>(session, call.topic(), session.account(call.isShort()), null);
+        this.outbox = new Outbox<>(session, call.topic(), session.account(call.isShort()));
         this.replyTopic = replyTopic;
         this.replies = replies;
         this.context = context;

@@ -27,6 +27,11 @@ final class SendHalf {
     private long blockedAt;
     private long droppedTold;
 
+    /** The length at which it last offered a value that has no room, and at which the receiver said that it waits for one. */
+    private long offeredAt = -1;
+
+    private volatile long wantedAt = -1;
+
     /** The length at which it was cut short; until then, the largest there can be. */
     private long cutAt = Long.MAX_VALUE;
 
@@ -35,6 +40,17 @@ final class SendHalf {
         this.stream = stream;
         this.outbox = outbox;
         outbox.want(creditEnd());
+        outbox.setReceiverWaits(this::receiverWaits);
+    }
+
+    /** A peer that cannot say so is taken to wait. */
+    private boolean receiverWaits() {
+        return !session.has(Feature.FALLING_WINDOWS) || wantedAt == outbox.queue.end();
+    }
+
+    void onWanted() {
+        wantedAt = offeredAt;
+        outbox.askForRoomAgain();
     }
 
     long length() {
@@ -82,6 +98,10 @@ final class SendHalf {
         boolean wantsMore = blocked
                 && blockedAt != sent
                 && window < Math.min(linkWindow, session.environment.limits.maxWindowBytes());
+        if (outbox.lacksRoom() && sent == length() && offeredAt != sent && session.has(Feature.FALLING_WINDOWS)) {
+            offeredAt = sent;
+            writer.signal(new Signal.Offer(stream));
+        }
         long dropped = outbox.dropped();
         if (wantsMore || dropped != droppedTold) {
             writer.signal(new Signal.Status(stream, dropped, wantsMore));
@@ -129,6 +149,7 @@ final class SendHalf {
         sent = received;
         droppedTold = 0;
         blockedAt = 0;
+        offeredAt = -1;
     }
 
     /** Takes nothing more from the source. What was taken is still sent. */

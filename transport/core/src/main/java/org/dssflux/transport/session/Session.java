@@ -49,6 +49,8 @@ public abstract class Session {
     /** What its streams and queued messages hold. */
     final Account streams;
 
+    final Account unpackedReplies;
+    final Account refusals;
     private final Account requests;
     private final Account streamPlaces;
     private final Account requestPlaces;
@@ -72,6 +74,8 @@ public abstract class Session {
         this.loop = link.wire().loop();
         this.counters = new Counters(environment::nanos);
         this.streams = environment.data.open(Use.TRICKLE);
+        this.unpackedReplies = environment.unpacked.open(Use.REQUEST);
+        this.refusals = environment.refusals.open(Use.REQUEST);
         this.requests = environment.data.open(Use.REQUEST);
         this.streamPlaces = environment.places.open(Use.TRICKLE);
         this.requestPlaces = environment.places.open(Use.REQUEST);

@@ -106,6 +106,12 @@ public sealed interface Signal {
     /** What follows starts at the offset of the RECALL. */
     record Rewound(int stream) implements Signal {}
 
+    /** The sender has no room for its next value, and asks to be told when the receiver waits for that. */
+    record Offer(int stream) implements Signal {}
+
+    /** The answer to that. */
+    record Wanted(int stream) implements Signal {}
+
     /** How many bytes of slices have arrived on this connection. */
     record Arrived(long bytes) implements Signal {}
 }

@@ -31,6 +31,7 @@ import org.dssflux.transport.session.Signal.Extras;
 import org.dssflux.transport.session.Signal.Fault;
 import org.dssflux.transport.session.Signal.Goodbye;
 import org.dssflux.transport.session.Signal.Hello;
+import org.dssflux.transport.session.Signal.Offer;
 import org.dssflux.transport.session.Signal.Open;
 import org.dssflux.transport.session.Signal.Ping;
 import org.dssflux.transport.session.Signal.Pong;
@@ -41,6 +42,7 @@ import org.dssflux.transport.session.Signal.Rewound;
 import org.dssflux.transport.session.Signal.Shape;
 import org.dssflux.transport.session.Signal.Status;
 import org.dssflux.transport.session.Signal.Terms;
+import org.dssflux.transport.session.Signal.Wanted;
 import org.dssflux.transport.session.Signal.Welcome;
 import org.jspecify.annotations.Nullable;
 
@@ -123,7 +125,9 @@ final class Signals {
                     Recall.class,
                     MessageCodec.of(Recall::new, item(INT32, Recall::stream), item(INT64, Recall::offset))),
             Form.of(Rewound.class, MessageCodec.of(Rewound::new, item(INT32, Rewound::stream))),
-            Form.of(Arrived.class, MessageCodec.of(Arrived::new, item(INT64, Arrived::bytes))));
+            Form.of(Arrived.class, MessageCodec.of(Arrived::new, item(INT64, Arrived::bytes))),
+            Form.of(Offer.class, MessageCodec.of(Offer::new, item(INT32, Offer::stream))),
+            Form.of(Wanted.class, MessageCodec.of(Wanted::new, item(INT32, Wanted::stream))));
 
     private static final Map<Class<?>, Integer> KINDS = IntStream.range(0, FORMS.size())
             .boxed()

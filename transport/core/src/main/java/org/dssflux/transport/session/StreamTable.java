@@ -106,6 +106,10 @@ final class StreamTable {
             onClose(close.stream());
         } else if (signal instanceof Signal.Recall recall && session.has(Feature.FALLING_WINDOWS)) {
             update(recall.stream(), stream -> stream.out.onRecall(recall.offset()));
+        } else if (signal instanceof Signal.Offer offer) {
+            update(offer.stream(), stream -> stream.in.onOffer());
+        } else if (signal instanceof Signal.Wanted wanted) {
+            update(wanted.stream(), stream -> stream.out.onWanted());
         } else if (signal instanceof Signal.Rewound rewound) {
             update(rewound.stream(), stream -> stream.in.onRewound());
         } else {

@@ -5,7 +5,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import org.dssflux.transport.link.Strand.Lane;
 import org.jspecify.annotations.Nullable;
 import reactor.core.scheduler.Scheduler;
-import reactor.core.scheduler.Schedulers;
 
 /**
  * The drain loop of a stream's end, where users' code runs. Signals from any thread only take note and wake it; one
@@ -18,7 +17,7 @@ final class Turns implements Runnable {
         void advance();
 
         /** The handler scheduler has refused a turn. {@link #advance} follows on the strand, to clean up. */
-        void onRejected(Throwable rejection);
+        default void onRejected(Throwable rejection) {}
     }
 
     private static final long TURN_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
@@ -43,6 +42,7 @@ final class Turns implements Runnable {
     private int values;
     private boolean over;
     private boolean scheduled;
+    private boolean spansVisits;
 
     /** Turns run on {@code scheduler}, or without one on the session's strand. */
     Turns(Session session, @Nullable Scheduler scheduler, Work work) {
@@ -58,13 +58,19 @@ final class Turns implements Runnable {
         }
     }
 
-    /** As {@link #wake}, but saves the hand-over by taking the turn here, unless it may block and this thread must not. */
+    /** As {@link #wake}, but saves the hand-over by taking the turn on this thread. */
     void wakeHere() {
-        if (scheduler != null && Schedulers.isInNonBlockingThread()) {
-            wake();
-        } else if (wakes.getAndIncrement() == 0) {
-            takeTurn(NOT_TIMED);
+        if (wakes.getAndIncrement() == 0) {
+            if (!spansVisits) {
+                begin(NOT_TIMED);
+            }
+            takeTurn(false);
         }
+    }
+
+    /** From now on the turns that are taken by {@link #wakeHere} count as one, so that a source on a scheduler has to give that up too. */
+    void spanVisits() {
+        spansVisits = true;
     }
 
     /** Runs {@code action}, and then here the turn that it asks for. The caller is on a thread where turns may run. */
@@ -104,18 +110,23 @@ final class Turns implements Runnable {
 
     @Override
     public void run() {
-        takeTurn(session.loopNanos());
+        // Where the work is done in visits, the time until the first is not the source's.
+        begin(spansVisits ? NOT_TIMED : session.loopNanos());
+        takeTurn(true);
     }
 
-    private void takeTurn(long now) {
+    private void begin(long now) {
         began = now;
-        scheduled = now != NOT_TIMED;
         values = 0;
         over = false;
+    }
+
+    private void takeTurn(boolean isScheduled) {
+        scheduled = isScheduled;
         int seen = wakes.get();
         do {
             work.advance();
-            if (values > 0 && began != NOT_TIMED) {
+            if (values > 0 && began != NOT_TIMED && !spansVisits) {
                 lane = over || session.loopNanos() - began >= QUICK_NANOS ? Lane.SLOW : Lane.QUICK;
             }
             if (over) {

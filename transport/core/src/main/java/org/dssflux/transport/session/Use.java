@@ -6,9 +6,11 @@ enum Use {
     BACKLOG(40),
     /** Values on their way out, behind others that the receiver has not taken. */
     AHEAD(48),
-    /** Values on their way out that the receiver is ready for, as far as is known. */
+    /** The next value on its way out, and messages that are queued. */
     SENDING(52),
-    /** Values on their way to a subscriber who has asked. */
+    /** The next value on its way out, for which the receiver is known to wait. It may go beyond the budget. */
+    AWAITED(56),
+    /** Values on their way to a subscriber who has asked, which may go beyond the budget, and a few bytes behind them. */
     RECEIVING(52),
     /** The little with which a stream keeps moving. */
     TRICKLE(60),

@@ -16,10 +16,12 @@ import static org.junit.jupiter.api.Named.named;
 
 import java.io.IOException;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.value.Bytes;
@@ -34,6 +36,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 
 /** A peer that breaks the protocol harms only its own connection. */
@@ -149,6 +152,35 @@ class BadPeerTest extends StreamTestBase {
 
         again.skipTo(GOODBYE, 1);
         assertThat(causeOf(failureOf(sent))).isEqualTo(PeerException.Reason.PROTOCOL);
+    }
+
+    @Test
+    void peersThatNeverCloseTheirRefusedStreamsAreDismissed() {
+        RawNetwork network = closing(new RawNetwork(server()));
+        for (int vpid = 0; vpid < 20; vpid++) {
+            MockPeer mock = MockPeer.dial(network, new Raw(ByteOrder.LITTLE_ENDIAN, vpid))
+                    .greet();
+            mock.write(IntStream.range(0, 1024)
+                    .mapToObj(n -> mock.raw.open(1 + 2 * n, 999, "*"))
+                    .toArray(byte[][]::new));
+        }
+
+        assertThat(network.server.peers()).hasSizeBetween(10, 16);
+    }
+
+    @Test
+    void releasedPeersWhoseStalledBytesFindNoRoomAreRefusedByName() {
+        RawNetwork network =
+                closing(new RawNetwork(server().limits(Limits.defaults().withMaxMemoryBytes(MIB))
+                        .onStream(BLOBS, (peer, blobs) -> Mono.never())));
+        MockPeer mock = MockPeer.dial(network, RAW).greet();
+        IntStream.range(0, 100).forEach(n -> mock.write(RAW.open(1 + 2 * n, 202, "byte_object")));
+
+        IntStream.range(0, 100).forEach(n -> mock.slices(1 + 2 * n, 202, new byte[32 * KIB], 0, 32 * KIB));
+
+        assertThat(network.server.bytesHeld()).isLessThanOrEqualTo(MIB);
+        assertThat(new String(mock.skipTo(END, 199, 0L, 1, 8).payload, StandardCharsets.ISO_8859_1))
+                .contains("withMaxMemoryBytes");
     }
 
     @Test

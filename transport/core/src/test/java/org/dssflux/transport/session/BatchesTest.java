@@ -12,6 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.dssflux.transport.Batching;
+import org.dssflux.transport.Limits;
 import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException.Reason;
 import org.dssflux.transport.testkit.PeerPair;
@@ -116,6 +117,24 @@ class BatchesTest extends StreamTestBase {
         store(0);
 
         assertThat(batches).containsExactly(List.of(1L, 2L), List.of(3L));
+    }
+
+    @Test
+    void batchesThatGatherCountAgainstTheBudgetAndAreCutShortByIt() {
+        AtomicInteger handedOver = new AtomicInteger();
+        PeerPair pair = inMemory(server().limits(Limits.defaults().withMaxMemoryBytes(MIB))
+                .onBatch(BLOBS, (peer, batch) -> Mono.fromRunnable(() -> handedOver.addAndGet(batch.size()))));
+
+        Flux.range(0, 20)
+                .flatMap(n -> pair.toServer()
+                        .send(BLOBS, Flux.just(blob(KIB)).repeat(499).concatWith(Flux.never())))
+                .onErrorComplete()
+                .subscribe();
+
+        assertThat((20 * 500 - handedOver.get()) * (long) KIB)
+                .as("still gathering")
+                .isPositive()
+                .isLessThan(pair.server().bytesHeld());
     }
 
     @Test

@@ -65,7 +65,7 @@ class BudgetTest {
         assertThat(first.raiseOrWait(2L * TOTAL, Use.RECEIVING)).isTrue();
         assertThat(gone.raiseOrWait(2L * TOTAL, Use.RECEIVING)).isFalse();
         assertThat(next.raiseOrWait(2L * TOTAL, Use.RECEIVING)).isFalse();
-        assertThat(peer().claim().raiseOrWait(2L * TOTAL, Use.SENDING)).isTrue();
+        assertThat(peer().claim().raiseOrWait(2L * TOTAL, Use.AWAITED)).isTrue();
         gone.release();
         first.release();
 
@@ -84,7 +84,7 @@ class BudgetTest {
                             for (int round = 0; round < 20_000; round++) {
                                 int bytes = 1 + random.nextInt(TOTAL);
                                 boolean givesUp = random.nextInt(10) == 0;
-                                while (!claim.raiseOrWait(bytes, Use.SENDING) && !givesUp) {
+                                while (!claim.raiseOrWait(bytes, Use.AWAITED) && !givesUp) {
                                     woken.acquireUninterruptibly();
                                 }
                                 assertThat(budget.used()).isBetween(0L, (long) TOTAL);

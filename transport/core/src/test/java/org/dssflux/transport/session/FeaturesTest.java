@@ -142,6 +142,25 @@ class FeaturesTest extends StreamTestBase {
     }
 
     @Test
+    void anOfferIsAnsweredOnceTheHandlerAsksAndAValueWithoutRoomIsSentOnceItIsWanted() {
+        Receiver<Long> receiver = Receiver.stalled();
+        MockPeer mock = connect(
+                server().limits(Limits.defaults().withMaxMemoryBytes(32 * KIB)).onStream(NUMBERS, receiver),
+                FALLING_WINDOWS);
+
+        mock.write(raw.open(1, 200, "int64"), raw.signal(Raw.OFFER, 1));
+        assertSilent(mock);
+        receiver.request(1);
+        assertThat(mock.next().payload).isEqualTo(Raw.payload(Raw.WANTED, 1));
+
+        peer.send(BLOBS, Mono.just(blob(MIB))).onErrorComplete().subscribe();
+        mock.skipTo(Raw.OFFER, 2);
+        assertSilent(mock);
+        mock.write(raw.signal(Raw.WANTED, 2));
+        assertThat(mock.next().payload).hasSize(Raw.SLICE_BYTES);
+    }
+
+    @Test
     void arrivalsAreReportedAndASenderWaitsForThemWhateverItsCredit() {
         MockPeer mock = connect(server().onStream(NUMBERS, Receiver.stalled()), PACING);
         mock.write(raw.open(1, 200, "int64"), raw.slice(1, 200, new byte[10_000]));

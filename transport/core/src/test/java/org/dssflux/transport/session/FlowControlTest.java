@@ -1,14 +1,23 @@
 package org.dssflux.transport.session;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.dssflux.codec.buffer.DssTypes.BYTE_OBJECT;
+import static org.dssflux.codec.buffer.DssTypes.INT32;
 
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.dssflux.codec.value.Bytes;
+import org.dssflux.transport.CallTopic;
+import org.dssflux.transport.Inbound;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.Overflow;
 import org.dssflux.transport.PeerException;
@@ -58,7 +67,7 @@ class FlowControlTest extends StreamTestBase {
     }
 
     @ParameterizedTest
-    @CsvSource({"67108864, 1048576, 1048576", "67108864, 100000, 100000", "524288, 1048576, 0", "32768, 1048576, 0"})
+    @CsvSource({"67108864, 1048576, 1048576", "67108864, 100000, 100000", "524288, 1048576, 0", "32768, 1048576, 4096"})
     void aWindowGrowsToItsLimitAndIsRecalledIfTheBudgetCannotHoldIt(long budget, int maxWindow, int reached) {
         Receiver<Bytes> receiver = Receiver.stalled();
         Limits limits = Limits.defaults().withMaxMemoryBytes(budget).withMaxWindowBytes(maxWindow);
@@ -72,8 +81,7 @@ class FlowControlTest extends StreamTestBase {
 
         assertThat(receiver.values).hasSize(840);
         assertThat(pair.toClient().metrics().bytesHeld()).isEqualTo(reached);
-        assertThat(pair.toServer().metrics().bytesHeld())
-                .isLessThanOrEqualTo((reached > 0 ? reached : budget) + 16 * KIB);
+        assertThat(pair.toServer().metrics().bytesHeld()).isLessThanOrEqualTo(Math.min(budget, maxWindow) + 16 * KIB);
     }
 
     @Test
@@ -92,6 +100,63 @@ class FlowControlTest extends StreamTestBase {
 
         assertThat(sent).isCompleted();
         assertThat(received).hasSize(16).containsOnly(large);
+    }
+
+    @Test
+    void streamsThatAreReadOneAfterAnotherFinishThoughThoseThatWaitFillTheSendersBudget() {
+        List<Inbound<Bytes>> opened = new ArrayList<>();
+        PeerPair pair = inMemory(
+                server().onStream(BLOBS, (peer, blobs) -> {
+                    opened.add(blobs);
+                    return Mono.never();
+                }),
+                client().limits(Limits.defaults().withMaxMemoryBytes(MIB)));
+        Flux.range(0, 20)
+                .flatMap(n ->
+                        pair.toServer().send(BLOBS, Flux.just(blob(100 * KIB)).repeat(2)))
+                .onErrorComplete()
+                .subscribe();
+        Collections.reverse(opened);
+
+        assertThat(Flux.concat(opened).count().toFuture()).isCompletedWithValue(60L);
+    }
+
+    @Test
+    void aClientThatLeavesLargeRepliesUnreadHoldsUpNoOthersReply() {
+        CallTopic<Integer, Bytes> fetch = CallTopic.of(210, INT32, BYTE_OBJECT);
+        PeerPair pair = inMemory(server().limits(Limits.defaults().withMaxMemoryBytes(4 * MIB))
+                .onRequest(fetch, (peer, size) -> Mono.just(blob(size))));
+        IntStream.range(0, 60)
+                .forEach(n -> pair.toServer().requestStream(fetch, 100 * KIB).subscribe(Receiver.stalled()));
+        Peer other = connected(pair.link().attach(OobClient.create()), pair.server());
+
+        assertThat(Flux.just(10, 512 * KIB, 6 * MIB, 10)
+                        .concatMap(size -> other.request(fetch, size, PATIENCE))
+                        .map(Bytes::size)
+                        .collectList()
+                        .toFuture())
+                .isCompletedWithValue(List.of(10, 512 * KIB, 6 * MIB, 10));
+    }
+
+    @Test
+    void repliesFarLargerThanForecastWaitUpToABoundAndAreThenRefusedByName() {
+        CallTopic<Integer, Bytes> fetch = CallTopic.of(210, INT32, BYTE_OBJECT);
+        Sinks.Empty<Void> ready = Sinks.empty();
+        PeerPair pair = inMemory(server().limits(Limits.defaults().withMaxMemoryBytes(MIB))
+                .onRequestStream(fetch, (peer, size) -> ready.asMono().thenReturn(blob(size))));
+        List<Receiver<Bytes>> callers =
+                Stream.generate(Receiver::<Bytes>stalled).limit(20).toList();
+        callers.forEach(caller ->
+                pair.toServer().requestStream(fetch, 100 * KIB, PATIENCE).subscribe(caller));
+
+        ready.tryEmitEmpty();
+        callers.forEach(Receiver::requestUnbounded);
+
+        Map<Boolean, List<Receiver<Bytes>>> byFailure =
+                callers.stream().collect(Collectors.partitioningBy(caller -> caller.ended.isCompletedExceptionally()));
+        assertThat(byFailure.get(false)).hasSizeBetween(8, 14).allMatch(caller -> caller.values.size() == 1);
+        assertThat(byFailure.get(true))
+                .allSatisfy(caller -> assertThat(failureOf(caller.ended)).hasMessageContaining("withMaxMemoryBytes"));
     }
 
     @Test
@@ -147,12 +212,12 @@ class FlowControlTest extends StreamTestBase {
 
     @Test
     void aFullBudgetRefusesAStreamAndEveryEndingGivesItsShareBack() {
-        Limits sevenStreams = Limits.defaults().withMaxMemoryBytes(32 * KIB);
-        PeerPair pair = inMemory(server().limits(sevenStreams)
+        Limits fiveStreams = Limits.defaults().withMaxMemoryBytes(32 * KIB);
+        PeerPair pair = inMemory(server().limits(fiveStreams)
                 .onStream(NUMBERS, (peer, values) -> values.then())
                 .onStream(WORDS, (peer, words) -> Mono.error(new IllegalStateException())));
         Peer peer = pair.toServer();
-        Flux.range(0, 6)
+        Flux.range(0, 4)
                 .flatMap(n -> peer.send(NUMBERS, Flux.never()))
                 .onErrorComplete()
                 .subscribe();

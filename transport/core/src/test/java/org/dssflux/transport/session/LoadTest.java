@@ -115,7 +115,14 @@ class LoadTest extends StreamTestBase {
     }
 
     @ParameterizedTest(name = "{0}, after a small one: {1}")
-    @CsvSource({"at once, false", "at once, true", "on a scheduler, false", "on a scheduler, true", "later, false"})
+    @CsvSource({
+        "at once, false",
+        "at once, true",
+        "on a scheduler, false",
+        "on a scheduler, true",
+        "later, false",
+        "later, true"
+    })
     void oneClientAsksFor256RepliesOfAMebibyteAtOnce(String how, boolean afterSmall) {
         start(how.equals("on a scheduler") ? new String[] {how} : new String[0]);
         List<Peer> client = connect(1);

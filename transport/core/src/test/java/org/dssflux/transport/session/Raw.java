@@ -26,6 +26,8 @@ final class Raw {
     static final int RECALL = 13;
     static final int REWOUND = 14;
     static final int ARRIVED = 15;
+    static final int OFFER = 16;
+    static final int WANTED = 17;
     static final int SLICE_BYTES = 16_384;
 
     private final ByteOrder order;

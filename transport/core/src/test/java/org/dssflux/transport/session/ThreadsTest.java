@@ -3,14 +3,18 @@ package org.dssflux.transport.session;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Semaphore;
 import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.OobServer;
 import org.dssflux.transport.testkit.PeerPair;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 import reactor.netty.resources.LoopResources;
@@ -89,6 +93,39 @@ class ThreadsTest extends StreamTestBase {
         assertThat(slow).isNotDone();
         release.complete(null);
         await(slow);
+    }
+
+    @Test
+    void aHandlerOnItsSchedulerMayBlockOnItsOwnInput() {
+        List<Long> received = new CopyOnWriteArrayList<>();
+        PeerPair pair = overLoopback(
+                server().handlerScheduler(workers())
+                        .onStream(
+                                NUMBERS,
+                                (peer, values) -> Mono.fromRunnable(
+                                        () -> values.toIterable().forEach(received::add))),
+                client());
+
+        pair.toServer().send(NUMBERS, numbers(5000)).block(PATIENCE);
+
+        assertThat(received).isEqualTo(upTo(5000));
+    }
+
+    @Test
+    void repliesThatBlockAreEachSentBeforeTheNextIsMade() {
+        Semaphore seen = new Semaphore(1);
+        PeerPair pair = overLoopback(
+                server().handlerScheduler(workers())
+                        .onRequestStream(
+                                DOUBLING, (peer, count) -> numbers(count).doOnNext(n -> seen.acquireUninterruptibly())),
+                client());
+
+        assertThat(pair.toServer()
+                        .requestStream(DOUBLING, 200L)
+                        .doOnNext(n -> seen.release())
+                        .collectList()
+                        .block(PATIENCE))
+                .isEqualTo(upTo(200));
     }
 
     @Test
