@@ -105,26 +105,35 @@ final class LibraryBreaks {
             add(name, "", "the class is gone, or no longer exported", inUse);
             return;
         }
+        boolean extensible = isExtensible(type.getOldClass().orElseThrow());
         Stream.concat(Stream.of(type, type.getSuperclass()), type.getInterfaces().stream())
-                .forEach(part -> add(name, "", changes(part), inUse));
+                .forEach(part -> add(name, "", changes(part, extensible), inUse));
         for (var constructor : type.getConstructors()) {
-            add(name, "", changes(constructor), inUse && manual.showsConstructor(simple(name)));
+            add(name, "", changes(constructor, extensible), inUse && manual.showsConstructor(simple(name)));
         }
         for (var field : type.getFields()) {
-            add(name, field.getName(), changes(field), inUse && manual.showsName(field.getName()));
+            add(name, field.getName(), changes(field, extensible), inUse && manual.showsName(field.getName()));
         }
         for (JApiMethod method : type.getMethods()) {
             // A new method can only break those who implement the class.
             boolean shown = method.getChangeStatus() == JApiChangeStatus.NEW || manual.showsName(method.getName());
             Stream.concat(Stream.of(method, method.getReturnType()), method.getParameters().stream())
-                    .forEach(part -> add(name, method.getName(), changes(part), inUse && shown));
+                    .forEach(part -> add(name, method.getName(), changes(part, extensible), inUse && shown));
         }
     }
 
-    private static String changes(JApiCompatibility part) {
+    private static boolean isExtensible(CtClass type) {
+        return type.isInterface()
+                || (!Modifier.isFinal(type.getModifiers())
+                        && Stream.of(type.getDeclaredConstructors()).anyMatch(made -> isVisible(made.getModifiers())));
+    }
+
+    /** A new abstract method breaks only subclasses, so it is no break where users can write none. */
+    private static String changes(JApiCompatibility part, boolean extensible) {
         return part.getCompatibilityChanges().stream()
                 .filter(change -> !change.isBinaryCompatible() || !change.isSourceCompatible())
                 .map(change -> change.getType().toString())
+                .filter(change -> extensible || !change.startsWith("METHOD_ABSTRACT_ADDED"))
                 .collect(Collectors.joining(", "));
     }
 
