@@ -1,6 +1,7 @@
 package org.dssflux.benchmarks;
 
 import java.io.BufferedReader;
+import java.io.File;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.charset.StandardCharsets;
@@ -12,7 +13,7 @@ import java.util.stream.Stream;
 
 /**
  * A program that plays rounds: it reads a workload's name from a line, does that work for a moment, and answers with
- * its figure (lower is better) and a checksum of the result.
+ * its figure (a time, a size or a rate) and a checksum of the result.
  */
 record Contender(String name, List<String> command) {
     record Score(double figure, long checksum) {}
@@ -45,6 +46,14 @@ record Contender(String name, List<String> command) {
                 command.stream()
                         .map(word -> word.replaceFirst("^(-Xm[sx]).*", "$1" + size))
                         .toList());
+    }
+
+    /** Returns this Java player with no library but those in a jar of the command, which holds all that dssflux needs. */
+    Contender onJar(String otherName, String jar) {
+        String players = System.getProperty("java.class.path").split(File.pathSeparator, 2)[0];
+        List<String> other = new ArrayList<>(command);
+        other.set(other.indexOf("-cp") + 1, players + File.pathSeparator + jar);
+        return new Contender(otherName, other);
     }
 
     Running start() throws IOException {

@@ -15,6 +15,16 @@ import org.dssflux.benchmarks.Contender.Score;
 /** Contenders that take turns at the same work. The first is ours. */
 record Match(List<String> workloads, String unit, int warmUps, int rounds, List<Contender> contenders) {
 
+    /** Adds our own player on the jar of an earlier build, if the run names one. */
+    Match withBaseline() {
+        String jar = System.getProperty("baseline", "");
+        List<Contender> all = new ArrayList<>(contenders);
+        if (!jar.isEmpty()) {
+            all.add(contenders.get(0).onJar("baseline", jar));
+        }
+        return new Match(workloads, unit, warmUps, rounds, all);
+    }
+
     /** Returns a row for each workload and rival: the median of all rounds' ratios, over fresh processes for each fork. */
     List<Comparison> play(int forks) throws IOException {
         Map<String, List<double[]>> figures = new LinkedHashMap<>();
@@ -42,11 +52,15 @@ record Match(List<String> workloads, String unit, int warmUps, int rounds, List<
                 .forEach(rival -> rows.add(new Comparison(
                         workload,
                         contenders.get(rival).name(),
-                        median(results, result -> result[rival] / result[0]),
+                        median(results, result -> speedRatio(result[0], result[rival])),
                         median(results, result -> result[0]),
                         median(results, result -> result[rival]),
                         unit))));
         return rows;
+    }
+
+    private double speedRatio(double ours, double theirs) {
+        return unit.endsWith("/s") ? ours / theirs : theirs / ours;
     }
 
     private double[] playRound(List<Running> players, String workload, int round) throws IOException {

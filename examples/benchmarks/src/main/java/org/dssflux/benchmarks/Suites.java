@@ -28,6 +28,11 @@ final class Suites {
                 List.of(
                         transports("us", 50, 45, List.of("round_trip"), "grpc", "rsocket"),
                         transports("us", 8, 4, List.of("round_trip_under_load"), "grpc-batched", "rsocket-batched"));
+            case "link" ->
+                List.of(
+                        link("MB/s", "socket", "link.stream"),
+                        link("Mbit/s", "socket", "link.fill"),
+                        link("ms", "idle", "link.request_median", "link.request_worst"));
             case "growth" ->
                 List.of(
                         tenfold("ns", "growth.records"),
@@ -104,14 +109,24 @@ final class Suites {
         // Beside a round trip the batching is only the load, which is then the rival's fastest.
         boolean namesBatching = workloads.contains("stats");
         return new Match(
-                workloads,
-                unit,
-                warmUps,
-                rounds,
-                Stream.concat(Stream.of("ours"), Stream.of(rivals))
-                        .map(name -> Contender.java(
-                                namesBatching ? name : name.replace("-batched", ""), TransportPlayer.class, name))
-                        .toList());
+                        workloads,
+                        unit,
+                        warmUps,
+                        rounds,
+                        Stream.concat(Stream.of("ours"), Stream.of(rivals))
+                                .map(name -> Contender.java(
+                                        namesBatching ? name : name.replace("-batched", ""),
+                                        TransportPlayer.class,
+                                        name))
+                                .toList())
+                .withBaseline();
+    }
+
+    private static Match link(String unit, String rival, String... workloads) {
+        List<Contender> contenders = Stream.of("ours", rival)
+                .map(name -> Contender.java(name, LinkPlayer.class, name))
+                .toList();
+        return new Match(List.of(workloads), unit, 1, 3, contenders).withBaseline();
     }
 
     private static Match tenfold(String unit, String workload) {
