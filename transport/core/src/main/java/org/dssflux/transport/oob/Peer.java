@@ -148,7 +148,7 @@ public final class Peer implements GracefulCloseable {
      * it. A deadline of zero or less fails with {@code DEADLINE} and sends nothing.
      */
     public <Q, R> Mono<R> request(CallTopic<Q, R> topic, Q request, Duration deadline) {
-        return requestStream(topic, request, deadline)
+        return replies(topic, request, deadline)
                 .reduce((first, second) -> {
                     throw session.subject(topic.request())
                             .failure(
@@ -167,6 +167,10 @@ public final class Peer implements GracefulCloseable {
 
     /** As {@link #requestStream(CallTopic, Object)}, with a deadline for the last reply. That makes it a request, for which long-lived streams leave room. */
     public <Q, R> Flux<R> requestStream(CallTopic<Q, R> topic, Q request, Duration deadline) {
+        return Guard.around(replies(topic, request, deadline));
+    }
+
+    private <Q, R> Flux<R> replies(CallTopic<Q, R> topic, Q request, Duration deadline) {
         return RunningCall.exchange(
                 session,
                 Call.of(Call.Kind.REQUEST, topic.request(), Mono.just(request)).within(deadline),
@@ -178,12 +182,13 @@ public final class Peer implements GracefulCloseable {
      * do, which cancels the requests if they have not ended. Cancelling cancels both and the handler.
      */
     public <Q, R> Flux<R> exchange(CallTopic<Q, R> topic, Publisher<? extends Q> requests) {
-        return RunningCall.exchange(session, stream(topic.request(), requests), topic.reply());
+        return Guard.around(RunningCall.exchange(session, stream(topic.request(), requests), topic.reply()));
     }
 
     /** As {@link #exchange(CallTopic, Publisher)}, with a deadline for the last reply, as in {@link #request}. */
     public <Q, R> Flux<R> exchange(CallTopic<Q, R> topic, Publisher<? extends Q> requests, Duration deadline) {
-        return RunningCall.exchange(session, stream(topic.request(), requests).within(deadline), topic.reply());
+        return Guard.around(
+                RunningCall.exchange(session, stream(topic.request(), requests).within(deadline), topic.reply()));
     }
 
     private static void requireTag(Topic<?> topic) {

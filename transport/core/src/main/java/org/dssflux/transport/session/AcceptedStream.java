@@ -21,12 +21,16 @@ final class AcceptedStream extends Stream {
     /** A result of our own making, in place of the handler's. */
     private @Nullable Fault verdict;
 
+    /** The deadline until its timer is started, which a request that is answered in its first turn never needs. */
+    private long deadlineMillis;
+
     private Disposable timer = Disposables.disposed();
 
     private AcceptedStream(
             StreamTable table, Signal.Open open, Claim place, Outbox<?> replies, @Nullable Inbox<?> inbox) {
         super(table, open.stream(), open.extras().isShort(), StreamState.OPEN, replies, inbox);
         this.place = place;
+        this.deadlineMillis = open.deadlineMillis();
         this.hasReplies = inbox != null && open.reply().isPresent();
     }
 
@@ -93,10 +97,7 @@ final class AcceptedStream extends Stream {
         AcceptedStream stream = new AcceptedStream(table, open, place, route.newOutbox(session, account), inbox);
         inbox.onChange(stream::onChange);
         stream.out.outbox.onChange(stream::onChange);
-        if (open.deadlineMillis() > 0) {
-            // The caller says so too, but not while the connection is down.
-            stream.timer = session.schedule(Duration.ofMillis(open.deadlineMillis()), stream::expire);
-        }
+
         open.extras()
                 .whole()
                 .ifPresent(
@@ -190,6 +191,11 @@ final class AcceptedStream extends Stream {
     private void onChange() {
         Inbox<?> inbox = in.inbox;
         boolean isSettled = inbox == null || inbox.isSettled();
+        if (state == StreamState.OPEN && deadlineMillis > 0 && !out.outbox.isEnded()) {
+            // The caller says so too, but not while the connection is down.
+            timer = table.session.schedule(Duration.ofMillis(deadlineMillis), this::expire);
+            deadlineMillis = 0;
+        }
         if (state == StreamState.OPEN && in.hasOverflowed()) {
             verdict = Faults.fault(Reason.BUSY, table.session.environment.describeNoRoom("the values that wait"), true);
             state = StreamState.STOPPED;

@@ -8,9 +8,11 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** What one peer holds of a {@link Budget}. Its requests have an account apart from its streams, which cannot crowd them out. */
 final class Account {
-    private static final Comparator<Claim> SMALLEST_FIRST = Comparator.comparing(
+    private static final Comparator<Claim> BEST_RIGHT_FIRST = Comparator.comparing(
             claim -> Objects.requireNonNull(claim.wish),
-            Comparator.comparingLong(Claim.Wish::more).thenComparingLong(Claim.Wish::number));
+            Comparator.<Claim.Wish>comparingInt(wish -> -wish.use().parts)
+                    .thenComparingLong(Claim.Wish::more)
+                    .thenComparingLong(Claim.Wish::number));
 
     final Budget budget;
 
@@ -21,7 +23,7 @@ final class Account {
     private final AtomicLong held = new AtomicLong();
 
     // The budget's lock guards these.
-    final NavigableSet<Claim> line = new TreeSet<>(SMALLEST_FIRST);
+    final NavigableSet<Claim> line = new TreeSet<>(BEST_RIGHT_FIRST);
 
     /** The budget's use at which the first in line gets its bytes. */
     long fitsAt;

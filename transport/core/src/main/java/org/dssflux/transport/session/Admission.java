@@ -1,6 +1,9 @@
 package org.dssflux.transport.session;
 
 import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 
@@ -26,13 +29,19 @@ final class Admission {
     private static final int HANDLERS_WITHOUT_GUESS = 8;
 
     /** A handler that takes longer may be waiting for another that has not started. */
-    private static final Duration ROOM_KEPT = Duration.ofMillis(500);
+    private static final Duration GUESS_KEPT = Duration.ofSeconds(2);
+
+    private static final Duration KNOWN_ROOM_KEPT = Duration.ofSeconds(10);
+
+    /** A small reply among so many unanswered handlers lets this many times as many start. */
+    private static final int PROOF_FACTOR = 4;
 
     /** By how much the guess falls whenever handlers have taken that long. */
     private static final int GUESS_DIVISOR = 16;
 
     /** What one peer's calls on a tag have shown. Its lock also guards their admissions. */
     static final class History {
+        private final Set<Admission> yielding = new LinkedHashSet<>();
         private int unanswered;
         private int provenAtOnce;
         private long replyBytes = Forecast.UNKNOWN;
@@ -67,17 +76,31 @@ final class Admission {
     /** Returns the room that the first reply should have before the handler starts, or is asked for it. */
     long expectedBytes() {
         synchronized (history) {
-            long known = history.replyBytes != Forecast.UNKNOWN ? history.replyBytes : forecast.replyBytes();
             boolean guesses =
                     answersSoon && !hasStarted() && history.unanswered >= history.provenAtOnce + HANDLERS_WITHOUT_GUESS;
             long guess = guesses ? Math.min(history.guessBytes, session.environment.data.total / Use.PARTS) : 0;
-            expected = isTrial ? 0 : Math.max(known, guess);
+            expected = isTrial ? 0 : Math.max(knownBytes(), guess);
             return expected;
         }
     }
 
+    private long knownBytes() {
+        return history.replyBytes != Forecast.UNKNOWN ? history.replyBytes : forecast.replyBytes();
+    }
+
     private boolean hasStarted() {
         return state == State.RUNNING_WITH_ROOM || state == State.RUNNING;
+    }
+
+    /** Tells whether others of the peer's handlers are running, whose replies come first. It is woken when none is. */
+    boolean yieldsToRunning() {
+        synchronized (history) {
+            boolean yields = answersSoon && history.unanswered > 0;
+            if (yields) {
+                history.yielding.add(this);
+            }
+            return yields;
+        }
     }
 
     void onWaiting() {
@@ -106,7 +129,8 @@ final class Admission {
             state = answersSoon && expected > Use.SMALL_BYTES ? State.RUNNING_WITH_ROOM : State.RUNNING;
             if (state == State.RUNNING_WITH_ROOM) {
                 long nextGuess = Math.min(history.guessBytes, expected) / GUESS_DIVISOR;
-                timer = session.schedule(ROOM_KEPT, () -> onSlow(nextGuess));
+                timer = session.schedule(
+                        knownBytes() > Use.SMALL_BYTES ? KNOWN_ROOM_KEPT : GUESS_KEPT, () -> onSlow(nextGuess));
             }
         }
     }
@@ -133,8 +157,8 @@ final class Admission {
             if (bytes > Use.SMALL_BYTES) {
                 history.provenAtOnce = 0;
                 history.guessBytes = FIRST_GUESS_BYTES;
-            } else if (history.unanswered > history.provenAtOnce) {
-                history.provenAtOnce++;
+            } else {
+                history.provenAtOnce = Math.max(history.provenAtOnce, PROOF_FACTOR * history.unanswered);
             }
         }
         return isPacked || !answersSoon || unpackedReply.tryRaiseOrOverdraw(bytes, Use.AWAITED);
@@ -144,19 +168,26 @@ final class Admission {
     void end(long bytes) {
         unpackedReply.release();
         boolean hasPassedTrial;
+        List<Admission> next = List.of();
         synchronized (history) {
             leaveLine();
             history.unanswered -= hasStarted() ? 1 : 0;
             state = State.DONE;
             timer.dispose();
             hasPassedTrial = isTrial && bytes <= Use.SMALL_BYTES;
+            if (history.unanswered == 0 && !history.yielding.isEmpty()) {
+                next = List.copyOf(history.yielding);
+                history.yielding.clear();
+            }
         }
+        next.forEach(other -> other.wake.run());
         if (hasPassedTrial) {
             forecast.onTrialPassed();
         }
     }
 
     private void leaveLine() {
+        history.yielding.remove(this);
         if (state == State.WAITING) {
             forecast.leave(ticket);
         }

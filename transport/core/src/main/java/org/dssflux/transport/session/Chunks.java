@@ -26,7 +26,7 @@ final class Chunks<T> {
     private long room;
 
     private @Nullable Segment borrowed;
-    private boolean isAwaited;
+    private Use right = Use.SENDING;
     private int values;
     private int lastChunkBytes;
     private int lastValueBytes;
@@ -55,9 +55,13 @@ final class Chunks<T> {
         return lastValueBytes;
     }
 
-    /** Opens a chunk with room for a value of about this size, or else waits in line for that. */
-    boolean open(long expectedBytes, boolean receiverWaits) {
-        isAwaited = receiverWaits;
+    /** Opens a chunk with room for a value of about this size, or else waits in line. {@code right} holds if little is queued. */
+    boolean open(long expectedBytes, Use right) {
+        this.right = right;
+        if (!claim.isWaiting() && claim.held < expectedBytes && claim.overdraft == null) {
+            // Holding some room while waiting for more could leave all of it with those who wait.
+            claim.release();
+        }
 
         long full = Math.max(expectedBytes, Packer.CHUNK_BYTES);
         long little = Math.max(expectedBytes, TRICKLE_BYTES);
@@ -97,7 +101,7 @@ final class Chunks<T> {
     }
 
     private Use use() {
-        return queue.size() >= Use.SMALL_BYTES ? Use.AHEAD : isAwaited ? Use.AWAITED : Use.SENDING;
+        return queue.size() >= Use.SMALL_BYTES ? Use.AHEAD : right;
     }
 
     /** Moves the open chunk to the queue, and gives back the room that it has not used. */

@@ -150,10 +150,11 @@ final class Decoding<T> {
         watchIn(isOverdue ? patience() : left);
     }
 
-    /** The turn is over: gives back the unpacker's spare memory, and counts the rest. */
-    void pause() {
+    /** The turn is over: gives back the unpacker's spare memory unless the next follows at once, and counts the rest. */
+    void pause(boolean goesOn) {
         if (room == 0) {
-            int kept = unpacker.trim();
+            boolean keepsArray = goesOn && claim.tryRaise(2 * Packer.CHUNK_BYTES, Use.BACKLOG);
+            int kept = keepsArray ? 2 * Packer.CHUNK_BYTES : unpacker.trim();
             if (!waitsForRoom) {
                 claim.set(kept);
             }

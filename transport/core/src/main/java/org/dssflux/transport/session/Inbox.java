@@ -246,7 +246,7 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
             deliver();
         }
         if (values != null) {
-            values.pause();
+            values.pause(turns.hasEnded());
             if (turns.hasEnded()) {
                 hungry = requested.get() > delivered.get();
             }

@@ -337,7 +337,7 @@ final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
                 pulling = null;
             } else if (pack(target, value)) {
                 arrived.set(null);
-                turns.isOver();
+                turns.onPushed();
             }
         }
         return true;
@@ -349,7 +349,9 @@ final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
         }
         // Set first, so that bytes which are consumed just after the refusal bring another turn.
         room = room == Room.ENOUGH ? Room.ASKED : room;
-        if (target.open(expectedBytes, receiverWaits.getAsBoolean())) {
+        boolean yields =
+                !started && expectedBytes > Use.SMALL_BYTES && admission != null && admission.yieldsToRunning();
+        if (target.open(expectedBytes, yields ? Use.AHEAD : receiverWaits.getAsBoolean() ? Use.AWAITED : Use.SENDING)) {
             room = Room.ENOUGH;
             return true;
         }

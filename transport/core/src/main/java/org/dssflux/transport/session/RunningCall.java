@@ -3,6 +3,7 @@ package org.dssflux.transport.session;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
+import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException;
@@ -96,14 +97,14 @@ public final class RunningCall<Q> {
                 FluxSink.OverflowStrategy.LATEST));
     }
 
-    /** Makes a call for each subscriber, and emits its replies. */
+    /** Makes a call for each subscriber, and emits its replies. Whoever hands them to users' code puts a {@link Guard} last. */
     public static <Q, R> Flux<R> exchange(Session session, Call<Q> call, Topic<R> replyTopic) {
-        return Guard.around(Flux.<R>deferContextual(context -> {
+        return Flux.deferContextual(context -> {
             Inbox<R> replies = new Inbox<>(session, replyTopic, session.account(call.isShort()));
             session.start(new RunningCall<>(
                     session, call, replyTopic, replies, context, (error, taken) -> replies.end(error)));
-            return replies;
-        }));
+            return replies.onErrorMap(DssFormatException.class, replies.subject::naming);
+        });
     }
 
     /** Fails a call that is not going to be under way. */

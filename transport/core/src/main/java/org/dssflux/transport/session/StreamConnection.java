@@ -11,6 +11,7 @@ import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
 import org.dssflux.transport.link.FrameSplitter;
 import org.dssflux.transport.link.Link;
+import org.dssflux.transport.link.Strand;
 import org.dssflux.transport.link.Wire;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
@@ -35,6 +36,9 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
     /** Null if the peer does not report what arrives. */
     private final @Nullable Pacer pacer;
 
+    /** A report waits until the loop has read all there is, and then usually leaves with the credit for the same bytes. */
+    private final Wakeup report;
+
     private State state = State.RESUMING;
     private boolean carriedCalls;
     private long arrived;
@@ -51,6 +55,8 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
         this.heartbeat = new Heartbeat(session, peerSilenceMillis, table::shrinkUnusedWindows);
         this.splitter = new FrameSplitter(session.ends.nameOrder(), this);
         this.writer = new FrameWriter(session);
+        this.report = new Wakeup(session.strand, Strand.Lane.SLOW);
+        report.setAction(session::writeSoon);
         this.beganNanos = session.environment.nanos();
         this.pacer = session.has(Feature.PACING) ? new Pacer(session.environment.data.total) : null;
     }
@@ -73,10 +79,7 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
             return;
         }
         heartbeat.write(writer);
-        if (pacer != null && arrived - arrivedTold >= Pacer.REPORT_BYTES) {
-            arrivedTold = arrived;
-            writer.signal(new Signal.Arrived(arrived));
-        }
+
         // A place is free only once its stream's CLOSE has gone before, or with, the OPEN that takes it.
         if (table.closes.areDue()) {
             table.closes.write(writer);
@@ -89,6 +92,12 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
                 break;
             }
         }
+        if (pacer != null && arrived - arrivedTold >= Pacer.REPORT_BYTES) {
+            arrivedTold = arrived;
+
+            writer.signal(new Signal.Arrived(arrived));
+        }
+
         if (writer.size() > 0) {
             table.closes.write(writer);
             heartbeat.onWritten();
@@ -154,7 +163,7 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
         }
         arrived += piece.readableBytes();
         if (pacer != null && arrived - arrivedTold >= Pacer.REPORT_BYTES) {
-            session.writeSoon();
+            report.request();
         }
         if (sliceOf != null && sliceOf.state.hasPlace()) {
             sliceOf.in.onBytes(piece);

@@ -1,6 +1,7 @@
 package org.dssflux.transport.session;
 
 import java.time.Duration;
+import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.Progress;
@@ -18,6 +19,19 @@ public record Subject(ProcessName peer, int tag) {
     /** Returns a failure with the counts that were known. */
     public StreamException failure(Reason reason, String message, boolean mayHaveRun, Progress progress) {
         return make(reason, 0, withCounts(message, progress), mayHaveRun, progress, null);
+    }
+
+    /** Adds the call to a failure to decode its replies. One that users' code has caused shows that code's own trace instead. */
+    DssFormatException naming(DssFormatException badBytes) {
+        return badBytes.getCause() != null
+                ? badBytes
+                : new DssFormatException(
+                        badBytes.reason(), badBytes.offset(), badBytes.detail() + ", in a reply on " + this);
+    }
+
+    @Override
+    public String toString() {
+        return "tag " + Integer.toUnsignedString(tag) + " with " + peer;
     }
 
     StreamException tooLate() {
@@ -41,9 +55,7 @@ public record Subject(ProcessName peer, int tag) {
     StreamException make(
             Reason reason, int code, String message, boolean mayHaveRun, Progress progress, @Nullable Throwable cause) {
         // An application's text is its own, and programs compare it.
-        String text = reason == Reason.APPLICATION
-                ? message
-                : "tag " + Integer.toUnsignedString(tag) + " with " + peer + ": " + message;
+        String text = reason == Reason.APPLICATION ? message : this + ": " + message;
         return new StreamException(reason, code, text, mayHaveRun, progress, cause, peer, tag);
     }
 

@@ -1,6 +1,7 @@
 package org.dssflux.transport.session;
 
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.dssflux.transport.link.Strand.Lane;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +21,8 @@ final class Turns implements Runnable {
         default void onRejected(Throwable rejection) {}
     }
 
-    private static final long TURN_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
-    private static final long QUICK_NANOS = TURN_NANOS / 4;
+    private static final long TURN_NANOS = TimeUnit.MICROSECONDS.toNanos(400);
+    private static final long QUICK_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
 
     /** Ends a turn also where time is virtual. */
     private static final int MOST_VALUES = 4096;
@@ -34,10 +35,13 @@ final class Turns implements Runnable {
     private final Session session;
     private final @Nullable Scheduler scheduler;
     private final Work work;
+    /** Above 0 while a thread is in a turn. A turn that only waits in line holds up nobody who could take one now. */
     private final AtomicInteger wakes = new AtomicInteger();
 
+    private final AtomicBoolean inLine = new AtomicBoolean();
+    private volatile Lane lane = Lane.QUICK;
+
     // Only the thread whose turn it is touches these.
-    private Lane lane = Lane.QUICK;
     private long began;
     private int values;
     private boolean over;
@@ -53,7 +57,7 @@ final class Turns implements Runnable {
 
     /** Sees to it that a turn follows. */
     void wake() {
-        if (wakes.getAndIncrement() == 0) {
+        if (wakes.getAndUpdate(count -> count == 0 ? 0 : count + 1) == 0) {
             schedule();
         }
     }
@@ -80,7 +84,8 @@ final class Turns implements Runnable {
             action.run();
         } finally {
             if (free) {
-                run();
+                begin(session.loopNanos());
+                takeTurn(true);
             }
         }
     }
@@ -98,6 +103,13 @@ final class Turns implements Runnable {
         return over;
     }
 
+    /** Counts a value that came by itself. Its source has cost this thread nothing, and may fail if it is not asked again at once. */
+    void onPushed() {
+        if (spansVisits) {
+            isOver();
+        }
+    }
+
     /** Tells whether {@link #isOver} has said so in this turn, after which another follows by itself. */
     boolean hasEnded() {
         return over;
@@ -110,9 +122,12 @@ final class Turns implements Runnable {
 
     @Override
     public void run() {
-        // Where the work is done in visits, the time until the first is not the source's.
-        begin(spansVisits ? NOT_TIMED : session.loopNanos());
-        takeTurn(true);
+        inLine.set(false);
+        if (wakes.getAndIncrement() == 0) {
+            // Where the work is done in visits, the time until the first is not the source's.
+            begin(spansVisits ? NOT_TIMED : session.loopNanos());
+            takeTurn(true);
+        }
     }
 
     private void begin(long now) {
@@ -130,6 +145,7 @@ final class Turns implements Runnable {
                 lane = over || session.loopNanos() - began >= QUICK_NANOS ? Lane.SLOW : Lane.QUICK;
             }
             if (over) {
+                wakes.set(0);
                 schedule();
                 return;
             }
@@ -138,6 +154,9 @@ final class Turns implements Runnable {
     }
 
     private void schedule() {
+        if (inLine.get() || !inLine.compareAndSet(false, true)) {
+            return;
+        }
         if (scheduler == null) {
             session.strand.execute(lane, this);
             return;

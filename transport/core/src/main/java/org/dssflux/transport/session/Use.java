@@ -4,7 +4,7 @@ package org.dssflux.transport.session;
 enum Use {
     /** Bytes that wait for a subscriber who has not asked for them. */
     BACKLOG(40),
-    /** Values on their way out, behind others that the receiver has not taken. */
+    /** Values on their way out, behind others that the receiver has not taken or that handlers are still making. */
     AHEAD(48),
     /** The next value on its way out, and messages that are queued. */
     SENDING(52),

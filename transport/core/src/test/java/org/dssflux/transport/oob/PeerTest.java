@@ -11,6 +11,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.dssflux.codec.buffer.DssCodec;
+import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.buffer.DssTypes;
 import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.frame.Topic;
@@ -148,9 +149,19 @@ class PeerTest extends DaemonTestBase {
                 .flatMap(n -> pair.toServer().request(NUMBER, n, PATIENCE), 1000)
                 .count()
                 .toFuture();
-        pair.advance(Duration.ofSeconds(2));
+        pair.advance(Duration.ofSeconds(6));
 
         assertThat(replies).isCompletedWithValue(1000L);
+    }
+
+    @Test
+    void aReplyThatCannotBeDecodedNamesItsCall() {
+        PeerPair pair = closing(PeerPair.inMemory(
+                OobServer.create().name(MIDDLE).onRequest(ECHO, (peer, text) -> Mono.just(text.repeat(100))),
+                OobClient.create().limits(Limits.defaults().withMaxFrameBytes(100))));
+
+        assertThat(errorOf(DssFormatException.class, pair.toServer().request(ECHO, "long", SECOND)))
+                .hasMessageContainingAll("at most 100 bytes", "tag 300", MIDDLE.toString());
     }
 
     @Test

@@ -25,8 +25,10 @@ import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.StreamException.Reason;
 import org.dssflux.transport.oob.OobClient;
+import org.dssflux.transport.oob.OobServer;
 import org.dssflux.transport.oob.Peer;
 import org.dssflux.transport.testkit.PeerPair;
+import org.dssflux.transport.testkit.TestLink;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -136,6 +138,28 @@ class FlowControlTest extends StreamTestBase {
                         .collectList()
                         .toFuture())
                 .isCompletedWithValue(List.of(10, 512 * KIB, 6 * MIB, 10));
+    }
+
+    @Test
+    void slowHandlersWithLargeRepliesGoOnInWaves() {
+        CallTopic<Integer, Bytes> fetch = CallTopic.of(210, INT32, BYTE_OBJECT);
+        TestLink link = closing(TestLink.inMemory());
+        Bytes reply = blob(128 * KIB);
+        OobServer server =
+                listening(link.attach(server().limits(Limits.defaults().withMaxMemoryBytes(8 * MIB))
+                        .onRequest(
+                                fetch,
+                                (peer, n) -> Mono.delay(Duration.ofMillis(1500), link.clock())
+                                        .thenReturn(reply))));
+        Peer peer = connected(link.attach(client()), server);
+
+        var replies = Flux.range(0, 256)
+                .flatMap(n -> peer.request(fetch, n, Duration.ofSeconds(30)))
+                .count()
+                .toFuture();
+        link.clock().advanceTimeBy(Duration.ofSeconds(30));
+
+        assertThat(replies).isCompletedWithValue(256L);
     }
 
     @Test

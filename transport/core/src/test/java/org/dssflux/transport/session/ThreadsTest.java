@@ -15,6 +15,7 @@ import org.dssflux.transport.testkit.PeerPair;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 import reactor.netty.resources.LoopResources;
@@ -126,6 +127,35 @@ class ThreadsTest extends StreamTestBase {
                         .collectList()
                         .block(PATIENCE))
                 .isEqualTo(upTo(200));
+    }
+
+    @Test
+    void aSourceOnItsOwnThreadIsAskedAgainAtOnceWhileTheLoopIsBusy() {
+        LoopResources loop = loop("busy");
+        PeerPair pair = overLoopback(server().onStream(NUMBERS, (peer, values) -> values.then()), client().runOn(loop));
+        Sinks.Many<Long> clock = Sinks.many().multicast().directBestEffort();
+        CompletableFuture<Void> asked = new CompletableFuture<>();
+        var sent = pair.toServer()
+                .sendWithProgress(NUMBERS, clock.asFlux().doOnRequest(n -> asked.complete(null)))
+                .last()
+                .toFuture();
+        await(asked);
+        CompletableFuture<Void> ticked = new CompletableFuture<>();
+        CompletableFuture<Void> busy = new CompletableFuture<>();
+        loop.onClient(LoopResources.DEFAULT_NATIVE).execute(() -> {
+            busy.complete(null);
+            ticked.join();
+        });
+        await(busy);
+
+        // This is more than a chunk, and less than a window.
+        List<Sinks.EmitResult> ticks =
+                upTo(2000).stream().map(clock::tryEmitNext).toList();
+        ticked.complete(null);
+        clock.tryEmitComplete();
+
+        assertThat(ticks).containsOnly(Sinks.EmitResult.OK);
+        assertThat(await(sent).delivered()).isEqualTo(2000);
     }
 
     @Test
