@@ -29,7 +29,7 @@ public final class Strand implements Executor {
     }
 
     private static final Logger LOG = Loggers.getLogger(Strand.class);
-    private static final long RUN_NANOS = TimeUnit.MICROSECONDS.toNanos(400);
+    private static final long RUN_NANOS = TimeUnit.MICROSECONDS.toNanos(250);
     private static final int TASKS_PER_RUN = 1024;
 
     private final Queue<Runnable> control = new ConcurrentLinkedQueue<>();

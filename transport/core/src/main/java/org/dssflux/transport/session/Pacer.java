@@ -19,7 +19,7 @@ final class Pacer {
     private static final long LEAST_WINDOW = 32 * 1024;
 
     /** On a link with no delay to speak of, this is what lets both ends work at once. */
-    private static final long SLACK_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+    private static final long SLACK_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
 
     /** A write: where it starts, when it was made, and what had arrived by then. */
     private record Mark(long offset, long nanos, long arrived) {}

@@ -21,7 +21,7 @@ final class Turns implements Runnable {
         default void onRejected(Throwable rejection) {}
     }
 
-    private static final long TURN_NANOS = TimeUnit.MICROSECONDS.toNanos(400);
+    private static final long TURN_NANOS = TimeUnit.MICROSECONDS.toNanos(200);
     private static final long QUICK_NANOS = TimeUnit.MICROSECONDS.toNanos(50);
 
     /** Ends a turn also where time is virtual. */
