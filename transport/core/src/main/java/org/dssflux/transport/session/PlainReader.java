@@ -42,6 +42,12 @@ final class PlainReader implements FrameSplitter.Parts {
         while (bytes.isReadable()) {
             splitter.step(bytes);
         }
+        // What a plain peer has sent cannot be recalled, so without room the next read must not come before the
+        // decoding.
+        if (reading && !session.streams.hasRoom(0, Use.BACKLOG)) {
+            reading = false;
+            wire.setReading(false);
+        }
         // This waits behind the decoding that the bytes have set off, which usually leaves nothing to pause for.
         session.strand.execute(Strand.Lane.QUICK, this::adjustReading);
     }

@@ -124,8 +124,12 @@ final class Turns implements Runnable {
     public void run() {
         inLine.set(false);
         if (wakes.getAndIncrement() == 0) {
-            // Where the work is done in visits, the time until the first is not the source's.
-            begin(spansVisits ? NOT_TIMED : session.loopNanos());
+            if (!spansVisits) {
+                begin(session.loopNanos());
+            } else if (over) {
+                // The source has given up its scheduler, and the time until it has that again is not its own.
+                begin(NOT_TIMED);
+            }
             takeTurn(true);
         }
     }

@@ -28,7 +28,7 @@ final class MemoryWire implements Wire {
     private final Queue<Write> incoming = new ArrayDeque<>();
     private MemoryWire other = this;
     private @Nullable Events events;
-    private boolean reading = true;
+    private volatile boolean reading = true;
     private boolean inputEnds;
     private boolean ended;
     private boolean closed;
@@ -101,10 +101,9 @@ final class MemoryWire implements Wire {
 
     @Override
     public void setReading(boolean wanted) {
-        loop.execute(() -> {
-            reading = wanted;
-            deliver();
-        });
+        // As on a socket, a pause holds back the very next read.
+        reading = wanted;
+        loop.execute(this::deliver);
     }
 
     @Override

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
+import org.dssflux.fixtures.Resources;
 import org.dssflux.transport.KeyFile;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.link.SocketOwners;
@@ -61,6 +62,15 @@ class AccessTest extends DaemonTestBase {
 
         assertThat(peer.identity().certificate()).isPresent();
         server.close();
+    }
+
+    @Test
+    void aKeyFileOfTheFirstVersionStillOpens() throws IOException {
+        Path stored = Files.write(directory.resolve("first.key"), Resources.bytes("golden/key-v1/only-for-tests.key"));
+
+        assertEchoes(connect(
+                OobClient.create().key(stored),
+                start(echoing(MIDDLE).key(stored)).uri()));
     }
 
     @Test
