@@ -2,6 +2,7 @@ package org.dssflux.codec.buffer;
 
 import java.lang.reflect.Array;
 import java.util.function.IntFunction;
+import org.dssflux.codec.bridge.Overhead;
 import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.jspecify.annotations.Nullable;
 

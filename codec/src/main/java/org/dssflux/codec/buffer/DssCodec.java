@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
 import org.dssflux.codec.bridge.Bridge;
+import org.dssflux.codec.bridge.Overhead;
 import org.jspecify.annotations.Nullable;
 
 /**

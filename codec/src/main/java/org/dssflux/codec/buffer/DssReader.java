@@ -3,6 +3,7 @@ package org.dssflux.codec.buffer;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import org.dssflux.codec.bridge.Overhead;
 import org.dssflux.codec.bridge.PayloadCodec;
 import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.dssflux.codec.value.Bytes;

@@ -1,5 +1,6 @@
 package org.dssflux.codec.buffer;
 
+import org.dssflux.codec.bridge.Overhead;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.EnvVar;
 import org.dssflux.codec.value.KeyValue;

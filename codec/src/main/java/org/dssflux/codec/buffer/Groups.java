@@ -5,6 +5,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.dssflux.codec.bridge.Overhead;
 import org.dssflux.codec.value.Bytes;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,7 @@
 package org.dssflux.codec.buffer;
 
 import java.util.Objects;
+import org.dssflux.codec.bridge.Overhead;
 import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.codec.value.Nothing;

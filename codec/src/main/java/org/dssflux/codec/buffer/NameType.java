@@ -1,6 +1,7 @@
 package org.dssflux.codec.buffer;
 
 import java.util.List;
+import org.dssflux.codec.bridge.Overhead;
 import org.dssflux.codec.value.ProcessName;
 
 /** NAME, the one type that is written in columns: all jobids, then all vpids. */

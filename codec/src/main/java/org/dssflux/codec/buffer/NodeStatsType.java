@@ -5,6 +5,7 @@ import static org.dssflux.codec.buffer.Layout.TAG;
 
 import java.util.List;
 import java.util.function.Function;
+import org.dssflux.codec.bridge.Overhead;
 import org.dssflux.codec.value.NodeStats;
 import org.dssflux.codec.value.Timeval;
 

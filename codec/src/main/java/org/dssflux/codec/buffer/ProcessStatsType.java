@@ -4,6 +4,7 @@ import static org.dssflux.codec.buffer.Layout.SIZED;
 import static org.dssflux.codec.buffer.Layout.TAG;
 import static org.dssflux.codec.buffer.Layout.fixed;
 
+import org.dssflux.codec.bridge.Overhead;
 import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.codec.value.Timeval;

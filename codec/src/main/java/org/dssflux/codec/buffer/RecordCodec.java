@@ -3,6 +3,7 @@ package org.dssflux.codec.buffer;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import org.dssflux.codec.bridge.Overhead;
 import org.dssflux.codec.buffer.DssFormatException.Reason;
 import org.jspecify.annotations.Nullable;
 

@@ -2,6 +2,7 @@ package org.dssflux.codec.buffer;
 
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.dssflux.codec.bridge.Overhead;
 import org.dssflux.codec.buffer.DssFormatException.Reason;
 
 /** Types whose values a user's code or codec writes. */

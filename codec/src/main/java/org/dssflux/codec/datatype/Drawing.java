@@ -135,7 +135,7 @@ final class Drawing {
     private void legend() {
         line("");
         letters.forEach((primitive, letter) -> {
-            Encoding encoding = primitive.encoding();
+            ExternalForm encoding = primitive.encoding();
             String sizes = encoding.size
                     + (encoding.size == 1 ? " byte" : " bytes")
                     + (encoding.externalSize == encoding.size ? "" : ", packed as " + encoding.externalSize);

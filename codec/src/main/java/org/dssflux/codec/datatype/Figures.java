@@ -19,7 +19,7 @@ record Figures(
         MpiChecks.subtract(ub, lb);
     }
 
-    static Figures of(Encoding encoding) {
+    static Figures of(ExternalForm encoding) {
         int size = encoding.size;
         return new Figures(1, size, encoding.externalSize, encoding.width, 0, size, false, 0, size);
     }

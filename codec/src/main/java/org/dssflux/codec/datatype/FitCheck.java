@@ -12,7 +12,7 @@ final class FitCheck implements Plan.Visitor {
     private final long streamAt;
 
     // A plan visits arrays of structs field by field, so the misfit that is met first need not be the stream's first.
-    private @Nullable Encoding misfit;
+    private @Nullable ExternalForm misfit;
     private long misfitAt;
     private long misfitPosition = Long.MAX_VALUE;
 
@@ -33,7 +33,7 @@ final class FitCheck implements Plan.Visitor {
 
     @Override
     public void values(
-            Encoding encoding, long count, long at, long stride, long packedAt, long packedStride, int blocks) {
+            ExternalForm encoding, long count, long at, long stride, long packedAt, long packedStride, int blocks) {
         if (!mayLose(encoding)) {
             return;
         }
@@ -46,7 +46,7 @@ final class FitCheck implements Plan.Visitor {
     }
 
     @Override
-    public void partOfValue(Encoding encoding, long at, long packedAt, int from, int to) {
+    public void partOfValue(ExternalForm encoding, long at, long packedAt, int from, int to) {
         if (!mayLose(encoding) || packedAt - streamAt > misfitPosition) {
             return;
         }
@@ -57,17 +57,17 @@ final class FitCheck implements Plan.Visitor {
         }
     }
 
-    private boolean mayLose(Encoding encoding) {
+    private boolean mayLose(ExternalForm encoding) {
         return packing ? !encoding.isReversal() : encoding.width == LongDouble.BYTES;
     }
 
-    private boolean packs(Encoding encoding, long at) {
+    private boolean packs(ExternalForm encoding, long at) {
         Storage memory = items.storage();
         if (encoding.width == LongDouble.BYTES) {
             return LongDouble.isValid(memory, at) && LongDouble.isValid(memory, at + encoding.size - encoding.width);
         }
         long bits = memory.load(at, encoding.width);
-        return encoding == Encoding.SIGNED_8_TO_4 ? (int) bits == bits : bits >>> (8 * encoding.externalWidth) == 0;
+        return encoding == ExternalForm.SIGNED_8_TO_4 ? (int) bits == bits : bits >>> (8 * encoding.externalWidth) == 0;
     }
 
     /** Goes byte by byte, because a chunk may hold any part of a value. */
@@ -81,7 +81,7 @@ final class FitCheck implements Plan.Visitor {
         return false;
     }
 
-    private String problem(Encoding encoding) {
+    private String problem(ExternalForm encoding) {
         if (encoding.width == LongDouble.BYTES) {
             return packing
                     ? "the bytes of the long_double are no x87 number"

@@ -14,7 +14,7 @@ import java.util.List;
  * where the node's first external byte is, or would be if the chunk reached back that far.
  */
 abstract sealed class Plan {
-    static final Plan EMPTY = new Run(Encoding.BYTE, 0, 0);
+    static final Plan EMPTY = new Run(ExternalForm.BYTE, 0, 0);
 
     /** A sequence takes over the parts of member sequences, so that more can fuse, while it is this short. */
     private static final int FLAT_PARTS = 256;
@@ -32,10 +32,11 @@ abstract sealed class Plan {
     /** What is done with the values that a plan comes to. */
     interface Visitor {
         /** Takes blocks of adjacent values. The blocks do not overlap in memory. */
-        void values(Encoding encoding, long count, long at, long stride, long packedAt, long packedStride, int blocks);
+        void values(
+                ExternalForm encoding, long count, long at, long stride, long packedAt, long packedStride, int blocks);
 
         /** Takes the external bytes {@code from} up to {@code to} of one value. */
-        void partOfValue(Encoding encoding, long at, long packedAt, int from, int to);
+        void partOfValue(ExternalForm encoding, long at, long packedAt, int from, int to);
     }
 
     private Plan(long length, long low, long high, boolean mayLose) {
@@ -45,7 +46,7 @@ abstract sealed class Plan {
         this.high = high;
     }
 
-    static Plan value(Encoding encoding) {
+    static Plan value(ExternalForm encoding) {
         return new Run(encoding, 1, 0);
     }
 
@@ -114,10 +115,10 @@ abstract sealed class Plan {
 
     /** Adjacent values of one encoding. */
     private static final class Run extends Plan {
-        final Encoding encoding;
+        final ExternalForm encoding;
         final long count;
 
-        Run(Encoding encoding, long count, long displacement) {
+        Run(ExternalForm encoding, long count, long displacement) {
             super(
                     count * encoding.externalSize,
                     displacement,

@@ -1,4 +1,4 @@
 package org.dssflux.codec.datatype;
 
 /** A predefined type of one value. */
-record Primitive(String name, Kind kind, Encoding encoding) {}
+record Primitive(String name, Kind kind, ExternalForm encoding) {}

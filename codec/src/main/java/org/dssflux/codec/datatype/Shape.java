@@ -25,7 +25,7 @@ final class Shape {
     }
 
     static Shape of(Primitive primitive) {
-        Encoding encoding = primitive.encoding();
+        ExternalForm encoding = primitive.encoding();
         return new Shape(
                 primitive, List.of(), Figures.of(encoding), Plan.value(encoding), Outline.of(primitive.kind()));
     }

@@ -29,7 +29,7 @@ final class Transfer implements Plan.Visitor {
 
     @Override
     public void values(
-            Encoding encoding, long count, long at, long stride, long packedAt, long packedStride, int blocks) {
+            ExternalForm encoding, long count, long at, long stride, long packedAt, long packedStride, int blocks) {
         long parts = count * encoding.parts;
         for (long done = 0; done < parts; done += PIECE_PARTS) {
             int piece = (int) Math.min(parts - done, PIECE_PARTS);
@@ -41,9 +41,9 @@ final class Transfer implements Plan.Visitor {
 
     /** Unpacking stores the value with its last byte. */
     @Override
-    public void partOfValue(Encoding encoding, long at, long packedAt, int from, int to) {
+    public void partOfValue(ExternalForm encoding, long at, long packedAt, int from, int to) {
         if (cutValue == null) {
-            cutValue = new Window(ByteBuffer.allocate(Encoding.LONGEST_VALUE));
+            cutValue = new Window(ByteBuffer.allocate(ExternalForm.LONGEST_VALUE));
         }
         Window value = cutValue;
         if (packing) {
@@ -58,7 +58,7 @@ final class Transfer implements Plan.Visitor {
     }
 
     private void parts(
-            Encoding encoding,
+            ExternalForm encoding,
             int count,
             long at,
             long stride,
@@ -78,7 +78,7 @@ final class Transfer implements Plan.Visitor {
         }
     }
 
-    private void reencode(Encoding encoding, int count, long at, Storage external, long externalAt) {
+    private void reencode(ExternalForm encoding, int count, long at, Storage external, long externalAt) {
         for (long i = 0; i < count; i++) {
             if (packing) {
                 encoding.packPart(memory, at + i * encoding.width, external, externalAt + i * encoding.externalWidth);

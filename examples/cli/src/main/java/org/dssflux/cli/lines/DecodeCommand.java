@@ -51,7 +51,7 @@ public final class DecodeCommand implements Subcommand {
     @Override
     @SuppressWarnings("try") // The progress line only needs closing.
     public void run(Terminal terminal) throws IOException {
-        Function<Frame, Schema> schemas = replyTo.schemas(schemaOptions.schema());
+        Function<Frame, PayloadSchema> schemas = replyTo.schemas(schemaOptions.schema());
         try (JsonGenerator out = JsonOutput.to(terminal.out());
                 InputFile in = new InputFile(terminal, file, out);
                 Terminal.Progress progress = terminal.progress(in::progress)) {

@@ -72,7 +72,7 @@ final class ReplyToOption {
     String option;
 
     /** Returns the schema for each frame of a capture. It counts the replies, so it must see each frame once. */
-    Function<Frame, Schema> schemas(Schema base) throws IOException {
+    Function<Frame, PayloadSchema> schemas(PayloadSchema base) throws IOException {
         if (option == null) {
             return frame -> base;
         }

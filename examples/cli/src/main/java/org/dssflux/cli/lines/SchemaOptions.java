@@ -31,12 +31,12 @@ public final class SchemaOptions {
     List<String> types = new ArrayList<>();
 
     /** Returns the schema that the options describe. */
-    public Schema schema() throws IOException {
+    public PayloadSchema schema() throws IOException {
         Map<Integer, PayloadLayout> byTag = new HashMap<>(types.isEmpty() ? OrteTags.layouts() : Map.of());
         if (file != null) {
             byTag.putAll(read(file));
         }
-        return new Schema(byTag, types.isEmpty() ? null : fromTypesOption());
+        return new PayloadSchema(byTag, types.isEmpty() ? null : fromTypesOption());
     }
 
     private PayloadLayout fromTypesOption() {

@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.util.concurrent.Executors;
 import org.dssflux.cli.json.JsonOutput;
-import org.dssflux.cli.lines.Schema;
+import org.dssflux.cli.lines.PayloadSchema;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.frame.Frame;
@@ -30,12 +30,12 @@ final class Printer implements AutoCloseable {
     private final Scheduler thread = Schedulers.fromExecutorService(Executors.newSingleThreadExecutor(), "dss-print");
     private final Sinks.Empty<Void> done = Sinks.empty();
     private final Terminal terminal;
-    private final Schema schema;
+    private final PayloadSchema schema;
     private final JsonGenerator out;
     private final long limit;
     private long printed;
 
-    Printer(Terminal terminal, Schema schema, long limit) throws IOException {
+    Printer(Terminal terminal, PayloadSchema schema, long limit) throws IOException {
         this.terminal = terminal;
         this.schema = schema;
         this.out = JsonOutput.to(terminal.out());

@@ -15,22 +15,22 @@ import org.dssflux.codec.frame.FrameType;
 import org.jspecify.annotations.Nullable;
 
 /** What is known of the types on each tag, and so which payloads can be shown as items. */
-public final class Schema {
+public final class PayloadSchema {
     private static final DssCodec<List<Item<?>>> DESCRIBED = Item.codec(Types.registry());
 
     private final Map<Integer, PayloadLayout> byTag;
     private final @Nullable PayloadLayout otherTags;
 
-    Schema(Map<Integer, PayloadLayout> byTag, @Nullable PayloadLayout otherTags) {
+    PayloadSchema(Map<Integer, PayloadLayout> byTag, @Nullable PayloadLayout otherTags) {
         this.byTag = Map.copyOf(byTag);
         this.otherTags = otherTags;
     }
 
     /** Returns this schema with another layout on one tag. */
-    Schema with(int tag, PayloadLayout layout) {
+    PayloadSchema with(int tag, PayloadLayout layout) {
         Map<Integer, PayloadLayout> layouts = new HashMap<>(byTag);
         layouts.put(tag, layout);
-        return new Schema(layouts, otherTags);
+        return new PayloadSchema(layouts, otherTags);
     }
 
     /** Decodes a frame as far as possible. If its types were known and do not fit, {@code misfit} is told why. */

@@ -1,7 +1,7 @@
 package org.dssflux.codec.datatype;
 
 /** How one value becomes external32. A complex value has two parts, each converted by itself. */
-enum Encoding {
+enum ExternalForm {
     BYTE(1, 1, 1),
     SWAP_2(2, 2, 1),
     SWAP_4(4, 4, 1),
@@ -24,7 +24,7 @@ enum Encoding {
     final int size;
     final int externalSize;
 
-    Encoding(int width, int externalWidth, int parts) {
+    ExternalForm(int width, int externalWidth, int parts) {
         this.width = width;
         this.externalWidth = externalWidth;
         this.parts = parts;
