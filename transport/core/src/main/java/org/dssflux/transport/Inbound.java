@@ -26,4 +26,9 @@ public abstract class Inbound<T> extends Flux<T> {
 
     /** Returns how many values the sender has dropped so far. It is exact once the stream has completed. */
     public abstract long dropped();
+
+    /** Returns the headers that the caller has set. */
+    public CallHeaders headers() {
+        return CallHeaders.NONE;
+    }
 }

@@ -64,12 +64,21 @@ final class Dialer {
 
     /** Starts the session. {@code expected} overrides the contact's name, unless it is {@link ContactUri#ANY_NAME}. */
     Mono<Peer> connect(ProcessName expected) {
+        return connect(expected, FIRST_RETRIES);
+    }
+
+    /** Starts the session with one try, for a caller that has other contacts and its own pauses. */
+    Mono<Peer> connectOnce() {
+        return connect(ContactUri.ANY_NAME, 0);
+    }
+
+    private Mono<Peer> connect(ProcessName expected, int retries) {
         AtomicBoolean cancelled = new AtomicBoolean();
         return contact.map(
                         uri -> expected.equals(ContactUri.ANY_NAME) ? uri : new ContactUri(expected, uri.addresses()))
                 .flatMap(uri -> locator.locate(uri)
                         .flatMap(place -> dial(place, null))
-                        .retryWhen(newBackoff(endpoint).retry(FIRST_RETRIES, LONGEST_FIRST_BACKOFF, this::mayPass))
+                        .retryWhen(newBackoff(endpoint).retry(retries, LONGEST_FIRST_BACKOFF, this::mayPass))
                         .onErrorMap(PeerException.class, e -> explain(uri, e)))
                 .map(this::start)
                 // A cancelled subscriber may drop the peer, where this discards it.

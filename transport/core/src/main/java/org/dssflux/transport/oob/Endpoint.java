@@ -92,7 +92,7 @@ final class Endpoint {
 
     /** Starts a session, and returns its peer. */
     Peer start(Session session, PeerIdentity identity) {
-        Peer peer = new Peer(session, identity, settings.limits);
+        Peer peer = new Peer(session, identity, settings.limits, settings.headers);
         session.serve(tag -> settings.route(tag, peer));
         return peer;
     }

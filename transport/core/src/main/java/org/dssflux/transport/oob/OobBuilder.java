@@ -14,6 +14,7 @@ import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.Text;
 import org.dssflux.transport.Batching;
+import org.dssflux.transport.CallHeaders;
 import org.dssflux.transport.CallTopic;
 import org.dssflux.transport.Inbound;
 import org.dssflux.transport.KeyFile;
@@ -143,6 +144,11 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
      */
     public final B name(ProcessName name) {
         return with(next -> next.name = Objects.requireNonNull(name));
+    }
+
+    /** Sets headers for every call that this side makes, to which {@link Caller#withHeaders} can add. */
+    public final B headers(CallHeaders headers) {
+        return with(next -> next.headers = Objects.requireNonNull(headers));
     }
 
     /** Sets the limits and deadlines. */

@@ -11,6 +11,7 @@ import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.CallHeaders;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerIdentity;
 import org.dssflux.transport.link.Network;
@@ -42,6 +43,7 @@ final class Settings implements Cloneable {
     ProcessName name;
 
     Limits limits = Limits.defaults();
+    CallHeaders headers = CallHeaders.NONE;
     String ompiVersion = Handshake.DEFAULT_VERSION;
     boolean offersStreams = true;
     Predicate<PeerIdentity> accepts = identity -> true;

@@ -44,7 +44,9 @@ final class AcceptedStream extends Stream {
         Fault refusal = refusal(session, open, route);
         // Only a peer that cannot take its bytes back needs room for its first window.
         boolean hasWindow = session.has(Feature.FALLING_WINDOWS) || account.hasRoom(0, account.smallUse);
-        if (refusal == null && !(hasWindow && place.tryRaise(Environment.PLACE_BYTES, account.smallUse))) {
+        long placeBytes =
+                Environment.PLACE_BYTES + Environment.bytesOf(open.extras().headers());
+        if (refusal == null && !(hasWindow && place.tryRaise(placeBytes, account.smallUse))) {
             refusal = Faults.fault(Reason.BUSY, session.environment.describeNoRoom("another stream"), false);
         }
         if (refusal == null) {
@@ -95,6 +97,10 @@ final class AcceptedStream extends Stream {
         Topic<Q> topic = route.topic().isAnyTag() ? (Topic<Q>) Topic.frames(open.tag()) : route.topic();
         Inbox<Q> inbox = new Inbox<>(session, topic, account);
         AcceptedStream stream = new AcceptedStream(table, open, place, route.newOutbox(session, account), inbox);
+        inbox.setHeaders(open.extras().headers());
+        if (open.extras().asksFirst()) {
+            stream.in.oweCredit();
+        }
         inbox.onChange(stream::onChange);
         stream.out.outbox.onChange(stream::onChange);
 

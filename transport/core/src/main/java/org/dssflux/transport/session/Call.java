@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.transport.CallHeaders;
 import org.dssflux.transport.Overflow;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
@@ -15,6 +16,7 @@ import reactor.core.publisher.Flux;
  *
  * @param values what to send, unless that is packed already
  * @param frames messages that are packed already
+ * @param asksFirst whether the source is to be left alone until the peer has accepted the call
  */
 public record Call<Q>(
         Kind kind,
@@ -22,7 +24,9 @@ public record Call<Q>(
         Publisher<? extends Q> values,
         List<ByteBuffer> frames,
         @Nullable Overflow overflow,
-        @Nullable Duration deadline) {
+        @Nullable Duration deadline,
+        CallHeaders headers,
+        boolean asksFirst) {
     /** How long a call is expected to last, which decides whose places and memory it takes. */
     public enum Kind {
         /** It may go on for ever. */
@@ -35,21 +39,34 @@ public record Call<Q>(
 
     /** Returns a call with no deadline. */
     public static <Q> Call<Q> of(Kind kind, Topic<Q> topic, Publisher<? extends Q> values) {
-        return new Call<>(kind, topic, Objects.requireNonNull(values, "values"), List.of(), null, null);
+        return new Call<>(
+                kind, topic, Objects.requireNonNull(values, "values"), List.of(), null, null, CallHeaders.NONE, false);
     }
 
     static <Q> Call<Q> ofFrames(Topic<Q> topic, List<ByteBuffer> frames) {
-        return new Call<>(Kind.MESSAGES, topic, Flux.empty(), frames, null, null);
+        return new Call<>(Kind.MESSAGES, topic, Flux.empty(), frames, null, null, CallHeaders.NONE, false);
     }
 
     /** Returns this call for a source that cannot be slowed. */
     public Call<Q> with(Overflow policy) {
-        return new Call<>(kind, topic, values, frames, Objects.requireNonNull(policy, "overflow"), deadline);
+        return new Call<>(
+                kind, topic, values, frames, Objects.requireNonNull(policy, "overflow"), deadline, headers, asksFirst);
     }
 
     /** Returns this call with a deadline for its result. */
     public Call<Q> within(Duration limit) {
-        return new Call<>(kind, topic, values, frames, overflow, Objects.requireNonNull(limit, "deadline"));
+        return new Call<>(
+                kind, topic, values, frames, overflow, Objects.requireNonNull(limit, "deadline"), headers, asksFirst);
+    }
+
+    /** Returns this call with these headers. */
+    public Call<Q> with(CallHeaders all) {
+        return all.equals(headers) ? this : new Call<>(kind, topic, values, frames, overflow, deadline, all, asksFirst);
+    }
+
+    /** Returns this call with a source that is subscribed to only once the peer has accepted it, if the peer can say so. */
+    public Call<Q> askingFirst(Publisher<? extends Q> source) {
+        return new Call<>(kind, topic, source, frames, overflow, deadline, headers, true);
     }
 
     static boolean hasPassed(Duration deadline) {

@@ -6,6 +6,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
+import org.dssflux.transport.CallHeaders;
 import org.dssflux.transport.Limits;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
@@ -16,6 +17,9 @@ import reactor.core.scheduler.Schedulers;
 public final class Environment {
     /** About what the objects of one open stream take. */
     static final int PLACE_BYTES = 1024;
+
+    /** About what a header takes beside its text. */
+    private static final int HEADER_BYTES = 128;
 
     final Limits limits;
     final ByteBufAllocator allocator;
@@ -73,7 +77,13 @@ public final class Environment {
                 .toList()));
     }
 
-    long nanos() {
+    /** Returns about what headers take on the heap. */
+    static long bytesOf(CallHeaders headers) {
+        return headers.bytes() + (long) HEADER_BYTES * headers.asMap().size();
+    }
+
+    /** Returns the time on the clock that deadlines follow. */
+    public long nanos() {
         return timers != null ? timers.now(TimeUnit.NANOSECONDS) : System.nanoTime();
     }
 

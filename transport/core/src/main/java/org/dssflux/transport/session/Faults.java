@@ -69,9 +69,11 @@ public final class Faults {
     }
 
     /** Returns the signal that refuses or ends a session. */
-    static Goodbye goodbye(PeerException cause) {
+    static Goodbye goodbye(PeerException cause, boolean wasIdle) {
         return new Goodbye(
-                Math.max(0, SESSION_REASONS.indexOf(cause.reason())), safe(String.valueOf(cause.getMessage())));
+                Math.max(0, SESSION_REASONS.indexOf(cause.reason())),
+                safe(String.valueOf(cause.getMessage())),
+                wasIdle);
     }
 
     static PeerException failureOf(Goodbye goodbye) {
@@ -131,6 +133,10 @@ public final class Faults {
                 isStreamsOwn ? Reason.BAD_DATA : Reason.FAILED,
                 "the " + role + what + "; the log of " + ends.local() + " has the cause under error id " + id,
                 true);
+    }
+
+    static boolean isShuttingDown(Fault fault) {
+        return at(STREAM_REASONS, fault.reason()) == Reason.CLOSED;
     }
 
     static StreamException failureOf(Fault fault, Subject subject, Progress progress) {

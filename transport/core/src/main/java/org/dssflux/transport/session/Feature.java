@@ -10,7 +10,11 @@ public enum Feature {
     /** A receiver may lower a window, take back bytes that it has no room for, and say which value it waits for. */
     FALLING_WINDOWS(1),
     /** A receiver says what has arrived, so that the sender keeps no more on the link than the link holds. */
-    PACING(2);
+    PACING(2),
+    /** An OPEN may carry headers. */
+    HEADERS(3),
+    /** An opener can learn that no handler has run before it takes from its source, and from a GOODBYE. */
+    HANDOVER(4);
 
     private final long mask;
 
@@ -26,6 +30,10 @@ public enum Feature {
     static Set<Feature> ofBits(long bits) {
         Set<Feature> features = EnumSet.allOf(Feature.class);
         features.removeIf(feature -> (bits & feature.mask) == 0);
+        if (!features.contains(SHORT_CALLS)) {
+            // The later ones all add to the extras of an OPEN.
+            features.removeIf(feature -> feature.mask > PACING.mask);
+        }
         return features;
     }
 }

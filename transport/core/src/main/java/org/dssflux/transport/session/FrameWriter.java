@@ -49,7 +49,8 @@ final class FrameWriter {
     private ByteBuf startFrame(int tag, int sequence, int length) {
         int frameBytes = FrameHeader.BYTES + length;
         if (parts.isEmpty() || parts.get(parts.size() - 1).writableBytes() < frameBytes) {
-            parts.add(allocator.ioBuffer(size + frameBytes <= SMALL_PART_BYTES ? SMALL_PART_BYTES : PART_BYTES));
+            parts.add(allocator.ioBuffer(
+                    size + frameBytes <= SMALL_PART_BYTES ? SMALL_PART_BYTES : Math.max(PART_BYTES, frameBytes)));
         }
         size += frameBytes;
         Ends ends = session.ends;

@@ -45,7 +45,7 @@ public final class Handshake {
         /** Refuses a plain peer's IDENT, or a dssflux peer's HELLO, which can be told why. */
         public void refuse(PeerException why) {
             if (ends.speaksStreams()) {
-                send(link, ends, Faults.goodbye(why));
+                send(link, ends, Faults.goodbye(why, false));
             } else {
                 answer(REFUSAL);
             }

@@ -10,6 +10,7 @@ import java.util.function.Supplier;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.internal.Unpacker;
+import org.dssflux.transport.CallHeaders;
 import org.dssflux.transport.Inbound;
 import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException;
@@ -46,6 +47,7 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
     private volatile @Nullable Ending ending;
     private volatile @Nullable Throwable ownFailure;
     private volatile long dropped;
+    private CallHeaders headers = CallHeaders.NONE;
     private volatile boolean cancelled;
     private volatile boolean hungry;
     private volatile boolean settled;
@@ -115,6 +117,16 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
     /** Runs what subscribes to this inbox, which must not wait for a value, and then delivers on the calling thread. */
     void deliverAfter(Runnable subscribe) {
         turns.takeAfter(subscribe);
+    }
+
+    /** Sets the caller's headers, before the handler starts. */
+    void setHeaders(CallHeaders callers) {
+        headers = callers;
+    }
+
+    @Override
+    public CallHeaders headers() {
+        return headers;
     }
 
     void setDropped(long count) {

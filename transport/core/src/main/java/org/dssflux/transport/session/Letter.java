@@ -8,6 +8,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.internal.Packer;
+import org.dssflux.transport.CallHeaders;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -26,6 +27,7 @@ final class Letter<T> {
     /** Whether the receiver is sure to count it as one value. It may cut arrays and raw bytes as it likes. */
     final boolean isOneValue;
 
+    private final CallHeaders headers;
     private final Claim claim;
     private final AtomicReference<@Nullable Consumer<@Nullable Throwable>> onResult = new AtomicReference<>();
 
@@ -37,16 +39,18 @@ final class Letter<T> {
 
     /** Packs the message, on the caller's thread. */
     @SuppressWarnings("ByteBufferBackingArray") // The packer's bytes start at index 0 of its array.
-    Letter(Session session, Topic<T> topic, T message) {
+    Letter(Session session, Topic<T> topic, T message, CallHeaders headers) {
         Packer<T> packer = new Packer<>(topic, session.frameOptions);
         packer.add(session.addressed(message));
         ByteBuffer packed = packer.handOver();
         this.topic = topic;
+        this.headers = headers;
         this.length = packed.limit();
         this.isOneValue = !message.getClass().isArray() && !topic.schema().equals("*");
         this.claim = session.streams.claim();
         boolean isSnug = packed.capacity() - length < length / 8;
-        if (claim.tryRaise((isSnug ? packed.capacity() : length) + OVERHEAD_BYTES, Use.SENDING)) {
+        if (claim.tryRaise(
+                (isSnug ? packed.capacity() : length) + OVERHEAD_BYTES + Environment.bytesOf(headers), Use.SENDING)) {
             this.frame = isSnug ? packed : ByteBuffer.wrap(Arrays.copyOf(packed.array(), length));
         } else {
             this.message = message;
@@ -60,19 +64,21 @@ final class Letter<T> {
     boolean goesWith(Letter<?> other) {
         return isPacked()
                 && other.isPacked()
+                && headers.equals(other.headers)
                 && topic.mode() == other.topic.mode()
                 && topic.schema().equals(other.topic.schema());
     }
 
     /** Returns the call for a batch that begins with this letter. One that is not packed goes alone, and waits for room there. */
     Call<T> call(List<Letter<?>> batch) {
-        return message != null
+        Call<T> call = message != null
                 ? Call.of(Call.Kind.MESSAGES, topic, Mono.just(message))
                 : Call.ofFrames(
                         topic,
                         batch.stream()
                                 .map(letter -> Objects.requireNonNull(letter.frame))
                                 .toList());
+        return call.with(headers);
     }
 
     void onResult(Consumer<@Nullable Throwable> listener) {

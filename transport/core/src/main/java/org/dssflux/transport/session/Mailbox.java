@@ -69,11 +69,13 @@ public final class Mailbox {
     }
 
     /** Queues a message, and tells {@code sender} its result. */
-    public <T> void post(Topic<T> topic, T message, @Nullable Duration deadline, MonoSink<Void> sender) {
+    public <T> void post(Call<T> call, T message, MonoSink<Void> sender) {
+        Topic<T> topic = call.topic();
+        Duration deadline = call.deadline();
         if (deadline != null && Call.hasPassed(deadline)) {
             throw session.subject(topic).tooLate();
         }
-        Letter<T> letter = new Letter<>(session, topic, message);
+        Letter<T> letter = new Letter<>(session, topic, message, call.headers());
         // Handlers that waited for each other's messages would never end. So they wait only to slow a flood, or
         // for the write to a plain peer, whose connection may end with the handler.
         boolean inHandler = sender.contextView().hasKey(Mailbox.class);

@@ -11,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 /** A stream that this side has opened. */
 final class OpenedStream extends Stream implements RunningCall.Carrier {
     private final RunningCall<?> call;
+    /** Whether its source is yet to be started, when the peer has accepted the stream. */
+    private boolean awaitsAcceptance;
+
     private long delivered;
     private long confirmed;
 
@@ -21,7 +24,12 @@ final class OpenedStream extends Stream implements RunningCall.Carrier {
 
     void onPlaceFound() {
         state = StreamState.UNANNOUNCED;
-        call.startSource();
+        awaitsAcceptance = call.call.asksFirst() && table.session.has(Feature.HANDOVER);
+        if (awaitsAcceptance) {
+            wake();
+        } else {
+            call.startSource();
+        }
     }
 
     @Override
@@ -40,7 +48,7 @@ final class OpenedStream extends Stream implements RunningCall.Carrier {
     void write(FrameWriter writer, int most, long linkWindow) {
         if (state == StreamState.UNANNOUNCED) {
             // The source's first turn comes first, so that a small request can go whole.
-            if (!out.outbox.isStarted()) {
+            if (!out.outbox.isStarted() && !awaitsAcceptance) {
                 return;
             }
             announce(writer);
@@ -63,7 +71,11 @@ final class OpenedStream extends Stream implements RunningCall.Carrier {
             boolean isWhole =
                     out.isFinal() && out.restFitsInSignal() && out.outbox.error() == null && out.outbox.dropped() == 0;
             extras = new Signal.Extras(
-                    isShort, isWhole ? Optional.of(out.end()) : Optional.empty(), table.closes.take());
+                    isShort,
+                    isWhole ? Optional.of(out.end()) : Optional.empty(),
+                    table.closes.take(),
+                    call.call.headers(),
+                    awaitsAcceptance);
         }
         Topic<?> topic = out.outbox.topic;
         writer.signal(new Signal.Open(
@@ -91,6 +103,10 @@ final class OpenedStream extends Stream implements RunningCall.Carrier {
             out.cutShort();
         } else if (state == StreamState.ANNOUNCED) {
             state = StreamState.OPEN;
+            if (awaitsAcceptance) {
+                awaitsAcceptance = false;
+                call.startSource();
+            }
         }
         call.report();
     }
@@ -99,6 +115,9 @@ final class OpenedStream extends Stream implements RunningCall.Carrier {
     void onEnd(Signal.End end) {
         if (in.onEnd(end.length(), end.last())) {
             Throwable error = resultOf(end);
+            if (end.fault().filter(Faults::isShuttingDown).isPresent()) {
+                table.session.onPeerClosing();
+            }
             // The other end keeps little for a small result, so it can wait to hear that this end is done.
             close(in.received() > Use.SMALL_BYTES);
             call.conclude(error, end.taken());

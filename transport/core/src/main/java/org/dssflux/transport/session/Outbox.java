@@ -111,7 +111,8 @@ final class Outbox<T> implements CoreSubscriber<T>, Turns.Work {
     }
 
     /** Starts with a handler's replies. An admission holds the subscription back until the first has room. */
-    void start(Publisher<? extends T> replies, @Nullable Admission gate) {
+    void startReplies(Publisher<? extends T> replies, @Nullable Admission gate, Context handlers) {
+        context = handlers;
         unsubscribed = replies;
         admission = gate;
         if (gate != null) {

@@ -49,6 +49,9 @@ public final class PlainSession extends Session implements Wire.Events {
         if (call.replies != null) {
             call.refuse(call.subject.notSent(
                     StreamException.Reason.UNKNOWN_TOPIC, "it is a plain peer, which knows no requests"));
+        } else if (!call.call.headers().isEmpty()) {
+            call.refuse(call.subject.notSent(
+                    StreamException.Reason.UNKNOWN_TOPIC, "the call has headers, and a plain peer knows none"));
         } else if (outputEnded) {
             call.refuse(call.subject.notSent(StreamException.Reason.CLOSED, "the connection is being closed"));
         } else {

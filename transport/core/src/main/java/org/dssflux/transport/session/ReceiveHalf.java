@@ -226,10 +226,15 @@ final class ReceiveHalf {
         return shrinks;
     }
 
+    /** Has the next write send a credit, even if it says nothing new. */
+    void oweCredit() {
+        told = null;
+    }
+
     /** A new connection begins at {@link #received}, and the last credit may have been lost with the old one. */
     void onReconnect() {
         state = discards() ? State.RECEIVING : state;
-        told = null;
+        oweCredit();
         senderHasOffered = false;
     }
 

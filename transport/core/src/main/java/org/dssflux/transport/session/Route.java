@@ -2,10 +2,12 @@ package org.dssflux.transport.session;
 
 import java.util.function.Function;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.transport.CallHeaders;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.scheduler.Scheduler;
+import reactor.util.context.Context;
 
 /**
  * A handler, bound to its peer.
@@ -34,6 +36,7 @@ public record Route<Q, R>(
     @SuppressWarnings("unchecked") // The outbox is of the replies' topic, or else gets no value.
     void start(Session session, Inbox<Q> inbox, Outbox<?> outbox) {
         inbox.onLateFault(outbox::fail);
+        Context context = inbox.headers().isEmpty() ? Context.empty() : Context.of(CallHeaders.class, inbox.headers());
         Scheduler scheduler = session.environment.handlers;
         Flux<R> work = Guard.defer(() -> handler.apply(inbox));
         Publisher<R> placed;
@@ -48,12 +51,12 @@ public record Route<Q, R>(
         }
         if (reply == null) {
 
-            ((Outbox<R>) outbox).start(Flux.from(placed).ignoreElements(), null);
+            ((Outbox<R>) outbox).startReplies(Flux.from(placed).ignoreElements(), null, context);
             return;
         }
         // Replies that may be long in coming would keep their room, and others out, for nothing.
         boolean answersSoon = kind == Kind.ONE_REPLY
                 || (kind == Kind.ONE_REQUEST && (scheduler != null || inbox.account.smallUse == Use.REQUEST));
-        ((Outbox<R>) outbox).start(placed, new Admission(session, topic.tag(), answersSoon));
+        ((Outbox<R>) outbox).startReplies(placed, new Admission(session, topic.tag(), answersSoon), context);
     }
 }

@@ -13,6 +13,7 @@ import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.FluxSink;
+import reactor.core.publisher.Mono;
 import reactor.util.context.ContextView;
 
 /** One subscription to a {@link Call}: its two ends, its deadline, and who is told its result, once. It lives on the strand. */
@@ -105,6 +106,18 @@ public final class RunningCall<Q> {
                     session, call, replyTopic, replies, context, (error, taken) -> replies.end(error)));
             return replies.onErrorMap(DssFormatException.class, replies.subject::naming);
         });
+    }
+
+    /** As {@link #exchange}, for one reply at most, and with the guard. */
+    public static <Q, R> Mono<R> request(Session session, Call<Q> call, Topic<R> replyTopic) {
+        return Guard.around(exchange(session, call, replyTopic).reduce((first, second) -> {
+            throw session.subject(call.topic())
+                    .failure(
+                            Reason.TOPIC_MISMATCH,
+                            "expected one reply, found several; use requestStream",
+                            true,
+                            Progress.NONE);
+        }));
     }
 
     /** Fails a call that is not going to be under way. */

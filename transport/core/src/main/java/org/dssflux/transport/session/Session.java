@@ -55,6 +55,7 @@ public abstract class Session {
     private final Account streamPlaces;
     private final Account requestPlaces;
     private final Map<Integer, Admission.History> histories = new HashMap<>();
+    private final Sinks.Empty<Void> closing = Sinks.empty();
     private final Sinks.Empty<Void> closed = Sinks.empty();
     private final Sinks.Many<PeerState> peerStates =
             Sinks.unsafe().many().replay().latest();
@@ -66,6 +67,7 @@ public abstract class Session {
     private volatile Loop loop;
     private volatile SessionState state = SessionState.CONNECTED;
     private volatile PeerState peerState;
+    private volatile boolean peerIsClosing;
 
     Session(Environment environment, Link link, Ends ends) {
         this.environment = environment;
@@ -152,6 +154,7 @@ public abstract class Session {
                 () -> abort(new PeerException(PeerException.Reason.CLOSED, "the session was closed at its deadline")));
         closeDeadline = Disposables.composite(closeDeadline, deadline);
         onShutdown();
+        closing.tryEmitEmpty();
         checkIdleSoon();
     }
 
@@ -178,6 +181,20 @@ public abstract class Session {
     /** Completes after an orderly end, and fails with the cause of any other. */
     public final Mono<Void> onClose() {
         return Guard.around(closed.asMono());
+    }
+
+    /** Completes when this side begins to close, or at the end. */
+    public final Mono<Void> onClosing() {
+        return Guard.around(closing.asMono());
+    }
+
+    /** Tells whether the peer has refused a call because it is shutting down. */
+    public final boolean isPeerClosing() {
+        return peerIsClosing;
+    }
+
+    final void onPeerClosing() {
+        peerIsClosing = true;
     }
 
     /** Completes when its batch handlers have finished. */
@@ -235,6 +252,7 @@ public abstract class Session {
     }
 
     final void announceEnd(@Nullable PeerException failure) {
+        closing.tryEmitEmpty();
         if (failure == null) {
             closed.tryEmitEmpty();
         } else {

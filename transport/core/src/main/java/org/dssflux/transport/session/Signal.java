@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.dssflux.codec.value.Bytes;
+import org.dssflux.transport.CallHeaders;
 import org.dssflux.transport.Limits;
 
 /** A message of the stream protocol. {@code docs/protocol.md} defines each. */
@@ -54,8 +55,8 @@ public sealed interface Signal {
     /** The session is accepted. */
     record Welcome(Terms terms) implements Signal {}
 
-    /** The session is refused, or over. */
-    record Goodbye(int reason, String message) implements Signal {}
+    /** The session is refused, or over. {@code wasIdle} says that its sender knew of no stream. */
+    record Goodbye(int reason, String message, boolean wasIdle) implements Signal {}
 
     /** A stream that this side knows, and how much of it has arrived. */
     record Resume(int stream, long received) implements Signal {}
@@ -73,9 +74,11 @@ public sealed interface Signal {
      * @param isShort whether it takes a request's place
      * @param whole all the bytes of its direction, which has thereby ended
      * @param closes streams that the opener is done with
+     * @param asksFirst whether the opener sends nothing until it has a CREDIT
      */
-    record Extras(boolean isShort, Optional<Bytes> whole, List<Integer> closes) {
-        static final Extras NONE = new Extras(false, Optional.empty(), List.of());
+    record Extras(
+            boolean isShort, Optional<Bytes> whole, List<Integer> closes, CallHeaders headers, boolean asksFirst) {
+        static final Extras NONE = new Extras(false, Optional.empty(), List.of(), CallHeaders.NONE, false);
     }
 
     /** The receiver's state. */

@@ -8,6 +8,7 @@ import static org.dssflux.codec.buffer.DssTypes.STRING;
 import static org.dssflux.codec.buffer.DssTypes.UINT8;
 import static org.dssflux.codec.buffer.Field.item;
 
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -23,6 +24,8 @@ import org.dssflux.codec.buffer.DssWriter;
 import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.value.Text;
+import org.dssflux.transport.CallHeaders;
 import org.dssflux.transport.session.Signal.Arrived;
 import org.dssflux.transport.session.Signal.Close;
 import org.dssflux.transport.session.Signal.Credit;
@@ -49,18 +52,23 @@ import org.jspecify.annotations.Nullable;
 /** The bytes of each signal: its kind, then its fields. Unknown kinds and trailing fields are a later release's. */
 final class Signals {
     /** The largest payload of a signal. */
-    static final int MAX_BYTES = 16 * 1024;
+    private static final int MAX_BYTES = 16 * 1024;
+
+    /** The same between peers whose OPENs may have headers. */
+    private static final int MAX_BYTES_WITH_HEADERS = 32 * 1024;
 
     // The bits by which an OPEN says which extras follow, in this order.
     private static final int IS_SHORT = 1;
     private static final int HAS_WHOLE = 2;
     private static final int HAS_CLOSES = 4;
+    private static final int HAS_HEADERS = 8;
+    private static final int ASKS_FIRST = 16;
 
-    /** {@code reader} is also told whether the peer has {@link Feature#SHORT_CALLS}. */
+    /** {@code reader} is also told the session's features. */
     private record Form<S extends Signal>(
-            Class<S> type, BiConsumer<DssWriter, S> writer, BiFunction<DssReader, Boolean, S> reader) {
+            Class<S> type, BiConsumer<DssWriter, S> writer, BiFunction<DssReader, Set<Feature>, S> reader) {
         static <S extends Signal> Form<S> of(Class<S> type, MessageCodec<S> codec) {
-            return new Form<>(type, (out, signal) -> out.write(codec, signal), (in, shortCalls) -> in.read(codec));
+            return new Form<>(type, (out, signal) -> out.write(codec, signal), (in, features) -> in.read(codec));
         }
 
         void write(DssWriter out, Signal signal) {
@@ -87,14 +95,12 @@ final class Signals {
 
     /** A signal's kind is its place here, counted from 1, so this list only ever grows at the end. */
     private static final List<Form<?>> FORMS = List.of(
-            new Form<>(Hello.class, Signals::writeHello, (in, shortCalls) -> readHello(in)),
+            new Form<>(Hello.class, Signals::writeHello, (in, features) -> readHello(in)),
             new Form<>(
                     Welcome.class,
                     (out, welcome) -> writeFeatures(out.write(TERMS, welcome.terms()), welcome.terms()),
-                    (in, shortCalls) -> new Welcome(in.read(TERMS).with(readFeatures(in)))),
-            Form.of(
-                    Goodbye.class,
-                    MessageCodec.of(Goodbye::new, item(INT32, Goodbye::reason), item(STRING, Goodbye::message))),
+                    (in, features) -> new Welcome(in.read(TERMS).with(readFeatures(in)))),
+            new Form<>(Goodbye.class, Signals::writeGoodbye, Signals::readGoodbye),
             Form.of(
                     Resume.class,
                     MessageCodec.of(Resume::new, item(INT32, Resume::stream), item(INT64, Resume::received))),
@@ -135,6 +141,10 @@ final class Signals {
 
     private Signals() {}
 
+    static int maxBytes(Set<Feature> features) {
+        return features.contains(Feature.HEADERS) ? MAX_BYTES_WITH_HEADERS : MAX_BYTES;
+    }
+
     /** Returns a signal's payload, made with an empty writer, which is left empty. */
     static Bytes write(DssWriter out, Signal signal) {
         int kind = Objects.requireNonNull(KINDS.get(signal.getClass()));
@@ -148,7 +158,7 @@ final class Signals {
         int kind = in.read(UINT8);
         return kind < 1 || kind > FORMS.size()
                 ? null
-                : FORMS.get(kind - 1).reader().apply(in, features.contains(Feature.SHORT_CALLS));
+                : FORMS.get(kind - 1).reader().apply(in, features);
     }
 
     private static void writeHello(DssWriter out, Hello hello) {
@@ -172,13 +182,31 @@ final class Signals {
         return Feature.ofBits(in.hasRemaining() ? in.read(INT64) : 0);
     }
 
+    private static void writeGoodbye(DssWriter out, Goodbye goodbye) {
+        out.write(INT32, goodbye.reason()).write(STRING, goodbye.message());
+        if (goodbye.wasIdle()) {
+            out.write(BOOL, true);
+        }
+    }
+
+    private static Goodbye readGoodbye(DssReader in, Set<Feature> features) {
+        return new Goodbye(in.read(INT32), in.read(STRING), goesOn(in, features, Feature.HANDOVER) && in.read(BOOL));
+    }
+
+    /** Tells whether items follow that mean something in this session. */
+    private static boolean goesOn(DssReader in, Set<Feature> features, Feature needed) {
+        return features.contains(needed) && in.hasRemaining();
+    }
+
     private static void writeOpen(DssWriter out, Open open) {
         out.write(INT32, open.stream()).write(INT32, open.tag()).write(SHAPE, open.shape());
         out.write(REPLY, open.reply()).write(INT64, open.deadlineMillis());
         Extras extras = open.extras();
         int bits = (extras.isShort() ? IS_SHORT : 0)
                 | (extras.whole().isPresent() ? HAS_WHOLE : 0)
-                | (extras.closes().isEmpty() ? 0 : HAS_CLOSES);
+                | (extras.closes().isEmpty() ? 0 : HAS_CLOSES)
+                | (extras.headers().isEmpty() ? 0 : HAS_HEADERS)
+                | (extras.asksFirst() ? ASKS_FIRST : 0);
         if (bits != 0) {
             out.write(INT32, bits);
         }
@@ -186,16 +214,22 @@ final class Signals {
         if (!extras.closes().isEmpty()) {
             out.write(INT32.list(), extras.closes());
         }
+        if (!extras.headers().isEmpty()) {
+            out.write(INT32, extras.headers().asMap().size());
+            extras.headers()
+                    .asMap()
+                    .forEach((name, value) -> out.write(STRING, name).write(STRING, value));
+        }
     }
 
-    private static Open readOpen(DssReader in, boolean shortCalls) {
+    private static Open readOpen(DssReader in, Set<Feature> features) {
         return new Open(
                 in.read(INT32),
                 in.read(INT32),
                 in.read(SHAPE),
                 in.read(REPLY),
                 in.read(INT64),
-                shortCalls && in.hasRemaining() ? readExtras(in) : Extras.NONE);
+                goesOn(in, features, Feature.SHORT_CALLS) ? readExtras(in) : Extras.NONE);
     }
 
     private static Extras readExtras(DssReader in) {
@@ -203,7 +237,23 @@ final class Signals {
         return new Extras(
                 (bits & IS_SHORT) != 0,
                 (bits & HAS_WHOLE) != 0 ? Optional.of(in.read(BYTE_OBJECT)) : Optional.empty(),
-                (bits & HAS_CLOSES) != 0 ? in.read(INT32.list()) : List.of());
+                (bits & HAS_CLOSES) != 0 ? in.read(INT32.list()) : List.of(),
+                (bits & HAS_HEADERS) != 0 ? readHeaders(in) : CallHeaders.NONE,
+                (bits & ASKS_FIRST) != 0);
+    }
+
+    private static CallHeaders readHeaders(DssReader in) {
+        Map<String, String> headers = new LinkedHashMap<>();
+        for (int left = in.read(INT32); left > 0; left--) {
+            if (headers.put(in.read(STRING), in.read(STRING)) != null) {
+                throw Faults.violation("found two headers of one name");
+            }
+        }
+        try {
+            return CallHeaders.of(headers);
+        } catch (IllegalArgumentException notAllowed) {
+            throw Faults.violation("found bad headers: " + Text.truncate(String.valueOf(notAllowed.getMessage()), 200));
+        }
     }
 
     private static void writeEnd(DssWriter out, End end) {
@@ -216,12 +266,12 @@ final class Signals {
         }
     }
 
-    private static End readEnd(DssReader in, boolean shortCalls) {
+    private static End readEnd(DssReader in, Set<Feature> features) {
         return new End(
                 in.read(INT32),
                 in.read(INT64),
                 in.read(FAULT),
                 in.read(INT64),
-                shortCalls && in.hasRemaining() ? in.read(BYTE_OBJECT) : Bytes.EMPTY);
+                goesOn(in, features, Feature.SHORT_CALLS) ? in.read(BYTE_OBJECT) : Bytes.EMPTY);
     }
 }

@@ -143,7 +143,7 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
     public void onHeader(FrameHeader header, byte[] bytes) {
         boolean isSignal = header.tag() == Topic.RESERVED_TAG;
         boolean isOpen = state == State.OPEN;
-        int limit = isSignal ? Signals.MAX_BYTES : FrameWriter.SLICE_BYTES;
+        int limit = isSignal ? Signals.maxBytes(session.features()) : FrameWriter.SLICE_BYTES;
         if (header.type() != FrameType.USER || header.length() > limit || !(isSignal || isOpen)) {
             throw Faults.violation("expected a " + (isOpen ? "signal or slice" : "signal") + " of at most " + limit
                     + " bytes, found a frame of type " + header.type() + " with " + header.length());
@@ -183,7 +183,7 @@ final class StreamConnection implements Wire.Events, FrameSplitter.Parts {
 
     private void onSignal(Signal signal) {
         if (signal instanceof Signal.Goodbye goodbye) {
-            session.onGoodbye(Faults.failureOf(goodbye));
+            session.onGoodbye(Faults.failureOf(goodbye), goodbye.wasIdle());
         } else if (signal instanceof Signal.Ping ping) {
             heartbeat.onPing(ping);
         } else if (signal instanceof Signal.Pong) {

@@ -6,6 +6,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
+import org.dssflux.transport.StreamException;
 import org.dssflux.transport.link.Ends;
 import org.dssflux.transport.link.Link;
 import org.jspecify.annotations.Nullable;
@@ -166,7 +167,10 @@ public final class StreamSession extends Session {
         end(cause, Ending.LOST);
     }
 
-    void onGoodbye(PeerException cause) {
+    void onGoodbye(PeerException cause, boolean peerWasIdle) {
+        if (peerWasIdle) {
+            table.onNoneArrived();
+        }
         end(cause, cause.reason() == Reason.CLOSED ? Ending.CLOSED_BY_PEER : Ending.LOST);
     }
 
@@ -248,7 +252,7 @@ public final class StreamSession extends Session {
             return;
         }
         connection = null;
-        Mono<Void> finished = last.finish(Faults.goodbye(cause));
+        Mono<Void> finished = last.finish(Faults.goodbye(cause, table.isEmpty() && has(Feature.HANDOVER)));
         Disposable timeout = schedule(GOODBYE_TIMEOUT, last.link::close);
         table.endAll(cause, ending.drains);
         if (failure != null) {
@@ -271,7 +275,12 @@ public final class StreamSession extends Session {
 
     @Override
     void open(RunningCall<?> call) {
-        table.open(call);
+        if (call.call.headers().isEmpty() || has(Feature.HEADERS)) {
+            table.open(call);
+        } else {
+            call.refuse(call.subject.notSent(
+                    StreamException.Reason.UNKNOWN_TOPIC, "the call has headers, and the peer's release knows none"));
+        }
     }
 
     @Override

@@ -176,6 +176,15 @@ final class StreamTable {
         streams.values().forEach(Stream::wake);
     }
 
+    /** The peer has ended the session while it knew of no stream, so it has run none of those that are left. */
+    void onNoneArrived() {
+        for (Stream stream : streams.values()) {
+            if (stream.state == StreamState.ANNOUNCED) {
+                stream.state = StreamState.UNANNOUNCED;
+            }
+        }
+    }
+
     void shrinkUnusedWindows() {
         for (Stream stream : streams.values()) {
             if (stream.in.shrinkIfUnused()) {

@@ -12,14 +12,19 @@ import static org.dssflux.transport.session.Raw.WELCOME;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
 import org.dssflux.codec.value.Bytes;
+import org.dssflux.transport.CallHeaders;
 import org.dssflux.transport.Limits;
+import org.dssflux.transport.StreamException;
 import org.dssflux.transport.oob.OobServer;
 import org.dssflux.transport.oob.Peer;
 import org.dssflux.transport.testkit.RawNetwork;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Mono;
 
 /** Each feature of {@code docs/protocol.md} by itself, against another implementation. */
@@ -27,6 +32,8 @@ class FeaturesTest extends StreamTestBase {
     private static final long SHORT_CALLS = 1;
     private static final long FALLING_WINDOWS = 2;
     private static final long PACING = 4;
+    private static final long HEADERS = 8;
+    private static final long HANDOVER = 16;
 
     final Raw raw = new Raw(ByteOrder.LITTLE_ENDIAN, 5);
     RawNetwork network;
@@ -39,7 +46,7 @@ class FeaturesTest extends StreamTestBase {
                 raw.ident("dssflux/1"),
                 raw.signal(1, 1, 42L, 8, 15_000L, new byte[16], 1L, false, features | 1L << 40),
                 raw.signal(Raw.RESUMED));
-        assertThat(mock.skipTo(WELCOME, 1).payload).endsWith(Raw.items(15_000L, 7L));
+        assertThat(mock.skipTo(WELCOME, 1).payload).endsWith(Raw.items(15_000L, 31L));
         mock.skipTo(Raw.RESUMED);
         peer = network.server.peers().get(0);
         return mock;
@@ -97,6 +104,101 @@ class FeaturesTest extends StreamTestBase {
         network.clock.advanceTimeBy(Duration.ofMillis(50));
         assertThat(mock.next().payload).isEqualTo(Raw.payload(CLOSE, 4));
         assertSilent(mock);
+    }
+
+    @Test
+    void headersFollowTheOtherExtras() {
+        MockPeer mock = connect(
+                server().onRequest(
+                                DOUBLING,
+                                (from, n) -> Mono.deferContextual(context -> Mono.just(n
+                                        * Long.parseLong(CallHeaders.from(context)
+                                                .get("times")
+                                                .orElseThrow())))),
+                SHORT_CALLS | HEADERS);
+        mock.write(raw.signal(
+                OPEN,
+                1,
+                203,
+                false,
+                "int64",
+                1,
+                false,
+                "int64",
+                0L,
+                11,
+                raw.frame(203, Raw.items(7L)),
+                1,
+                "times",
+                "3"));
+        assertThat(mock.next().payload).isEqualTo(Raw.payload(END, 1, 76L, 0, 76L, fromServer(21)));
+
+        peer.withHeaders(CallHeaders.of("A", "x").with("b", ""))
+                .request(DOUBLING, 4L, Duration.ofSeconds(1))
+                .onErrorComplete()
+                .subscribe();
+        assertThat(mock.next().payload)
+                .isEqualTo(Raw.payload(
+                        OPEN,
+                        2,
+                        203,
+                        false,
+                        "int64",
+                        1,
+                        false,
+                        "int64",
+                        1000L,
+                        11,
+                        fromServer(4),
+                        2,
+                        "a",
+                        "x",
+                        "b",
+                        ""));
+
+        mock.write(raw.signal(OPEN, 3, 203, false, "int64", 1, false, "int64", 0L, 8, 1, "token", "s".repeat(9000)));
+        assertThat(new String(mock.skipTo(Raw.GOODBYE, 1).payload, StandardCharsets.UTF_8))
+                .contains("8192 bytes")
+                .doesNotContain("sss");
+    }
+
+    @Test
+    void aCallWithHeadersFailsAtOnceIfThePeerKnowsNone() {
+        MockPeer mock = connect(server(), SHORT_CALLS);
+        StreamException failure = failureOf(
+                peer.withHeaders(CallHeaders.of("a", "x")).tell(NUMBERS, 1L).toFuture());
+        assertThat(failure.mayHaveRun()).isFalse();
+        assertThat(failure).hasMessageContaining("headers");
+        assertSilent(mock);
+    }
+
+    @Test
+    void anOpenerThatAsksFirstGetsACreditAtOnce() {
+        MockPeer mock = connect(server().onStream(NUMBERS, Receiver.stalled()), SHORT_CALLS | HANDOVER);
+        mock.write(raw.signal(OPEN, 1, 200, false, "int64", 0, 0L, 16));
+        assertThat(mock.next().payload).isEqualTo(Raw.payload(CREDIT, 1, 0L, 32_768, 0L, 0L, false));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aCallThatCrossesTheGoodbyeOfAnIdlePeerHasNotRun(boolean wasIdle) {
+        MockPeer mock = connect(server(), SHORT_CALLS | HANDOVER);
+        var reply = peer.request(DOUBLING, 4L, Duration.ofSeconds(1)).toFuture();
+        mock.skipTo(OPEN);
+        mock.write(raw.signal(Raw.GOODBYE, 0, "bye", wasIdle));
+        assertThat(failureOf(reply).mayHaveRun()).isEqualTo(!wasIdle);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aGoodbyeSaysWhetherAStreamWasOpen(boolean wasIdle) {
+        MockPeer mock = connect(server().onStream(NUMBERS, Receiver.stalled()), SHORT_CALLS | HANDOVER);
+        if (!wasIdle) {
+            mock.write(raw.open(1, 200, "int64"));
+        }
+        peer.dispose();
+        byte[] goodbye = Raw.payload(Raw.GOODBYE, 0, "the session was closed");
+        assertThat(mock.skipTo(Raw.GOODBYE).payload).isEqualTo(wasIdle ? Raw.join(goodbye, Raw.items(true)) : goodbye);
     }
 
     @Test
