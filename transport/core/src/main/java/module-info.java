@@ -4,6 +4,7 @@ module org.dssflux.transport.core {
     requires transitive org.dssflux.codec;
     requires transitive io.netty.handler;
     requires transitive reactor.netty.core;
+    requires static transitive java.sql;
     requires io.netty.resolver;
     requires io.netty.transport;
     requires io.netty.transport.unix.common;
@@ -14,6 +15,7 @@ module org.dssflux.transport.core {
     requires static reactor.test;
 
     exports org.dssflux.transport;
+    exports org.dssflux.transport.feed;
     exports org.dssflux.transport.oob;
     exports org.dssflux.transport.testkit;
 }

@@ -26,7 +26,7 @@ class LayeringTest {
         checkOrder(
                 CODEC,
                 List.of("value", "bridge", "buffer", "frame", "internal", "sync", "flux", "datatype", "testkit"));
-        checkOrder(TRANSPORT, List.of("link", "session", "oob", "proc", "orte", "registry", "testkit"));
+        checkOrder(TRANSPORT, List.of("log", "link", "session", "oob", "feed", "proc", "orte", "registry", "testkit"));
     }
 
     @Test

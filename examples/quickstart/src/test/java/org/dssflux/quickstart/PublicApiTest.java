@@ -39,7 +39,7 @@ class PublicApiTest {
 
     /** Primitives, and what users read through our modules' {@code requires transitive}, or for the test kit. */
     private static final Predicate<JavaClass> OTHERS = JavaClass.Predicates.resideInAnyPackage(
-            "", "java..", "reactor..", "org.reactivestreams", "io.netty.buffer", "io.netty.handler..");
+            "", "java..", "javax.sql", "reactor..", "org.reactivestreams", "io.netty.buffer", "io.netty.handler..");
 
     private static final List<JavaMember> MEMBERS = CLASSES.stream()
             .filter(PublicApiTest::isVisible)

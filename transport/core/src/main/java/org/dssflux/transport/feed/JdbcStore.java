@@ -1,0 +1,218 @@
+package org.dssflux.transport.feed;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import com.google.errorprone.annotations.CheckReturnValue;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.UUID;
+import javax.sql.DataSource;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Schedulers;
+
+/**
+ * A store in a database, where your inserts and the feed's position share one transaction. Any number of receivers can use
+ * the same one. It keeps two small tables, {@code dssflux_store} and {@code dssflux_feeds}, and creates them if they are
+ * missing. Each call takes a connection, on {@link Schedulers#boundedElastic()}, so give it a pool. Thread-safe.
+ *
+ * @param <T> the values
+ */
+@CheckReturnValue
+public final class JdbcStore<T> implements FeedStore<T> {
+    private static final String CREATE_STORE =
+            "CREATE TABLE IF NOT EXISTS dssflux_store (only_row INTEGER PRIMARY KEY, id CHAR(36) NOT NULL)";
+    private static final String CREATE_FEEDS =
+            "CREATE TABLE IF NOT EXISTS dssflux_feeds (feed VARCHAR(200) PRIMARY KEY,"
+                    + " feed_epoch BIGINT NOT NULL, feed_position BIGINT NOT NULL, active_millis BIGINT NOT NULL)";
+    private static final String SELECT_FEED =
+            "SELECT feed_epoch, feed_position, feed FROM dssflux_feeds WHERE feed = ?";
+
+    /** For this class's own statements, which wait for a lock if another receiver hangs in mid-transaction. */
+    private static final int TIMEOUT_SECONDS = 20;
+
+    private final DataSource database;
+    private final Inserts<T> inserts;
+
+    /**
+     * Your part of a transaction.
+     *
+     * @param <T> the values
+     */
+    @FunctionalInterface
+    public interface Inserts<T> {
+        /**
+         * Writes a batch's values through the connection, and neither commits nor closes it. It may block. If it throws,
+         * nothing is stored, and the same values come again; so to skip a value, leave it out.
+         */
+        void insert(Connection connection, FeedBatch<T> batch) throws SQLException;
+    }
+
+    private interface Work<R> {
+        R run(Connection connection) throws SQLException;
+    }
+
+    private JdbcStore(DataSource database, Inserts<T> inserts) {
+        this.database = Objects.requireNonNull(database, "database");
+        this.inserts = Objects.requireNonNull(inserts, "inserts");
+    }
+
+    /** Returns a store, which does not connect until it is used. */
+    public static <T> JdbcStore<T> of(DataSource database, Inserts<T> inserts) {
+        return new JdbcStore<>(database, inserts);
+    }
+
+    @Override
+    public Mono<FeedClaim> claim(FeedId feed) {
+        String key = feed.toString();
+        return withTables(connection -> {
+            UUID id = storeId(connection);
+            long now = System.currentTimeMillis();
+            String raise = "UPDATE dssflux_feeds SET feed_epoch = feed_epoch + 1, active_millis = ? WHERE feed = ?";
+            if (update(connection, raise, now, key) == 0) {
+                // Starting from the clock, a feed that was retired does not get its old epochs again.
+                update(connection, "INSERT INTO dssflux_feeds VALUES (?, ?, 0, ?)", key, now * 1000, now);
+            }
+            return query(connection, SELECT_FEED, row -> claimed(id, key, row), key)
+                    .get(0);
+        });
+    }
+
+    private static FeedClaim claimed(UUID id, String key, ResultSet row) throws SQLException {
+        if (!row.getString(3).equals(key)) {
+            throw new SQLException("the database takes the feeds " + key + " and " + row.getString(3)
+                    + " for one; give dssflux_feeds.feed a binary collation");
+        }
+        return new FeedClaim(id, row.getLong(1), row.getLong(2));
+    }
+
+    private static UUID storeId(Connection connection) throws SQLException {
+        List<String> found = query(connection, "SELECT id FROM dssflux_store", row -> row.getString(1));
+        if (!found.isEmpty()) {
+            return UUID.fromString(found.get(0));
+        }
+        UUID id = UUID.randomUUID();
+        update(connection, "INSERT INTO dssflux_store VALUES (1, ?)", id.toString());
+        return id;
+    }
+
+    @Override
+    public Mono<Boolean> store(FeedBatch<T> batch) {
+        String key = batch.feed().toString();
+        return transaction(connection -> {
+            // This comes first, so that the row's lock keeps claims and other receivers out until the commit.
+            String advance = "UPDATE dssflux_feeds SET feed_position = ?, active_millis = ?"
+                    + " WHERE feed = ? AND feed_epoch = ? AND feed_position = ?";
+            if (update(
+                            connection,
+                            advance,
+                            batch.end(),
+                            System.currentTimeMillis(),
+                            key,
+                            batch.epoch(),
+                            batch.expected())
+                    == 0) {
+                return false;
+            }
+            inserts.insert(connection, batch);
+            // After an error that the inserts swallowed, PostgreSQL's commit would roll back and report success.
+            if (!query(connection, SELECT_FEED, row -> row.getLong(2), key).equals(List.of(batch.end()))) {
+                throw new SQLException("the inserts rolled the transaction back, and did not throw");
+            }
+            return true;
+        });
+    }
+
+    @Override
+    public Mono<Void> retire(FeedId feed) {
+        return withTables(connection -> update(connection, "DELETE FROM dssflux_feeds WHERE feed = ?", feed.toString()))
+                .then();
+    }
+
+    /** Emits each feed that has a position here, for example to retire those that are long idle. */
+    public Flux<FeedPosition> positions() {
+        return withTables(connection -> query(
+                        connection,
+                        "SELECT feed, feed_position, active_millis FROM dssflux_feeds",
+                        row -> new FeedPosition(
+                                FeedId.parse(row.getString(1)), row.getLong(2), Instant.ofEpochMilli(row.getLong(3)))))
+                .flatMapIterable(positions -> positions);
+    }
+
+    /** Tries without them first, so that a user who may not create tables can use those that are there. */
+    private <R> Mono<R> withTables(Work<R> work) {
+        Mono<Integer> create =
+                transaction(connection -> update(connection, CREATE_STORE) + update(connection, CREATE_FEEDS));
+        return transaction(work)
+                .onErrorResume(
+                        SQLException.class,
+                        first -> create.doOnError(first::addSuppressed)
+                                .onErrorComplete()
+                                .then(transaction(work))
+                                .doOnError(again -> again.addSuppressed(first)));
+    }
+
+    private <R> Mono<R> transaction(Work<R> work) {
+        return Mono.fromCallable(() -> {
+                    try (Connection connection = database.getConnection()) {
+                        return inTransaction(connection, work);
+                    }
+                })
+                .subscribeOn(Schedulers.boundedElastic());
+    }
+
+    private static <R> R inTransaction(Connection connection, Work<R> work) throws SQLException {
+        boolean autoCommit = connection.getAutoCommit();
+        connection.setAutoCommit(false);
+        try {
+            R result = work.run(connection);
+            connection.commit();
+            connection.setAutoCommit(autoCommit);
+            return result;
+        } catch (SQLException | RuntimeException | Error failure) {
+            try {
+                connection.rollback();
+                connection.setAutoCommit(autoCommit);
+            } catch (SQLException lost) {
+                failure.addSuppressed(lost);
+            }
+            throw failure;
+        }
+    }
+
+    private interface RowReader<R> {
+        R read(ResultSet row) throws SQLException;
+    }
+
+    private static <R> List<R> query(Connection connection, String sql, RowReader<R> reader, Object... parameters)
+            throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql);
+                ResultSet rows = bind(statement, parameters).executeQuery()) {
+            List<R> results = new ArrayList<>();
+            while (rows.next()) {
+                results.add(reader.read(rows));
+            }
+            return results;
+        }
+    }
+
+    @CanIgnoreReturnValue
+    private static int update(Connection connection, String sql, Object... parameters) throws SQLException {
+        try (PreparedStatement statement = connection.prepareStatement(sql)) {
+            return bind(statement, parameters).executeUpdate();
+        }
+    }
+
+    private static PreparedStatement bind(PreparedStatement statement, Object[] parameters) throws SQLException {
+        statement.setQueryTimeout(TIMEOUT_SECONDS);
+        for (int i = 0; i < parameters.length; i++) {
+            statement.setObject(i + 1, parameters[i]);
+        }
+        return statement;
+    }
+}

@@ -1,0 +1,109 @@
+package org.dssflux.transport.feed;
+
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.UUID;
+import org.dssflux.transport.feed.FeedException.Reason;
+import reactor.util.Loggers;
+
+/**
+ * What a sender knows of the stores that it has met. By that it judges the position that a claim brings: whether values have
+ * been lost, whether somebody else has stored some, and where to go on. Not thread-safe.
+ */
+final class Ledger {
+    private static final int MAX_STORES = 256;
+
+    /** How far each store has confirmed, the one that did so longest ago first. A spool keeps this across runs. */
+    final Map<UUID, Long> confirmedBy = new LinkedHashMap<>();
+
+    /** Every value before this position is in some store, or was dropped. */
+    long confirmed;
+
+    private final FeedId feed;
+    private final boolean skipsMissing;
+
+    /** For each store that was met in this run, the highest position that this sender can have brought it to. */
+    private final Map<UUID, Long> reachable = new HashMap<>();
+
+    /** No value from this position on has ever left, in this run or an earlier one. */
+    private long sentEnd;
+
+    Ledger(FeedId feed, long sentEnd, boolean skipsMissing) {
+        this.feed = feed;
+        this.sentEnd = sentEnd;
+        this.skipsMissing = skipsMissing;
+    }
+
+    /**
+     * Takes a claim's answer, and sets {@link #confirmed} to where sending must start.
+     *
+     * @param earliest the first position from which the sender can still give its values
+     * @throws FeedException if going on would lose or confuse values
+     */
+    void claimed(UUID store, long position, long earliest) {
+        Long limit = reachable.put(store, position);
+        if (limit != null && position > limit) {
+            throw fenced(position);
+        }
+        if (limit == null && position > sentEnd) {
+            throw new FeedException(
+                    Reason.AHEAD,
+                    "the store has feed " + feed + " up to position " + position
+                            + ", but this spool has sent no more than " + sentEnd
+                            + ": it was restored from a backup, or is a copy. Move it aside to start a new feed");
+        }
+        long known = confirmedBy.getOrDefault(store, 0L);
+        if (position < known) {
+            if (position < earliest) {
+                missing(position, Math.min(known, earliest));
+            }
+            confirmed = Math.max(position, Math.min(earliest, confirmed));
+        }
+        confirm(store, position);
+    }
+
+    FeedException fenced(long position) {
+        return new FeedException(
+                Reason.FENCED,
+                "another sender has taken feed " + feed + " to position " + position
+                        + "; each needs a name of its own");
+    }
+
+    private void missing(long from, long to) {
+        FeedException loss = missingRange(from, to);
+        if (!skipsMissing) {
+            throw loss;
+        }
+        Loggers.getLogger(Feed.class).warn("Going on, although {}", loss.getMessage());
+    }
+
+    FeedException missingRange(long from, long to) {
+        return new FeedException(
+                Reason.MISSING,
+                "values " + from + " to " + (to - 1) + " of feed " + feed
+                        + " are missing: the store had confirmed them and"
+                        + " has lost them, by a restore from a backup or by retiring the feed, and the sender no longer has them");
+    }
+
+    void sent(UUID store, long end) {
+        reachable.put(store, end);
+        sentEnd = Math.max(sentEnd, end);
+    }
+
+    /** A store has refused the values from this position on, so if it gets any further, that is another sender's doing. */
+    void displaced(UUID store, long position) {
+        reachable.put(store, position);
+    }
+
+    void confirm(UUID store, long position) {
+        confirmed = Math.max(confirmed, position);
+        confirmedBy.remove(store);
+        confirmedBy.put(store, position);
+        if (confirmedBy.size() > MAX_STORES) {
+            UUID oldest = confirmedBy.keySet().iterator().next();
+            confirmedBy.remove(oldest);
+            reachable.remove(oldest);
+        }
+    }
+}

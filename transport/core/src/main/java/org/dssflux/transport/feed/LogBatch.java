@@ -1,0 +1,74 @@
+package org.dssflux.transport.feed;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.dssflux.codec.DssException;
+import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.value.Text;
+import org.dssflux.transport.log.LogCursor;
+
+/** Values that lie together in a log, undecoded. A frame from before the file became a log is a batch of one. Immutable. */
+public final class LogBatch {
+    private final LogCursor.Found found;
+
+    LogBatch(LogCursor.Found found) {
+        this.found = found;
+    }
+
+    /** Returns how many values the log had before these, deleted ones included. A reader can go on from there. */
+    public long offset() {
+        return found.offset();
+    }
+
+    /** Returns how many values it has. */
+    public int count() {
+        return found.block().count();
+    }
+
+    /** Returns the feed that brought them, unless they were appended. */
+    public Optional<FeedId> feed() {
+        return found.feed().isEmpty() ? Optional.empty() : Optional.of(FeedId.parse(found.feed()));
+    }
+
+    /** Returns the first value's number in its feed, or without one its offset. */
+    public long first() {
+        return found.block().first();
+    }
+
+    /** Returns when the first value was taken from its source, by its sender's clock. A bare frame has the start of 1970. */
+    public Instant time() {
+        return Instant.ofEpochMilli(found.block().millis());
+    }
+
+    /** Returns the tag of the topic that wrote them. That of {@link Topic#frames()} says that each frame has its own. */
+    public int tag() {
+        return found.block().format().tag();
+    }
+
+    /**
+     * Decodes the values that are on a topic's tag, by the rules for versions. {@link Topic#frames()} reads any batch.
+     *
+     * @throws DssException if the topic cannot read them; the message names the file and the place
+     */
+    public <T> List<T> values(Topic<T> topic) {
+        return values(new BlockUnpacker<>(topic));
+    }
+
+    <T> List<T> values(BlockUnpacker<T> unpacker) {
+        List<T> values = new ArrayList<>();
+        try {
+            unpacker.unpack(found.block(), values::add);
+        } catch (DssException e) {
+            throw new DssException("cannot read " + this + ": " + e.getMessage(), e);
+        }
+        return values;
+    }
+
+    @Override
+    public String toString() {
+        return "the batch at byte " + found.place() + " of "
+                + Text.printable(found.file().toString());
+    }
+}

@@ -1,0 +1,90 @@
+package org.dssflux.transport.log;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.FileSystemException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** Makes the last segment of a log fit to be appended to, whatever ended its last writer. */
+final class Recovery {
+    private static final int COPY_BYTES = 64 * 1024;
+
+    private final Disk disk;
+    private final Path path;
+    private final Disk.Handle file;
+
+    Recovery(Disk disk, Path path, Disk.Handle file) {
+        this.disk = disk;
+        this.path = path.toAbsolutePath();
+        this.file = file;
+    }
+
+    /** Applies the file's entries to the state, and tells {@code report} of any bytes that it moves aside. */
+    ActiveSegment run(LogState state, Consumer<String> report) throws IOException {
+        SegmentReader reader = new SegmentReader(path, file);
+        long afterBare = 0;
+        LogEntry last = null;
+        for (LogEntry entry = reader.next(); entry != null; entry = reader.next()) {
+            state.apply(entry);
+            afterBare = entry instanceof LogEntry.Bare ? reader.place() : afterBare;
+            last = entry;
+        }
+        if (last == null && !reader.startsLikeFrames()) {
+            throw new FileSystemException(path.toString(), null, "this is not a log, and is left as it is");
+        }
+        long end = reader.place();
+        if (end < file.size()) {
+            long moved = file.size() - end;
+            Path aside = copyAside(end);
+            file.truncate(end);
+            report.accept("moved the " + moved + " bytes after the last whole frame of " + path + " to " + aside);
+        }
+        // The last writer may have died before its sync, or after one that failed. Writing again makes this sync count.
+        long unsure = Math.max(afterBare, reader.synced());
+        copy(unsure, end, file, unsure);
+        file.sync();
+        syncDirectory();
+
+        boolean isMarked = last instanceof LogEntry.Mark;
+        ActiveSegment active = new ActiveSegment(file, isMarked ? end - Entries.LEAST_BYTES : end);
+        if (reader.hasHead()) {
+            active.mark();
+        } else {
+            active.begin(state.head());
+        }
+        return active;
+    }
+
+    /** Returns once the copy would survive a crash, and leaves none if it fails. */
+    private Path copyAside(long start) throws IOException {
+        List<String> taken = disk.list(path.resolveSibling(""));
+        int number = 1;
+        while (taken.contains(path.getFileName() + ".tail-" + number)) {
+            number++;
+        }
+        Path aside = path.resolveSibling(path.getFileName() + ".tail-" + number);
+        try (Disk.Handle target = disk.write(aside)) {
+            copy(start, file.size(), target, 0);
+            target.sync();
+            syncDirectory();
+            return aside;
+        } catch (IOException e) {
+            disk.delete(aside);
+            throw new IOException("its torn end could not be moved to " + aside + ": " + e.getMessage(), e);
+        }
+    }
+
+    private void copy(long from, long to, Disk.Handle target, long at) throws IOException {
+        for (long next = from; next < to; next += COPY_BYTES) {
+            ByteBuffer bytes = ByteBuffer.allocate((int) Math.min(COPY_BYTES, to - next));
+            file.read(bytes, next);
+            target.write(bytes.flip(), at + next - from);
+        }
+    }
+
+    private void syncDirectory() throws IOException {
+        disk.syncDirectory(path.resolveSibling(""));
+    }
+}
