@@ -11,8 +11,17 @@ import org.jspecify.annotations.Nullable;
 public final class Bridge {
     /** The side of {@code DssCodec}. */
     public interface Codecs {
-        /** Takes a {@code DssCodec}, a {@code Mode} and a {@code Reals}. */
-        PayloadCodec payloads(Object codec, Object mode, Object reals);
+        /** Takes a {@code DssCodec}, a {@code Mode}, a {@code Reals}, an {@code Encoding}, and the reader's and the writer's {@code Schema}. */
+        PayloadCodec payloads(
+                Object codec,
+                Object mode,
+                Object reals,
+                Object encoding,
+                @Nullable Object own,
+                @Nullable Object writer);
+
+        /** Tells whether a {@code DssCodec} is sent in the compact encoding unless someone asks for DSS. */
+        boolean prefersCompact(Object codec);
     }
 
     private static @Nullable Codecs codecs;
@@ -30,9 +39,9 @@ public final class Bridge {
         topics = side;
     }
 
-    /** Takes a {@code DssCodec}, a {@code Mode} and a {@code Reals}. */
-    public static PayloadCodec payloads(Object codec, Object mode, Object reals) {
-        return Objects.requireNonNull(codecs).payloads(codec, mode, reals);
+    /** Returns the side of {@code DssCodec}. */
+    public static Codecs codecs() {
+        return Objects.requireNonNull(codecs);
     }
 
     /** Takes a {@code Topic} and {@code FrameOptions}. */

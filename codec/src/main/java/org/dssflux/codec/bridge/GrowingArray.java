@@ -12,7 +12,14 @@ public class GrowingArray {
     public byte[] bytes = NO_BYTES;
     public int size;
 
+    private int maxSize = MAX_SIZE;
+
     protected GrowingArray() {}
+
+    /** Makes it fail rather than grow beyond a size. */
+    public final void limitTo(long bytes) {
+        maxSize = (int) Math.min(bytes, MAX_SIZE);
+    }
 
     /** Makes room for {@code count} more bytes and returns the array, which may be a new one. */
     public final byte[] room(long count) {
@@ -20,8 +27,9 @@ public class GrowingArray {
     }
 
     private byte[] grow(long needed) {
-        if (needed > MAX_SIZE) {
-            throw new DssException("a buffer holds at most 2 GiB, but this one needs " + needed + " bytes");
+        if (needed > maxSize) {
+            String limit = maxSize == MAX_SIZE ? "2 GiB" : maxSize + " bytes";
+            throw new DssException("a buffer holds at most " + limit + ", but this one needs " + needed + " bytes");
         }
         bytes = Arrays.copyOf(bytes, (int) Math.min(MAX_SIZE, Math.max(needed + 256, bytes.length * 3L / 2)));
         return bytes;

@@ -1,15 +1,15 @@
 package org.dssflux.codec.bridge;
 
-/** Writes and reads the values of one codec, in one mode. It knows no frames. */
+/** Writes and reads the values of one codec, in one mode and one encoding. It knows no frames. */
 public interface PayloadCodec {
     /** How deep values may be nested unless a setting says otherwise. */
-    int DEFAULT_MAX_DEPTH = 32;
+    int DEFAULT_MAX_DEPTH = 100;
 
-    /** Returns an empty array for {@link #write}. */
-    GrowingArray newOutput();
+    /** The most heap that one value may take once decoded, unless a setting says otherwise. */
+    long DEFAULT_MAX_DECODED_BYTES = 96L * 1024 * 1024;
 
-    /** Appends a value. If that fails, a part of it may be left behind. */
-    void write(GrowingArray output, Object value);
+    /** Returns a writer that holds no memory until it is used. */
+    PayloadWriter newWriter(int maxDepth);
 
     /** Returns a reader of whole values, or of an array's numbers in slices as they arrive. */
     PayloadReader newReader(boolean sliced, int maxDepth, long maxDecodedBytes);

@@ -36,6 +36,9 @@ public interface PayloadReader {
     /** Tells whether the payload has been read to its end. */
     boolean isFinished();
 
+    /** Returns the heap that the strings remembered from earlier payloads take. */
+    long dictionaryBytes();
+
     /** Returns the number of bytes gathered and not yet decoded. */
     int held();
 }

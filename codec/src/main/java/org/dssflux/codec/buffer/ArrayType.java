@@ -83,6 +83,11 @@ public final class ArrayType<A> extends DssCodec<A> {
     }
 
     @Override
+    A none() {
+        return allocator.apply(0);
+    }
+
+    @Override
     long overhead() {
         return Overhead.ARRAY;
     }

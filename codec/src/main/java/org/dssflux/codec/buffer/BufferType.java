@@ -30,11 +30,7 @@ final class BufferType extends SimpleType<DssBuffer> {
         if (!in.has(length) || in.starved) {
             return null;
         }
-        Input inner = new Input(in.bytes, in.skip(length), in.position, mode, in.maxDepth);
-        inner.base = in.base;
-        inner.depth = in.depth;
-        inner.decoded = in.decoded;
-        inner.isCopy = in.isCopy;
+        Input inner = in.part(length, mode);
         inner.enter();
         return inner;
     }

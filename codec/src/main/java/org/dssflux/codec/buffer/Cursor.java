@@ -16,6 +16,11 @@ abstract class Cursor<T extends @Nullable Object> {
         return 0;
     }
 
+    /** Returns the heap that it keeps for strings of earlier values. */
+    long dictionaryBytes() {
+        return 0;
+    }
+
     /** Tells whether the payload may end here. */
     abstract boolean mayEnd();
 

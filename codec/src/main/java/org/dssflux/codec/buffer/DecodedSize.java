@@ -8,7 +8,7 @@ import org.dssflux.codec.buffer.DssFormatException.Reason;
  * Only objects that repeat are counted, since the codec bounds the others. So most values cost nothing here.
  */
 final class DecodedSize {
-    private final long limit;
+    final long limit;
 
     /** The overhead that a value may have for now. */
     long allowed = Long.MAX_VALUE;

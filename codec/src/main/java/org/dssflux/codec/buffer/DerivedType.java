@@ -2,10 +2,11 @@ package org.dssflux.codec.buffer;
 
 import java.util.List;
 import java.util.function.Function;
+import org.dssflux.codec.form.Form;
 import org.jspecify.annotations.Nullable;
 
 /** A type over another's bytes. Under a new id, the other's tag goes before them. */
-final class DerivedType<W extends @Nullable Object, T extends @Nullable Object> extends DssType<T> {
+class DerivedType<W extends @Nullable Object, T extends @Nullable Object> extends DssType<T> {
     private final DssType<W> wire;
     private final long overhead;
     private final boolean ownId;
@@ -30,6 +31,16 @@ final class DerivedType<W extends @Nullable Object, T extends @Nullable Object> 
     @Override
     String messageSchema() {
         return wire.messageSchema();
+    }
+
+    @Override
+    Form form() {
+        return ownId ? super.form() : Form.Converted.of(wire.form(), afterRead, beforeWrite);
+    }
+
+    @Override
+    boolean prefersCompact() {
+        return !ownId && wire.prefersCompact();
     }
 
     @Override

@@ -4,8 +4,10 @@ import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
+import org.dssflux.codec.SchemaMismatchException;
 import org.dssflux.codec.bridge.Bridge;
 import org.dssflux.codec.bridge.Overhead;
+import org.dssflux.codec.form.Form;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +20,10 @@ import org.jspecify.annotations.Nullable;
 @CheckReturnValue
 public abstract class DssCodec<T extends @Nullable Object> {
     static {
-        Bridge.openCodecs((codec, mode, reals) -> new BoundCodec<>((DssCodec<?>) codec, (Mode) mode, (Reals) reals));
+        Bridge.openCodecs(new CodecsSide());
     }
+
+    private final Once<Versions> versions = new Once<>(() -> new Versions(this));
 
     DssCodec() {}
 
@@ -42,15 +46,65 @@ public abstract class DssCodec<T extends @Nullable Object> {
         return false;
     }
 
+    /** Returns what it consists of. Each call gives leaves of its own. */
+    Form form() {
+        return new Form.Opaque(schema(), this, null);
+    }
+
+    /** Returns {@link #form}, as a part of another. One that takes no bytes stays closed, as a schema requires. */
+    final Form formAsPart() {
+        return isEmpty() ? new Form.Opaque(schema(), this, null) : form();
+    }
+
+    /** Returns the value without elements, if its values are lists or options. */
+    @Nullable
+    T none() {
+        return null;
+    }
+
+    boolean prefersCompact() {
+        return false;
+    }
+
+    final Versions versions() {
+        return versions.get();
+    }
+
+    /** Adds to a fault what was being read. */
+    DssFormatException locate(DssFormatException fault) {
+        return fault.within(schema());
+    }
+
     Cursor<T> cursor() {
         return new MessageCursor<>(this);
     }
 
-    /**
-     * Returns the wire shape as text, such as <code>{name,uint64,string[]}</code>. Peers compare it
-     * when a stream opens.
-     */
+    /** Returns the DSS items that a value is, without names, such as <code>{name,uint64,string[]}</code>. */
     public abstract String schema();
+
+    /** Returns what it writes, with the names of components if it has any. Streams and files carry this to their readers. */
+    public final Schema describe() {
+        return versions().schema;
+    }
+
+    /**
+     * Returns one value as bytes that can be stored by themselves. They start with the fingerprint of this codec's schema.
+     *
+     * @throws IllegalArgumentException if the value cannot be written
+     */
+    public final byte[] toBytes(T value) {
+        return LoneValues.write(this, value);
+    }
+
+    /**
+     * Reads what {@link #toBytes} gave, on this codec or on one that has any of these other schemas.
+     *
+     * @throws DssFormatException if the bytes are bad, or of any other schema
+     * @throws SchemaMismatchException if they are of one of {@code others} that this codec cannot read
+     */
+    public final T fromBytes(byte[] bytes, Schema... others) {
+        return LoneValues.read(this, bytes, others);
+    }
 
     /**
      * Returns a codec for lists. A list of a {@link DssType} is one item; any other is an INT32 item
@@ -62,11 +116,7 @@ public abstract class DssCodec<T extends @Nullable Object> {
 
     /** Returns a codec for a value that may be absent. On the wire it is a {@link #list} of none or one. */
     public final DssCodec<Optional<T>> optional() {
-        return new MappedCodec<List<T>, Optional<T>>(
-                list(),
-                Overhead.OBJECT,
-                DssCodec::noneOrOne,
-                value -> value.isPresent() ? List.of(value.get()) : List.of());
+        return new OptionalCodec<>(this);
     }
 
     /** Returns a codec for values that repeat, without a count, to the end of the payload. */
@@ -86,12 +136,5 @@ public abstract class DssCodec<T extends @Nullable Object> {
     @Override
     public String toString() {
         return schema();
-    }
-
-    private static <T extends @Nullable Object> Optional<T> noneOrOne(List<T> values) {
-        if (values.size() > 1) {
-            throw new IllegalArgumentException("an optional field holds " + values.size() + " values");
-        }
-        return values.isEmpty() ? Optional.empty() : Optional.ofNullable(values.get(0));
     }
 }

@@ -87,7 +87,7 @@ public final class DssReader {
             in.position = position;
             in.depth = depth;
             if (failure instanceof DssFormatException fault && argument instanceof DssCodec<?> codec) {
-                throw fault.within(codec.schema());
+                throw codec.locate(fault);
             }
             throw failure;
         }

@@ -9,6 +9,9 @@ import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.dssflux.codec.bridge.Overhead;
 import org.dssflux.codec.buffer.DssFormatException.Reason;
+import org.dssflux.codec.form.BadValue;
+import org.dssflux.codec.form.Form;
+import org.dssflux.codec.form.Scalar;
 import org.dssflux.codec.value.Text;
 import org.jspecify.annotations.Nullable;
 
@@ -110,6 +113,22 @@ public abstract class DssType<T extends @Nullable Object> extends DssCodec<T> {
      */
     public String print(String prefix, T value) {
         return PrintForm.of(this, prefix, value);
+    }
+
+    @Override
+    Form form() {
+        if (this == (DssType<?>) DssTypes.STRING) {
+            return Form.Converted.<@Nullable String, String>of(
+                    new Form.Leaf(Scalar.STRING), DssType::present, DssType::present);
+        }
+        return ScalarTypes.scalarOf(this).<Form>map(Form.Leaf::new).orElseGet(super::form);
+    }
+
+    private static String present(@Nullable String text) {
+        if (text == null) {
+            throw BadValue.invalid("a string", "null, which only NULLABLE_STRING accepts");
+        }
+        return text;
     }
 
     /** Writes the tags between an item's type tag and its values. */

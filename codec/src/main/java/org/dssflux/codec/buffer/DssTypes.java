@@ -1,6 +1,8 @@
 package org.dssflux.codec.buffer;
 
 import org.dssflux.codec.bridge.Overhead;
+import org.dssflux.codec.form.Constants;
+import org.dssflux.codec.form.Form;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.EnvVar;
 import org.dssflux.codec.value.KeyValue;
@@ -185,7 +187,12 @@ public final class DssTypes {
      */
     public static <E extends Enum<E>> DssType<E> enumeration(Class<E> enumClass) {
         return new DerivedType<String, E>(
-                STRING.id(), STRING.name(), STRING, 0, name -> Enum.valueOf(enumClass, name), Enum::name);
+                STRING.id(), STRING.name(), STRING, 0, name -> Enum.valueOf(enumClass, name), Enum::name) {
+            @Override
+            Form form() {
+                return Constants.of(enumClass);
+            }
+        };
     }
 
     /** Returns the type that a VALUE's payload of this kind is written as. */

@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.dssflux.codec.bridge.Overhead;
+import org.dssflux.codec.form.Form;
 import org.dssflux.codec.value.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +22,8 @@ final class Groups {
     private Groups() {}
 
     static <T extends @Nullable Object> DssCodec<List<T>> item(DssType<T> type) {
-        return new Composed<>(
+        return new Listed<>(
+                null,
                 type.schema() + "[]",
                 Layout.item(type::bodyLayout),
                 false,
@@ -34,7 +36,8 @@ final class Groups {
 
     static <T extends @Nullable Object> DssCodec<List<T>> counted(DssCodec<T> element) {
         checkRepeatable(element);
-        return new Composed<>(
+        return new Listed<>(
+                element,
                 "(" + element.schema() + ")[]",
                 Layout.item(
                         one -> one == 1 ? Layout.counted(n -> Layout.repeat(n, element.layout())) : Layout.ASK_READER),
@@ -60,7 +63,8 @@ final class Groups {
 
     static <T extends @Nullable Object> DssCodec<List<T>> toEnd(DssCodec<T> element) {
         checkRepeatable(element);
-        return new Composed<>(
+        return new Listed<>(
+                null,
                 "(" + element.schema() + ")...",
                 Layout.ASK_READER,
                 true,
@@ -82,8 +86,42 @@ final class Groups {
         }
     }
 
+    /** {@code counted} is the element of a list that is a count and then each element's own items; null for other lists. */
+    private static final class Listed<T extends @Nullable Object> extends Composed<List<T>> {
+        private final @Nullable DssCodec<T> counted;
+
+        Listed(
+                @Nullable DssCodec<T> counted,
+                String schema,
+                Layout layout,
+                boolean openEnded,
+                BiConsumer<Output, List<T>> writer,
+                Function<Input, List<T>> reader) {
+            super(schema, layout, openEnded, writer, reader);
+            this.counted = counted;
+        }
+
+        @Override
+        Form form() {
+            return counted == null
+                    ? super.form()
+                    : Form.Converted.<List<T>, List<T>>of(
+                            new Form.Many(List.class, counted.form()), Collections::unmodifiableList, list -> list);
+        }
+
+        @Override
+        boolean prefersCompact() {
+            return counted != null && counted.prefersCompact() && Schema.hasNames(counted.form());
+        }
+
+        @Override
+        List<T> none() {
+            return List.of();
+        }
+    }
+
     /** A codec given by its parts. */
-    static final class Composed<T extends @Nullable Object> extends DssCodec<T> {
+    static class Composed<T extends @Nullable Object> extends DssCodec<T> {
         private final String schema;
         private final Layout layout;
         private final boolean openEnded;

@@ -67,6 +67,16 @@ final class Input {
         return described ? Mode.DESCRIBED : Mode.PLAIN;
     }
 
+    /** Moves past bytes that are known to be here, and returns them as an input of their own, under the same limits. */
+    Input part(int length, Mode mode) {
+        Input part = new Input(bytes, skip(length), position, mode, maxDepth);
+        part.base = base;
+        part.depth = depth;
+        part.decoded = decoded;
+        part.isCopy = isCopy;
+        return part;
+    }
+
     /** Moves the unread bytes to the start of an array, which may be the one that has them. */
     void moveTo(byte[] target) {
         System.arraycopy(bytes, position, target, 0, limit - position);
@@ -123,7 +133,7 @@ final class Input {
     }
 
     /** Describes a failure of a user's own function on the value that starts at index {@code start}. */
-    DssFormatException refused(int start, String what, RuntimeException cause) {
+    DssFormatException refused(int start, String what, Throwable cause) {
         Reason reason = cause instanceof DssFormatException known ? known.reason() : Reason.INVALID;
         String detail = "expected a valid " + what + ", found one refused with " + Text.printable(cause.toString());
         return new DssFormatException(reason, base + start, detail, cause);
@@ -295,6 +305,18 @@ final class Input {
         }
         int start = position - length;
         return Ascii.covers(bytes, start, position - 1) ? new String(bytes, 0, start, length - 1) : upToZero(start);
+    }
+
+    /** Reads a string of a derived record, which may have escapes. */
+    @Nullable
+    String anyString() {
+        int length = skipText("string length");
+        int start = position - length;
+        int stop = start;
+        while (stop < position && bytes[stop] != 0) {
+            stop++;
+        }
+        return length == 0 ? null : AnyText.read(bytes, start, stop);
     }
 
     String string() {

@@ -1,10 +1,11 @@
 package org.dssflux.codec.buffer;
 
 import java.util.function.Function;
+import org.dssflux.codec.form.Form;
 import org.jspecify.annotations.Nullable;
 
 /** Another Java type over a codec's bytes. */
-final class MappedCodec<W extends @Nullable Object, T extends @Nullable Object> extends DssCodec<T> {
+class MappedCodec<W extends @Nullable Object, T extends @Nullable Object> extends DssCodec<T> {
     private final DssCodec<W> wire;
     private final long overhead;
     private final Function<? super W, ? extends T> afterRead;
@@ -39,6 +40,16 @@ final class MappedCodec<W extends @Nullable Object, T extends @Nullable Object> 
     @Override
     T read(Input in) {
         return convert(in, in.position, wire.read(in), afterRead, this);
+    }
+
+    @Override
+    Form form() {
+        return Form.Converted.of(wire.form(), afterRead, beforeWrite);
+    }
+
+    @Override
+    boolean prefersCompact() {
+        return wire.prefersCompact();
     }
 
     @Override

@@ -1,17 +1,16 @@
 package org.dssflux.codec.buffer;
 
 import com.google.errorprone.annotations.CheckReturnValue;
+import java.lang.invoke.MethodHandles;
 import java.util.List;
-import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A codec for a record, from one definition that gives both directions. Each field is one or more items, in
- * order, which is how a C program would pack and unpack it. Reals are {@linkplain Reals#EXACT exact} unless
- * {@link #withReals} says otherwise.
+ * A codec for a record. {@link #of(Class)} derives one from the record's class. A hand-written one lists its fields, each of which
+ * is one or more items, in the order in which a C program would pack and unpack them:
  *
  * <pre>{@code
  * record Heartbeat(ProcessName from, long sequence, List<String> notes) {}
@@ -26,28 +25,41 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings({"unchecked", "NullAway"}) // Value i was read by field i's codec, so it has that field's type.
 @CheckReturnValue
-public final class MessageCodec<T> extends RecordCodec<T> {
-    private MessageCodec(
-            List<Field<T, ?>> fields, Function<@Nullable Object[], T> constructor, boolean extensible, Reals reals) {
-        super(fields, constructor, extensible, reals);
+public abstract sealed class MessageCodec<T> extends DssCodec<T> permits RecordCodec, FormCodec {
+    MessageCodec() {}
+
+    /**
+     * Derives the codec of a record, a sealed interface, or any other type that a component may have. {@link Derivation} takes
+     * codecs for further types.
+     *
+     * @throws IllegalArgumentException with the path and the cure, if a part of it is not supported
+     */
+    public static <T> MessageCodec<T> of(Class<T> type) {
+        return Derivation.defaults().of(type);
+    }
+
+    /** As {@link #of(Class)}, for a module that does not open its records: pass its {@code MethodHandles.lookup()}. */
+    public static <T> MessageCodec<T> of(Class<T> type, MethodHandles.Lookup lookup) {
+        return Derivation.defaults().withLookup(lookup).of(type);
     }
 
     private static <T> MessageCodec<T> create(List<Field<T, ?>> fields, Function<@Nullable Object[], T> constructor) {
-        return new MessageCodec<>(fields, constructor, false, Reals.EXACT);
+        return new RecordCodec<>(fields, constructor, false, Reals.EXACT);
     }
 
     /**
      * Returns the form for rolling upgrades, which wraps each message in a BUFFER. A reader skips trailing
      * fields that it does not know, and gives missing ones their defaults. So add fields only at the end.
+     *
+     * @throws IllegalStateException for a derived codec, whose versions meet by name
      */
-    public MessageCodec<T> extensible() {
-        return new MessageCodec<>(fields, constructor, true, reals);
-    }
+    public abstract MessageCodec<T> extensible();
 
-    /** Returns this codec with another way of writing reals. A nested codec keeps its own. */
-    public MessageCodec<T> withReals(Reals reals) {
-        return new MessageCodec<>(fields, constructor, extensible, Objects.requireNonNull(reals, "reals"));
-    }
+    /**
+     * Returns this codec with its own way of writing reals. Without one, a hand-written codec is {@linkplain Reals#EXACT exact},
+     * and a derived one does as its topic or writer says.
+     */
+    public abstract MessageCodec<T> withReals(Reals reals);
 
     /**
      * Returns a registered type whose values are these messages, so that many share an item or a frame. Its schema is
@@ -55,11 +67,6 @@ public final class MessageCodec<T> extends RecordCodec<T> {
      */
     public DssType<T> asType(int id, String name) {
         return UserTypes.of(id, name, this);
-    }
-
-    @Override
-    public String schema() {
-        return super.schema();
     }
 
     /** Defines a message of any number of fields, whose constructor looks each one up. */

@@ -6,6 +6,7 @@ import static org.dssflux.codec.buffer.Layout.TAG;
 import java.util.List;
 import java.util.function.Function;
 import org.dssflux.codec.bridge.Overhead;
+import org.dssflux.codec.form.Form;
 import org.dssflux.codec.value.NodeStats;
 import org.dssflux.codec.value.Timeval;
 
@@ -25,6 +26,16 @@ final class NodeStatsType extends SimpleType<NodeStats> {
     private static Layout devices(int counters) {
         Layout device = Layout.of(TAG, SIZED, Layout.repeat(counters, Layout.of(TAG, Layout.fixed(8))));
         return Layout.of(TAG, Layout.counted(count -> Layout.repeat(count, device)));
+    }
+
+    @Override
+    Form form() {
+        return new Form.Opaque(schema(), this, StatsForms.NODE);
+    }
+
+    @Override
+    boolean prefersCompact() {
+        return true;
     }
 
     @Override

@@ -1,7 +1,9 @@
 package org.dssflux.codec.buffer;
 
 import java.util.Objects;
+import java.util.function.Function;
 import org.dssflux.codec.bridge.GrowingArray;
+import org.dssflux.codec.bridge.PayloadCodec;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.Text;
 import org.dssflux.codec.value.Timeval;
@@ -14,6 +16,9 @@ final class Output extends GrowingArray {
 
     /** Whether the bytes only serve to copy a value, so that no record's choice of reals applies. */
     boolean neverRounds;
+
+    /** How deep derived records may nest, which is also what ends a cycle. */
+    int maxDepth = PayloadCodec.DEFAULT_MAX_DEPTH;
 
     Output(Mode mode, Reals reals) {
         this.described = mode == Mode.DESCRIBED;
@@ -58,12 +63,21 @@ final class Output extends GrowingArray {
         size += content.size();
     }
 
+    void raw(byte[] content, int length) {
+        System.arraycopy(content, 0, room(length), size, length);
+        size += length;
+    }
+
     void sized(Bytes content) {
         int32(content.size());
         raw(content);
     }
 
     void string(@Nullable String text) {
+        string(text, Text::toBytes);
+    }
+
+    void string(@Nullable String text, Function<String, byte[]> unlessAscii) {
         if (text == null) {
             int32(0);
             return;
@@ -73,7 +87,7 @@ final class Output extends GrowingArray {
         if (Ascii.copy(text, room(length + 5L), start)) {
             endString(length);
         } else {
-            byte[] encoded = Text.toBytes(text);
+            byte[] encoded = unlessAscii.apply(text);
             System.arraycopy(encoded, 0, room(encoded.length + 5L), start, encoded.length);
             endString(encoded.length);
         }

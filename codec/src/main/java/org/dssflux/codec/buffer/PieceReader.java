@@ -117,7 +117,7 @@ final class PieceReader implements PayloadReader {
             return value;
         } catch (DssFormatException fault) {
             if (decoded.wanted == 0) {
-                throw fault.within(codec.schema());
+                throw codec.locate(fault);
             }
             in.position = start;
             in.depth = 0;
@@ -214,6 +214,11 @@ final class PieceReader implements PayloadReader {
     public boolean isFinished() {
         long end = inputEnded && in.endIsLimit ? in.limit : in.end;
         return in.position == end && cursor.mayEnd();
+    }
+
+    @Override
+    public long dictionaryBytes() {
+        return cursor.dictionaryBytes();
     }
 
     @Override

@@ -6,7 +6,9 @@ import static org.dssflux.codec.buffer.Layout.fixed;
 
 import org.dssflux.codec.bridge.Overhead;
 import org.dssflux.codec.buffer.DssFormatException.Reason;
+import org.dssflux.codec.form.Form;
 import org.dssflux.codec.value.ProcessStats;
+import org.dssflux.codec.value.Text;
 import org.dssflux.codec.value.Timeval;
 
 /** PSTAT. */
@@ -43,6 +45,16 @@ final class ProcessStatsType extends SimpleType<ProcessStats> {
     }
 
     @Override
+    Form form() {
+        return new Form.Opaque(schema(), this, StatsForms.PROCESS);
+    }
+
+    @Override
+    boolean prefersCompact() {
+        return true;
+    }
+
+    @Override
     void writeValue(Output out, ProcessStats stats) {
         writeText(out, "node", stats.node());
         out.tag(TypeIds.INT32);
@@ -76,6 +88,24 @@ final class ProcessStatsType extends SimpleType<ProcessStats> {
         out.string(text);
         if (out.size - start > MAX_TEXT_ON_WIRE) {
             throw tooLong(field, out.size - start - 5);
+        }
+    }
+
+    /** Refuses what DSS would, so that a sample can be sent or not whichever encoding the peers choose. */
+    static ProcessStats checked(ProcessStats stats) {
+        checkText("node", stats.node());
+        checkText("command", stats.command());
+        return stats;
+    }
+
+    private static void checkText(String field, String text) {
+        int seen = 0;
+        for (int i = 0; i < text.length(); i++) {
+            seen |= text.charAt(i) | (text.charAt(i) - 1);
+        }
+        int bytes = (seen & ~0x7F) == 0 ? text.length() : Text.toBytes(text).length;
+        if (bytes > ProcessStats.MAX_TEXT_BYTES) {
+            throw tooLong(field, bytes);
         }
     }
 

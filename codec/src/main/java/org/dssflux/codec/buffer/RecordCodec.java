@@ -1,18 +1,21 @@
 package org.dssflux.codec.buffer;
 
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.dssflux.codec.bridge.Overhead;
 import org.dssflux.codec.buffer.DssFormatException.Reason;
+import org.dssflux.codec.form.Form;
+import org.dssflux.codec.form.Product;
 import org.jspecify.annotations.Nullable;
 
-/** The work behind a {@link MessageCodec}: a record's fields in order, bare or wrapped in a BUFFER. */
-abstract class RecordCodec<T> extends DssCodec<T> {
-    final List<Field<T, ?>> fields;
-    final Function<@Nullable Object[], T> constructor;
-    final boolean extensible;
-    final Reals reals;
+/** A hand-written {@link MessageCodec}: a record's fields in order, bare or wrapped in a BUFFER. */
+final class RecordCodec<T> extends MessageCodec<T> {
+    private final List<Field<T, ?>> fields;
+    private final Function<@Nullable Object[], T> constructor;
+    private final boolean extensible;
+    private final Reals reals;
     private final String schema;
     private final long overhead;
 
@@ -30,15 +33,47 @@ abstract class RecordCodec<T> extends DssCodec<T> {
                 .map(field -> field.codec.schema())
                 .collect(Collectors.joining(",", extensible ? "<" : "{", extensible ? ">" : "}"));
         for (int i = 0; i < fields.size(); i++) {
-            if (fields.get(i).codec.isOpenEnded() && (extensible || i < fields.size() - 1)) {
+            if ((fields.get(i).label == null) != (fields.get(0).label == null)) {
+                throw new IllegalArgumentException(
+                        "only some fields of " + schema + " have names; name all of them or none");
+            } else if (fields.get(i).codec.isOpenEnded() && (extensible || i < fields.size() - 1)) {
                 throw new IllegalArgumentException("field " + (i + 1) + " of " + schema
                         + " reaches to the end of the payload, so no field can follow it, now or in a later version");
             }
         }
+        if (isNamed()) {
+            // A name that stands twice fails now.
+            Form unused = form();
+        }
+    }
+
+    private boolean isNamed() {
+        return !fields.isEmpty() && fields.get(0).label != null;
     }
 
     @Override
-    final void write(Output out, T record) {
+    Form form() {
+        return isNamed()
+                ? Product.of(
+                        "Message",
+                        extensible,
+                        fields.stream().map(Field::member).toList(),
+                        constructor)
+                : super.form();
+    }
+
+    @Override
+    public MessageCodec<T> extensible() {
+        return new RecordCodec<>(fields, constructor, true, reals);
+    }
+
+    @Override
+    public MessageCodec<T> withReals(Reals reals) {
+        return new RecordCodec<>(fields, constructor, extensible, Objects.requireNonNull(reals, "reals"));
+    }
+
+    @Override
+    void write(Output out, T record) {
         boolean outerExact = out.exactReals;
         out.exactReals = reals == Reals.EXACT || out.neverRounds;
         try {
@@ -69,7 +104,7 @@ abstract class RecordCodec<T> extends DssCodec<T> {
     }
 
     @Override
-    final T read(Input in) {
+    T read(Input in) {
         if (extensible) {
             Input inner = BufferType.openItem(in, in.mode());
             return inner == null ? Input.unread() : readFields(inner);
@@ -104,24 +139,24 @@ abstract class RecordCodec<T> extends DssCodec<T> {
     }
 
     @Override
-    final Layout layout() {
+    Layout layout() {
         return extensible
                 ? DssTypes.BUFFER.layout()
                 : Layout.of(fields.stream().map(field -> field.codec.layout()).toArray(Layout[]::new));
     }
 
     @Override
-    final long overhead() {
+    long overhead() {
         return overhead;
     }
 
     @Override
-    final boolean isOpenEnded() {
+    boolean isOpenEnded() {
         return fields.stream().anyMatch(field -> field.codec.isOpenEnded());
     }
 
     @Override
-    final boolean isEmpty() {
+    boolean isEmpty() {
         return !extensible && fields.stream().allMatch(field -> field.codec.isEmpty());
     }
 

@@ -13,6 +13,8 @@ final class TypeIds {
     static final int UINT16 = 13;
     static final int UINT32 = 14;
     static final int UINT64 = 15;
+    static final int FLOAT = 16;
+    static final int DOUBLE = 17;
     static final int TIMEVAL = 18;
     static final int BUFFER = 27;
 

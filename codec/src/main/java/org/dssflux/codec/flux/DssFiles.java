@@ -9,8 +9,10 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.dssflux.codec.SchemaMismatchException;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.FrameOptions;
+import org.dssflux.codec.frame.Framing;
 import org.dssflux.codec.frame.Topic;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -33,8 +35,8 @@ public final class DssFiles {
     }
 
     /**
-     * Emits a file's values, reading only as far as demand needs. It fails with an {@link IOException} or a
-     * {@link DssFormatException}, and closes the file however it ends.
+     * Emits a file's values, reading only as far as demand needs. It fails with an {@link IOException}, a
+     * {@link DssFormatException} or a {@link SchemaMismatchException}, and closes the file however it ends.
      */
     public static <T> Flux<T> read(Path file, Topic<T> topic, FrameOptions options) {
         return Flux.using(() -> Files.newInputStream(file), DssFiles::chunks)
@@ -70,11 +72,17 @@ public final class DssFiles {
      * alone, and a replaced one keeps its permissions. A symbolic link is followed; a pipe or device is written directly,
      * and so is a descriptor such as {@code /dev/stdout}, wherever it leads.
      *
+     * <p>With the default framing the file starts with its schema, so that a later version of the record reads it, and another
+     * type is refused. The other framings, which are for C programs, stay bare.
+     *
      * <p>An {@code onErrorContinue} after this has no effect on it. To skip bad values, put one on {@code values}.
      */
     public static <T> Mono<Void> write(Path file, Topic<T> topic, Publisher<? extends T> values, FrameOptions options) {
         // Heap chunks that nothing pools can be dropped from the queue between the threads.
         FrameOptions unpooled = options.withAllocator(new UnpooledByteBufAllocator(false));
+        if (options.framing() == Framing.OOB) {
+            unpooled = unpooled.withSchemaFrame();
+        }
         Flux<ByteBuf> chunks = DssFlux.encode(topic, unpooled)
                 .apply(Flux.from(values))
                 .publishOn(Schedulers.boundedElastic(), true, 1);

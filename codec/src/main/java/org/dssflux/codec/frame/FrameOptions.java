@@ -6,14 +6,16 @@ import java.nio.ByteOrder;
 import java.util.Objects;
 import java.util.function.Consumer;
 import org.dssflux.codec.bridge.PayloadCodec;
+import org.dssflux.codec.buffer.Encoding;
+import org.dssflux.codec.buffer.Schema;
 import org.dssflux.codec.value.ProcessName;
+import org.jspecify.annotations.Nullable;
 
 /** How values are framed and which limits apply. Immutable: start from {@link #defaults()}. */
 @CheckReturnValue
 public final class FrameOptions {
     private static final FrameOptions DEFAULTS = new FrameOptions();
     private static final int MAX_FRAME_LIMIT = 1 << 30;
-    private static final long DEFAULT_DECODED_BYTES = 96L * 1024 * 1024;
 
     Framing framing = Framing.OOB;
     ByteOrder nameOrder = ByteOrder.LITTLE_ENDIAN;
@@ -23,6 +25,12 @@ public final class FrameOptions {
     private int maxDepth = PayloadCodec.DEFAULT_MAX_DEPTH;
     boolean skipsOtherFrames;
     boolean splitsFrames;
+    boolean writesSchemaFrame;
+    Encoding encoding = Encoding.DSS;
+
+    @Nullable
+    Schema writerSchema;
+
     ByteBufAllocator allocator = ByteBufAllocator.DEFAULT;
 
     /** 0 until it is set. */
@@ -30,7 +38,7 @@ public final class FrameOptions {
 
     private FrameOptions() {}
 
-    /** Returns Open MPI's header with little-endian names of zero, frames up to 64 MiB and nesting up to 32. */
+    /** Returns Open MPI's header with little-endian names of zero, frames up to 64 MiB and nesting up to 100. */
     public static FrameOptions defaults() {
         return DEFAULTS;
     }
@@ -72,7 +80,7 @@ public final class FrameOptions {
         return with(copy -> copy.maxDecodedBytes = bytes);
     }
 
-    /** Sets how deep the decoder lets records and buffers nest. */
+    /** Sets how deep records and buffers may nest. */
     public FrameOptions withMaxDepth(int depth) {
         if (depth < 1) {
             throw new IllegalArgumentException("the nesting limit must be 1 or more, but is " + depth);
@@ -90,9 +98,29 @@ public final class FrameOptions {
         return with(copy -> copy.splitsFrames = true);
     }
 
+    /** Sets the encoding, which both ends must agree on unless a schema frame tells it. The compact one needs framing. */
+    public FrameOptions withEncoding(Encoding encoding) {
+        return with(copy -> copy.encoding = Objects.requireNonNull(encoding));
+    }
+
+    /** Makes the encoder start with a {@link SchemaFrame}, so that another version can read its output. Only Open MPI's header has room for one. */
+    public FrameOptions withSchemaFrame() {
+        return with(copy -> copy.writesSchemaFrame = true);
+    }
+
+    /** Tells the decoder which version wrote its input, for input that has no schema frame to say so. */
+    public FrameOptions withWriterSchema(Schema schema) {
+        return with(copy -> copy.writerSchema = Objects.requireNonNull(schema));
+    }
+
     /** Sets where the encoder's chunks come from. */
     public FrameOptions withAllocator(ByteBufAllocator allocator) {
         return with(copy -> copy.allocator = Objects.requireNonNull(allocator));
+    }
+
+    /** Returns what stands between payloads. */
+    public Framing framing() {
+        return framing;
     }
 
     /** Returns the largest payload. */
@@ -102,7 +130,9 @@ public final class FrameOptions {
 
     /** Returns the limit on a decoded value. Unless set, it is 96 MiB, or one and a half times the frame limit if that is more. */
     public long maxDecodedBytes() {
-        return maxDecodedBytes > 0 ? maxDecodedBytes : Math.max(DEFAULT_DECODED_BYTES, maxFrameBytes * 3L / 2);
+        return maxDecodedBytes > 0
+                ? maxDecodedBytes
+                : Math.max(PayloadCodec.DEFAULT_MAX_DECODED_BYTES, maxFrameBytes * 3L / 2);
     }
 
     /** Returns how deep records and buffers may nest. */
@@ -122,6 +152,9 @@ public final class FrameOptions {
         copy.skipsOtherFrames = skipsOtherFrames;
         copy.splitsFrames = splitsFrames;
         copy.allocator = allocator;
+        copy.writesSchemaFrame = writesSchemaFrame;
+        copy.encoding = encoding;
+        copy.writerSchema = writerSchema;
         change.accept(copy);
         return copy;
     }

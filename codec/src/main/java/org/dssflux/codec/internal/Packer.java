@@ -8,11 +8,13 @@ import org.dssflux.codec.bridge.Bridge;
 import org.dssflux.codec.bridge.FrameFormat;
 import org.dssflux.codec.bridge.GrowingArray;
 import org.dssflux.codec.bridge.HeaderLayout;
+import org.dssflux.codec.bridge.PayloadWriter;
 import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.FrameType;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.value.Bytes;
 
 /**
  * Packs a topic's values into frames and hands them out in chunks. A frame's length is filled in once it is
@@ -24,6 +26,9 @@ public final class Packer<T> {
     /** The size at which a chunk counts as full. */
     public static final int CHUNK_BYTES = 16 * 1024;
 
+    /** The most heap that the dictionaries of a compact stream take, at each end. */
+    public static final int MAX_DICTIONARY_BYTES = PayloadWriter.MAX_DICTIONARY_BYTES;
+
     private static final int NO_FRAME = -1;
     private static final int NO_VALUE = -1;
     private static final int KEPT_CAPACITY = 64 * 1024;
@@ -31,6 +36,7 @@ public final class Packer<T> {
     private final Topic<T> topic;
     private final FrameFormat format;
     private final int maxFrameBytes;
+    private final PayloadWriter writer;
     private final GrowingArray out;
     private final byte[] header;
     private final int lengthAt;
@@ -46,15 +52,27 @@ public final class Packer<T> {
 
     private int payloadStartBeforeLast;
 
+    /** Whether the reader may hold a dictionary. The writer's own is no sign of that once a value has been taken back. */
+    private boolean readerRemembers;
+
     /** Creates a packer that holds no memory until it is used. */
     public Packer(Topic<T> topic, FrameOptions options) {
         this.topic = topic;
         this.format = Bridge.format(topic, options);
         this.maxFrameBytes = options.maxFrameBytes();
-        this.out = format.payloads().newOutput();
+        this.writer = format.payloads().newWriter(options.maxDepth());
+        this.out = writer.output();
         this.lengthAt = format.headerBytes() == FrameHeader.BYTES ? HeaderLayout.LENGTH_AT : 0;
         this.header = headerBytes(
                 new FrameHeader(FrameType.USER, format.origin(), format.destination(), topic.tag(), 0, "", 0));
+        Bytes schema = format.schemaFrame();
+        if (schema != null) {
+            openFrame(headerBytes(new FrameHeader(
+                    FrameType.USER, format.origin(), format.destination(), Topic.RESERVED_TAG, 0, "", 0)));
+            schema.copyTo(out.room(schema.size()), out.size);
+            out.size += schema.size();
+            closeFrame();
+        }
     }
 
     private byte[] headerBytes(FrameHeader fields) {
@@ -77,6 +95,7 @@ public final class Packer<T> {
         } catch (Throwable failure) {
             out.size = before;
             payloadStart = frameBefore;
+            startAfresh();
             throw failure;
         }
         lastStart = before;
@@ -91,6 +110,36 @@ public final class Packer<T> {
         out.size = lastStart;
         payloadStart = payloadStartBeforeLast;
         lastStart = NO_VALUE;
+        startAfresh();
+    }
+
+    /** Makes the values from here on readable without those before them. DSS values always are. */
+    public void startAfresh() {
+        if (format.compact()) {
+            closeFrame();
+            writer.startAfresh();
+        }
+    }
+
+    /** Lets go of the dictionaries, and packs an empty block that makes the reader do so too, if there are any. */
+    public void forget() {
+        if (readerRemembers || dictionaryBytes() > 0) {
+            startAfresh();
+            openPayload();
+            closeFrame();
+            readerRemembers = false;
+            lastStart = NO_VALUE;
+        }
+    }
+
+    /** Sets how much heap the dictionaries may take. If they take more already, the next block starts afresh. */
+    public void allowDictionary(long bytes) {
+        writer.allowDictionary(bytes);
+    }
+
+    /** Returns the heap that the dictionaries take, here and at the reader. */
+    public long dictionaryBytes() {
+        return writer.dictionaryBytes();
     }
 
     /** Packs into this array from index 0, until it is too small. Nothing may be pending. */
@@ -138,6 +187,7 @@ public final class Packer<T> {
         if (sharedFrame) {
             // It may still fit a frame of its own.
             closeFrame();
+            writer.startAfresh();
             pack(value);
         } else if (format.sliced() && Array.getLength(value) > 1) {
             payloadStart = NO_FRAME;
@@ -167,13 +217,19 @@ public final class Packer<T> {
                 throw new IllegalArgumentException("expected " + topic + ", found " + frame);
             }
             openFrame(headerBytes(frame.header()));
-            format.payloads().write(out, frame.payload());
+            writer.write(frame.payload());
             return;
         }
         if (payloadStart == NO_FRAME) {
-            openFrame(header);
+            openPayload();
         }
-        format.payloads().write(out, value);
+        writer.write(value);
+    }
+
+    private void openPayload() {
+        readerRemembers |= dictionaryBytes() > 0;
+        openFrame(header);
+        writer.startPayload();
     }
 
     private void openFrame(byte[] start) {

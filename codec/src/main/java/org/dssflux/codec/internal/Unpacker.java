@@ -1,7 +1,9 @@
 package org.dssflux.codec.internal;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import java.nio.ByteBuffer;
+import org.dssflux.codec.SchemaMismatchException;
 import org.dssflux.codec.bridge.Bridge;
 import org.dssflux.codec.bridge.FrameFormat;
 import org.dssflux.codec.bridge.HeaderLayout;
@@ -12,8 +14,10 @@ import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.FrameType;
+import org.dssflux.codec.frame.SchemaFrame;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.value.Text;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +32,8 @@ public final class Unpacker<T> {
     private enum State {
         HEADER,
         PAYLOAD,
+        /** In a frame on the reserved tag, which may say what the next frames hold. */
+        NOTICE,
         SKIPPING
     }
 
@@ -37,9 +43,12 @@ public final class Unpacker<T> {
     private final Topic<T> topic;
     private final FrameFormat format;
     private final int maxFrameBytes;
-    private final PayloadReader payload;
+    private final FrameOptions options;
     private final ByteBuffer header;
+    private PayloadReader payload;
     private State state = State.HEADER;
+    private long decodedAllowed = Long.MAX_VALUE;
+    private @Nullable ByteBuf notice;
 
     /** Bytes of the stream that have been consumed. */
     private long offset;
@@ -52,12 +61,17 @@ public final class Unpacker<T> {
         this.topic = topic;
         this.format = Bridge.format(topic, options);
         this.maxFrameBytes = options.maxFrameBytes();
-        this.payload = format.payloads().newReader(format.sliced(), options.maxDepth(), options.maxDecodedBytes());
+        this.options = options;
+        this.payload = readerOf(format, options);
         this.header = ByteBuffer.allocate(format.headerBytes());
         if (format.headerBytes() == 0) {
             payload.beginUnframed(maxFrameBytes);
             state = State.PAYLOAD;
         }
+    }
+
+    private static PayloadReader readerOf(FrameFormat format, FrameOptions options) {
+        return format.payloads().newReader(format.sliced(), options.maxDepth(), options.maxDecodedBytes());
     }
 
     /** Feeds and polls until there is a value, or {@code input} is used up. */
@@ -85,17 +99,50 @@ public final class Unpacker<T> {
             }
             if (state == State.PAYLOAD) {
                 payload.feed(input);
-            } else if (state == State.SKIPPING) {
-                input.skipBytes(
-                        (int) Math.min(input.readableBytes(), frameEnd - start - (before - input.readableBytes())));
+            } else if (state != State.HEADER) {
+                int count = (int) Math.min(input.readableBytes(), frameEnd - start - (before - input.readableBytes()));
+                if (notice != null) {
+                    notice.writeBytes(input, count);
+                } else {
+                    input.skipBytes(count);
+                }
             }
         } catch (DssFormatException fault) {
             throw withCure(fault);
         }
         offset = start + before - input.readableBytes();
-        if (state == State.SKIPPING && offset == frameEnd) {
+        if (state != State.HEADER && state != State.PAYLOAD && offset == frameEnd) {
+            if (notice != null) {
+                obey(Frame.of(
+                        Topic.RESERVED_TAG, Bytes.copyOf(notice.array(), notice.arrayOffset(), notice.writerIndex())));
+                notice = null;
+            }
             endFrame();
         }
+    }
+
+    /** Reads the topic's further frames as a schema frame describes them. */
+    private void obey(Frame frame) {
+        SchemaFrame said = SchemaFrame.from(frame).orElse(null);
+        if (said == null) {
+            refuseUnlessSkipped("a frame of type USER on tag " + Topic.RESERVED_TAG);
+        } else if (said.tag() != topic.tag()) {
+            refuseUnlessSkipped("the schema of " + subjectOf(said));
+        } else if (!said.name().isEmpty() && !topic.name().orElse(said.name()).equals(said.name())) {
+            throw new SchemaMismatchException("expected " + topic + ", found " + subjectOf(said) + " on the same tag");
+        } else {
+            FrameOptions described = options.withEncoding(said.encoding()).withWriterSchema(said.schema());
+            payload = readerOf(Bridge.format(topic.withMode(said.mode()), described), options);
+            payload.allowDecoded(decodedAllowed);
+        }
+    }
+
+    private static String subjectOf(SchemaFrame said) {
+        return said.name().isEmpty()
+                ? "tag " + Integer.toUnsignedString(said.tag())
+                : "topic \""
+                        + Text.printable(
+                                said.name().substring(0, Math.min(said.name().length(), 255))) + '"';
     }
 
     /**
@@ -182,7 +229,13 @@ public final class Unpacker<T> {
 
     /** Sets how much heap one value's objects may take for now, beyond its bytes on the wire. At first there is no such bound. */
     public void allowDecoded(long bytes) {
+        decodedAllowed = bytes;
         payload.allowDecoded(bytes);
+    }
+
+    /** Returns the heap that the dictionaries of a compact stream take. */
+    public long dictionaryBytes() {
+        return payload.dictionaryBytes();
     }
 
     /** Returns what the next value is known to need, if it waits for a larger {@link #allowDecoded}; otherwise 0. */
@@ -204,28 +257,37 @@ public final class Unpacker<T> {
             return;
         }
         boolean oob = format.headerBytes() == FrameHeader.BYTES;
-        boolean wanted = !oob || isWanted(Headers.typeOf(header, frameStart), header.getInt(HeaderLayout.TAG_AT));
         int lengthAt = oob ? HeaderLayout.LENGTH_AT : 0;
-        int length = Headers.lengthOf(header.getInt(lengthAt), maxFrameBytes, frameStart + lengthAt);
+        state = oob ? stateFor(Headers.typeOf(header, frameStart), header.getInt(HeaderLayout.TAG_AT)) : State.PAYLOAD;
+        int limit = state == State.NOTICE ? Math.max(maxFrameBytes, SchemaFrame.MAX_BYTES) : maxFrameBytes;
+        int length = Headers.lengthOf(header.getInt(lengthAt), limit, frameStart + lengthAt);
         frameEnd = frameStart + header.capacity() + length;
-        state = wanted ? State.PAYLOAD : State.SKIPPING;
-        if (wanted) {
+        // An unpooled heap buffer needs no release.
+        notice = state == State.NOTICE ? Unpooled.buffer(0) : null;
+        if (state == State.PAYLOAD) {
             payload.begin(frameEnd - length, length);
         }
     }
 
-    private boolean isWanted(FrameType type, int tag) {
+    private State stateFor(FrameType type, int tag) {
         if (topic.isAnyTag() || (tag == topic.tag() && (type == FrameType.USER || type == FrameType.PING))) {
-            return true;
+            return State.PAYLOAD;
+        } else if (tag == Topic.RESERVED_TAG
+                && type == FrameType.USER
+                && Integer.compareUnsigned(header.getInt(HeaderLayout.LENGTH_AT), SchemaFrame.MAX_BYTES) <= 0) {
+            return State.NOTICE;
         }
-        if (format.skipsOtherFrames()) {
-            return false;
+        refuseUnlessSkipped("a frame of type " + type + " on tag " + Integer.toUnsignedString(tag));
+        return State.SKIPPING;
+    }
+
+    private void refuseUnlessSkipped(String found) {
+        if (!format.skipsOtherFrames()) {
+            throw new DssFormatException(
+                    Reason.MISMATCH,
+                    frameStart,
+                    "expected " + topic + ", found " + found + "; withOtherFramesSkipped() passes over such frames");
         }
-        throw new DssFormatException(
-                Reason.MISMATCH,
-                frameStart,
-                "expected " + topic + ", found a frame of type " + type + " on tag " + Integer.toUnsignedString(tag)
-                        + "; withOtherFramesSkipped() passes over such frames");
     }
 
     @SuppressWarnings("unchecked") // A topic without a codec is a Topic<Frame>.
@@ -233,9 +295,12 @@ public final class Unpacker<T> {
         if (!format.ofFrames()) {
             return (T) value;
         }
-        return (T)
-                (format.headerBytes() == FrameHeader.BYTES
-                        ? new Frame(Headers.parse(header.array(), format.nameOrder(), frameStart), (Bytes) value)
-                        : Frame.of(topic.isAnyTag() ? 0 : topic.tag(), (Bytes) value));
+        Bytes bytes = (Bytes) value;
+        if (format.headerBytes() != FrameHeader.BYTES) {
+            return (T) Frame.of(topic.isAnyTag() ? 0 : topic.tag(), bytes);
+        }
+        // A value from a compact block has a length of its own.
+        header.putInt(HeaderLayout.LENGTH_AT, bytes.size());
+        return (T) new Frame(Headers.parse(header.array(), format.nameOrder(), frameStart), bytes);
     }
 }

@@ -9,6 +9,7 @@ import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.dssflux.codec.buffer.DssCodec;
+import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.buffer.Reals;
 import org.dssflux.codec.value.Bytes;
@@ -17,13 +18,13 @@ import org.dssflux.codec.value.Bytes;
  * Checks a codec on samples. Immutable.
  *
  * <pre>{@code
- * CodecVerifier.of(HEARTBEAT).withSamples(first, second).verify();
+ * CodecVerifier.of(Trade.class).withSamples(first, second).verify();
  * }</pre>
  *
  * <p>In both modes, each sample must come back equal from a buffer, and from the operators with a demand of one:
  * split at every byte and fed one byte at a time, in a frame and bare. Its frame must fail when truncated at any
  * byte. Then all samples run as one stream, through the cancel and leak checks of {@link OperatorVerifier}. Of a
- * sample above 4 KiB, 4,096 evenly spread bytes are tried.
+ * sample above 4 KiB, 4,096 evenly spread bytes are tried. A codec that has the compact encoding goes through the same in that.
  *
  * @param <T> the codec's values
  */
@@ -53,6 +54,11 @@ public final class CodecVerifier<T> {
     /** Starts with a codec and no samples. */
     public static <T> CodecVerifier<T> of(DssCodec<T> codec) {
         return new CodecVerifier<>(Objects.requireNonNull(codec, "codec"));
+    }
+
+    /** Starts with the codec that is derived from a class, and no samples. */
+    public static <T> CodecVerifier<T> of(Class<T> type) {
+        return of(MessageCodec.of(type));
     }
 
     /** Adds samples, none of them null. */
@@ -91,11 +97,30 @@ public final class CodecVerifier<T> {
                             : (V first, V second) ->
                                     ours.equality().test(fromOther.apply(first), fromOther.apply(second)));
             VerifierSteps.at(
-                    () -> "read by version " + other.schema(),
-                    () -> theirs.expect(converted, theirs.unpack(ours.pack(sample))));
+                    () -> "read by version " + nameOf(other),
+                    () -> theirs.readFrom(ours, sample).forEach(read -> theirs.expect(converted, read)));
             VerifierSteps.at(
-                    () -> "written by version " + other.schema(),
-                    () -> ours.expect(fromOther.apply(converted), ours.unpack(theirs.pack(converted))));
+                    () -> "written by version " + nameOf(other),
+                    () -> ours.readFrom(theirs, converted)
+                            .forEach(read -> ours.expect(fromOther.apply(converted), read)));
+        }));
+    }
+
+    /** As {@link #withVersion(DssCodec, Function, Function)}, for the codec that is derived from a class. */
+    public <V> CodecVerifier<T> withVersion(
+            Class<V> other, Function<? super T, ? extends V> toOther, Function<? super V, ? extends T> fromOther) {
+        return withVersion(MessageCodec.of(other), toOther, fromOther);
+    }
+
+    /** Adds another version of the record, which must read each sample without a failure, and write what this version reads. */
+    public <V> CodecVerifier<T> withVersion(Class<V> other) {
+        return with(copy -> copy.versions.add((ours, sample) -> {
+            SampleChecks<V> theirs = new SampleChecks<>(MessageCodec.of(other), ours.mode(), ours.reals(), DEEP_EQUALS);
+            VerifierSteps.at(
+                    () -> "read by version " + other.getName(),
+                    () -> theirs.readFrom(ours, sample)
+                            .forEach(read ->
+                                    VerifierSteps.at(() -> "and read back", () -> ours.readFrom(theirs, read))));
         }));
     }
 
@@ -151,6 +176,10 @@ public final class CodecVerifier<T> {
 
     private String place(String name, T sample, Mode mode) {
         return name + " (" + Difference.show(sample) + "), " + word(mode);
+    }
+
+    private static String nameOf(DssCodec<?> version) {
+        return version.describe().hasNames() ? version.describe().toString() : version.schema();
     }
 
     private static String word(Mode mode) {

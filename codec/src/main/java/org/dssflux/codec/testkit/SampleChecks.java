@@ -3,11 +3,14 @@ package org.dssflux.codec.testkit;
 import io.netty.buffer.ByteBufUtil;
 import java.io.ByteArrayOutputStream;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.BiPredicate;
+import java.util.stream.Stream;
 import org.dssflux.codec.buffer.DssCodec;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.buffer.DssReader;
 import org.dssflux.codec.buffer.DssWriter;
+import org.dssflux.codec.buffer.Encoding;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.buffer.Reals;
 import org.dssflux.codec.flux.DssFlux;
@@ -24,6 +27,7 @@ record SampleChecks<T>(DssCodec<T> codec, Mode mode, Reals reals, BiPredicate<? 
     private static final int TAG = 200;
     private static final FrameOptions FRAMED = FrameOptions.defaults();
     private static final FrameOptions BARE = FRAMED.withFraming(Framing.NONE);
+    private static final FrameOptions COMPACT = FRAMED.withEncoding(Encoding.COMPACT);
 
     Bytes pack(T sample) {
         return new DssWriter(mode, reals).write(codec, sample).unload().bytes();
@@ -36,6 +40,20 @@ record SampleChecks<T>(DssCodec<T> codec, Mode mode, Reals reals, BiPredicate<? 
             throw new AssertionError("the reader took " + reader.offset() + " of " + payload.size() + " bytes");
         }
         return value;
+    }
+
+    /** Returns what it makes of another version's value, for each encoding which that version has. */
+    <W> List<T> readFrom(SampleChecks<W> writer, W value) {
+        if (!codec.describe().hasNames() || !writer.codec.describe().hasNames()) {
+            return List.of(unpack(writer.pack(value)));
+        }
+        return Stream.of(FRAMED, COMPACT)
+                .filter(options -> options == FRAMED || writer.topic().prefersCompact())
+                .map(options -> writer.encode(List.of(value), options.withSchemaFrame()))
+                .map(file -> Objects.requireNonNull(decode(List.of(file), FRAMED, new CountingAllocator())
+                        .single()
+                        .block(VerifierSteps.TIMEOUT)))
+                .toList();
     }
 
     void expect(T expected, T found) {
@@ -68,12 +86,20 @@ record SampleChecks<T>(DssCodec<T> codec, Mode mode, Reals reals, BiPredicate<? 
         if (bare.size() > 0) {
             verifySplits("bare buffer", bare, alone, BARE);
         }
+        if (topic().prefersCompact()) {
+            // Twice, since the second is written against the first.
+            List<T> twice = List.of(sample, sample);
+            verifySplits("compact block", encode(twice, COMPACT), twice, COMPACT);
+        }
     }
 
     /** Runs all samples as one stream, where a reader that takes too much meets the next value. */
     void verifyTogether(List<T> samples) {
         Bytes frames = encode(samples, FRAMED);
         VerifierSteps.at(() -> "a demand of one", () -> decodesTo(samples, List.of(frames), FRAMED));
+        if (topic().prefersCompact()) {
+            VerifierSteps.at(() -> "compact", () -> decodesTo(samples, List.of(encode(samples, COMPACT)), COMPACT));
+        }
         VerifierSteps.at(
                 () -> "encoder",
                 () -> OperatorVerifier.<T>ofEncoder(

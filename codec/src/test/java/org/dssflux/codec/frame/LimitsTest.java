@@ -115,30 +115,30 @@ class LimitsTest {
     }
 
     @Test
-    void valuesNestThirtyTwoDeep() {
+    void valuesNestAHundredDeep() {
         Topic<Samples.Tree> trees = Topic.of(TAG, Samples.TREE);
-        byte[] tooDeep = encode(List.of(Samples.chain(33)), trees, OOB);
+        byte[] tooDeep = encode(List.of(Samples.chain(101)), trees, OOB);
 
-        assertThat(decode(encode(List.of(Samples.chain(32)), trees, OOB), 7, trees, OOB)
+        assertThat(decode(encode(List.of(Samples.chain(100)), trees, OOB), 7, trees, OOB)
                         .blockLast())
-                .isEqualTo(Samples.chain(32));
-        assertOverLimit(decode(tooDeep, 7, trees, OOB), "nested at most 32 deep");
-        assertThat(decode(tooDeep, 7, trees, OOB.withMaxDepth(33)).blockLast()).isEqualTo(Samples.chain(33));
+                .isEqualTo(Samples.chain(100));
+        assertOverLimit(decode(tooDeep, 7, trees, OOB), "nested at most 100 deep");
+        assertThat(decode(tooDeep, 7, trees, OOB.withMaxDepth(101)).blockLast()).isEqualTo(Samples.chain(101));
     }
 
     @Test
     void soDoBuffers() {
         DssBuffer buffer = new DssWriter().unload();
-        for (int depth = 0; depth < 33; depth++) {
+        for (int depth = 0; depth < 101; depth++) {
             buffer = new DssWriter().write(DssTypes.BUFFER, buffer).unload();
         }
         DssReader reader = buffer.reader();
-        for (int depth = 0; depth < 32; depth++) {
+        for (int depth = 0; depth < 100; depth++) {
             reader = reader.readNested(Mode.PLAIN);
         }
         DssReader deepest = reader;
 
-        assertThatThrownBy(() -> deepest.readNested(Mode.PLAIN)).hasMessageContaining("nested at most 32 deep");
+        assertThatThrownBy(() -> deepest.readNested(Mode.PLAIN)).hasMessageContaining("nested at most 100 deep");
     }
 
     @Test

@@ -25,7 +25,18 @@ class LayeringTest {
     void aPackageUsesOnlyThoseBeforeIt() {
         checkOrder(
                 CODEC,
-                List.of("value", "bridge", "buffer", "frame", "internal", "sync", "flux", "datatype", "testkit"));
+
+                List.of(
+                        "value",
+                        "bridge",
+                        "form",
+                        "buffer",
+                        "frame",
+                        "internal",
+                        "sync",
+                        "flux",
+                        "datatype",
+                        "testkit"));
         checkOrder(TRANSPORT, List.of("log", "link", "session", "oob", "feed", "proc", "orte", "registry", "testkit"));
     }
 
@@ -44,6 +55,7 @@ class LayeringTest {
         for (String core : List.of(
                 CODEC + ".value",
                 CODEC + ".bridge",
+                CODEC + ".form",
                 CODEC + ".buffer",
                 CODEC + ".frame",
                 CODEC + ".internal",
