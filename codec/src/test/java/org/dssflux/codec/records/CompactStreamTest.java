@@ -1,31 +1,31 @@
 package org.dssflux.codec.records;
 
-import org.junit.jupiter.api.Test;
-import org.dssflux.codec.internal.Packer;
-import java.math.BigDecimal;
-import org.dssflux.codec.buffer.Encoding;
-import org.dssflux.codec.internal.Unpacker;
-import java.util.Objects;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
-import java.util.Random;
-import org.dssflux.codec.value.Timeval;
-import org.dssflux.codec.value.ProcessStats;
-import org.dssflux.codec.buffer.Reals;
-import java.util.stream.IntStream;
-import org.dssflux.codec.frame.Topic;
-import org.dssflux.codec.value.NodeStats;
-import org.dssflux.codec.Streams;
-import java.util.stream.Stream;
-import java.util.Collections;
-import org.dssflux.codec.buffer.Mode;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.dssflux.codec.buffer.DssTypes.NODE_STAT;
 import static org.dssflux.codec.buffer.DssTypes.PSTAT;
 import static org.dssflux.codec.records.Trips.COMPACT;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.math.BigDecimal;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.dssflux.codec.Streams;
+import org.dssflux.codec.buffer.Encoding;
+import org.dssflux.codec.buffer.Mode;
+import org.dssflux.codec.buffer.Reals;
+import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.internal.Packer;
+import org.dssflux.codec.internal.Unpacker;
+import org.dssflux.codec.value.NodeStats;
+import org.dssflux.codec.value.ProcessStats;
+import org.dssflux.codec.value.Timeval;
+import org.junit.jupiter.api.Test;
 
 /** The state that compact blocks share, through failures, limits and waits for memory. */
 class CompactStreamTest {
@@ -42,18 +42,22 @@ class CompactStreamTest {
 
     private List<Note> deliver() {
         ByteBuf bytes = Unpooled.wrappedBuffer(Streams.consume(packer.takeAll()));
-        return Stream.generate(() -> unpacker.next(bytes)).takeWhile(Objects::nonNull).toList();
+        return Stream.generate(() -> unpacker.next(bytes))
+                .takeWhile(Objects::nonNull)
+                .toList();
     }
 
     @Test
     void aValueThatFailsOrIsTakenBackLeavesNoTrace() {
         packer.add(note(10, "ada"));
-        assertThatThrownBy(() -> packer.add(new Note(500, "bo", List.of(), BigDecimal.ONE.movePointLeft(200_000)))).hasMessageEndingWith("in Note.amount");
+        assertThatThrownBy(() -> packer.add(new Note(500, "bo", List.of(), BigDecimal.ONE.movePointLeft(200_000))))
+                .hasMessageEndingWith("in Note.amount");
         packer.add(note(11, "bo"));
         packer.add(note(900, "cy"));
         packer.undo();
         packer.add(note(12, "cy"));
-        assertThatThrownBy(() -> packer.add(new Note(7, "di", List.of("x".repeat(300_000)), null))).hasMessageContaining("exceeds the frame limit");
+        assertThatThrownBy(() -> packer.add(new Note(7, "di", List.of("x".repeat(300_000)), null)))
+                .hasMessageContaining("exceeds the frame limit");
         packer.add(note(13, "di"));
 
         assertThat(deliver()).containsExactly(note(10, "ada"), note(11, "bo"), note(12, "cy"), note(13, "di"));
@@ -61,7 +65,9 @@ class CompactStreamTest {
 
     @Test
     void aValueThatOnlyFitsABlockOfItsOwnGetsOne() {
-        List<Note> sent = List.of(new Note(1, "a", List.of("x".repeat(150_000)), null), new Note(2, "b", List.of("y".repeat(150_000)), null));
+        List<Note> sent = List.of(
+                new Note(1, "a", List.of("x".repeat(150_000)), null),
+                new Note(2, "b", List.of("y".repeat(150_000)), null));
         sent.forEach(packer::add);
 
         assertThat(deliver()).isEqualTo(sent);
@@ -85,7 +91,9 @@ class CompactStreamTest {
         for (long allowance : List.of(Long.MAX_VALUE, 10_000L, 0L, 500L)) {
             packer.allowDictionary(allowance);
             for (int block = 0; block < 40; block++) {
-                List<Note> sent = Stream.generate(() -> note(1, "author-" + random.nextInt(6000))).limit(1000).toList();
+                List<Note> sent = Stream.generate(() -> note(1, "author-" + random.nextInt(6000)))
+                        .limit(1000)
+                        .toList();
                 sent.forEach(packer::add);
 
                 assertThat(deliver()).isEqualTo(sent);
@@ -93,7 +101,8 @@ class CompactStreamTest {
                         .isEqualTo(packer.dictionaryBytes())
                         .isLessThanOrEqualTo(Math.min(allowance, Packer.MAX_DICTIONARY_BYTES));
             }
-            assertThat(Math.min(allowance, Packer.MAX_DICTIONARY_BYTES) - packer.dictionaryBytes()).isLessThan(100);
+            assertThat(Math.min(allowance, Packer.MAX_DICTIONARY_BYTES) - packer.dictionaryBytes())
+                    .isLessThan(100);
         }
         packer.forget();
 
@@ -120,12 +129,41 @@ class CompactStreamTest {
     @Test
     void theBuiltInStatisticsHaveACompactFormWithTheirOwnLimits() {
         RandomValues random = new RandomValues(1);
-        ProcessStats sample = new ProcessStats("node-1", 3, 4711, "solver", 'R', new Timeval(12, 500), 20, (short) 4, 1.5f, 2, 3, 4, (short) 7, new Timeval(1_700_000_000, 9));
-        ProcessStats tooLong = new ProcessStats("n".repeat(32), 3, 4711, "solver", 'R', Timeval.ZERO, 20, (short) 4, 1.5f, 2, 3, 4, (short) 7, Timeval.ZERO);
+        ProcessStats sample = new ProcessStats(
+                "node-1",
+                3,
+                4711,
+                "solver",
+                'R',
+                new Timeval(12, 500),
+                20,
+                (short) 4,
+                1.5f,
+                2,
+                3,
+                4,
+                (short) 7,
+                new Timeval(1_700_000_000, 9));
+        ProcessStats tooLong = new ProcessStats(
+                "n".repeat(32),
+                3,
+                4711,
+                "solver",
+                'R',
+                Timeval.ZERO,
+                20,
+                (short) 4,
+                1.5f,
+                2,
+                3,
+                4,
+                (short) 7,
+                Timeval.ZERO);
         NodeStats node = random.of(NodeStats.class);
 
         assertThat(Trips.across(PSTAT, sample, PSTAT, Encoding.COMPACT)).isEqualTo(sample);
-        assertThat(Trips.across(PSTAT, sample, PSTAT.map(ProcessStats::pid, pid -> sample), Encoding.COMPACT)).isEqualTo(4711);
+        assertThat(Trips.across(PSTAT, sample, PSTAT.map(ProcessStats::pid, pid -> sample), Encoding.COMPACT))
+                .isEqualTo(4711);
         assertThat(Trips.across(NODE_STAT, node, NODE_STAT, Encoding.COMPACT)).isEqualTo(node);
         assertThatThrownBy(() -> PSTAT.toBytes(tooLong)).hasMessageContaining("at most 31 bytes");
         assertThat(Topic.of(200, PSTAT).prefersCompact()).isTrue();

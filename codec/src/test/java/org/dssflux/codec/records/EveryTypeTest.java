@@ -1,28 +1,28 @@
 package org.dssflux.codec.records;
 
-import org.junit.jupiter.params.provider.MethodSource;
-import org.dssflux.codec.buffer.DssWriter;
-import org.dssflux.codec.buffer.Encoding;
-import org.dssflux.codec.frame.FrameOptions;
-import io.netty.buffer.Unpooled;
-import java.util.Random;
-import org.dssflux.codec.sync.FrameDecoder;
-import org.dssflux.codec.frame.Frame;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.dssflux.codec.frame.Topic;
-import org.dssflux.codec.buffer.MessageCodec;
-import java.util.stream.Stream;
-import org.dssflux.codec.Streams;
-import org.dssflux.codec.buffer.Schema;
-import org.dssflux.codec.buffer.Mode;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.dssflux.codec.Streams.BARE;
 import static org.dssflux.codec.Streams.LENGTH;
 import static org.dssflux.codec.Streams.OOB;
 import static org.dssflux.codec.records.RandomValues.unfolded;
 import static org.dssflux.codec.records.Trips.COMPACT;
+
+import io.netty.buffer.Unpooled;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.dssflux.codec.Streams;
+import org.dssflux.codec.buffer.DssWriter;
+import org.dssflux.codec.buffer.Encoding;
+import org.dssflux.codec.buffer.MessageCodec;
+import org.dssflux.codec.buffer.Mode;
+import org.dssflux.codec.buffer.Schema;
+import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.FrameOptions;
+import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.sync.FrameDecoder;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Seeded values of every supported type come back equal and in order. {@code -Dseeds} sets how many streams of each. */
 class EveryTypeTest {
@@ -47,12 +47,19 @@ class EveryTypeTest {
             for (FrameOptions options : List.of(LENGTH, COMPACT, OOB.withSchemaFrame())) {
                 Topic<T> inMode = topic.withMode(seed % 2 == 0 || options == COMPACT ? Mode.PLAIN : Mode.DESCRIBED);
                 byte[] bytes = Streams.encode(sent, inMode, options);
-                List<T> received = Trips.decode(bytes, inMode, options, cuts.ints(20, 0, bytes.length).sorted().toArray());
+                List<T> received = Trips.decode(
+                        bytes,
+                        inMode,
+                        options,
+                        cuts.ints(20, 0, bytes.length).sorted().toArray());
 
                 assertThat(unfolded(received)).as("seed %d", seed).isEqualTo(unfolded(sent));
             }
             T first = sent.get(0);
-            assertThat(unfolded(MessageCodec.of(type).fromBytes(MessageCodec.of(type).toBytes(first)))).as("seed %d", seed).isEqualTo(unfolded(first));
+            assertThat(unfolded(MessageCodec.of(type)
+                            .fromBytes(MessageCodec.of(type).toBytes(first))))
+                    .as("seed %d", seed)
+                    .isEqualTo(unfolded(first));
         }
     }
 
@@ -63,10 +70,13 @@ class EveryTypeTest {
         for (int seed = 0; seed < Math.max(1, SEEDS / 20); seed++) {
             List<T> sent = values(type, seed, 2);
             Object expected = unfolded(sent);
-            for (FrameOptions options : type == Zoo.Empty.class ? List.of(LENGTH, COMPACT) : List.of(BARE, LENGTH, COMPACT)) {
+            for (FrameOptions options :
+                    type == Zoo.Empty.class ? List.of(LENGTH, COMPACT) : List.of(BARE, LENGTH, COMPACT)) {
                 byte[] bytes = Streams.encode(sent, topic, options);
                 for (int cut = 0; cut < bytes.length; cut++) {
-                    assertThat(expected.equals(unfolded(Trips.decode(bytes, topic, options, cut)))).as("seed %d, cut %d", seed, cut).isTrue();
+                    assertThat(expected.equals(unfolded(Trips.decode(bytes, topic, options, cut))))
+                            .as("seed %d, cut %d", seed, cut)
+                            .isTrue();
                 }
             }
         }
@@ -99,9 +109,14 @@ class EveryTypeTest {
                 Topic.frames(Streams.TAG),
                 COMPACT.withWriterSchema(Schema.parse(topic.describe().toString())));
 
-        assertThat(frames).map(Frame::payload).isEqualTo(sent.stream()
-                .map(value -> new DssWriter().write(MessageCodec.of(type), value).unload().bytes())
-                .toList());
+        assertThat(frames)
+                .map(Frame::payload)
+                .isEqualTo(sent.stream()
+                        .map(value -> new DssWriter()
+                                .write(MessageCodec.of(type), value)
+                                .unload()
+                                .bytes())
+                        .toList());
     }
 
     @ParameterizedTest

@@ -1,56 +1,74 @@
 package org.dssflux.codec.records;
 
 import java.lang.invoke.MethodType;
-import java.time.Period;
-import java.util.LinkedHashMap;
-import java.time.ZoneOffset;
-import java.util.Optional;
-import java.util.HashMap;
-import java.math.BigDecimal;
-import java.time.ZoneId;
-import org.dssflux.codec.value.KeyValue;
-import org.dssflux.codec.value.EnvVar;
-import java.util.Set;
-import java.time.Duration;
-import java.util.Random;
-import java.time.Year;
-import java.util.Collection;
+import java.lang.reflect.Array;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.ParameterizedType;
-import org.dssflux.codec.value.Timeval;
-import java.util.Map;
-import java.util.ArrayList;
-import java.time.OffsetTime;
-import java.lang.reflect.TypeVariable;
-import java.util.function.Supplier;
-import java.time.LocalDateTime;
-import org.dssflux.codec.value.ProcessStats;
-import java.util.UUID;
-import org.dssflux.codec.value.ProcessName;
-import java.time.MonthDay;
-import java.util.stream.IntStream;
-import java.time.YearMonth;
-import java.lang.reflect.WildcardType;
-import org.dssflux.codec.value.NodeStats;
-import java.util.stream.Collectors;
-import java.util.LinkedHashSet;
-import java.time.Instant;
-import java.time.ZonedDateTime;
-import java.util.stream.Stream;
-import java.math.BigInteger;
 import java.lang.reflect.RecordComponent;
-import java.time.OffsetDateTime;
-import java.lang.reflect.Array;
-import org.dssflux.codec.value.Bytes;
-import java.util.List;
-
 import java.lang.reflect.Type;
+import java.lang.reflect.TypeVariable;
+import java.lang.reflect.WildcardType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.MonthDay;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.Period;
+import java.time.Year;
+import java.time.YearMonth;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.value.EnvVar;
+import org.dssflux.codec.value.KeyValue;
+import org.dssflux.codec.value.NodeStats;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.codec.value.ProcessStats;
+import org.dssflux.codec.value.Timeval;
 
 /** Makes values of any supported type by reflection, with extremes and nulls, and compares them. It shares no code with the codec. */
 final class RandomValues {
-    private static final long[] EDGES = {0, 1, -1, 63, 64, -64, -65, 127, 128, Integer.MAX_VALUE, Integer.MIN_VALUE, Long.MAX_VALUE, Long.MIN_VALUE};
-    private static final double[] REALS = {0.0, -0.0, 3e-9, 0.25, Double.NaN, Double.MIN_VALUE, Double.MAX_VALUE, Float.MAX_VALUE, Double.NEGATIVE_INFINITY};
-    private static final String[] PIECES = {"a", "AAPL", " ", "\0", "é", "漢", "\uD83D\uDE00", "\uD800", "\uDC80", "\uDCC0", "\uDCED\uDCA0", "\uDFFF", "\uFFFD", "x".repeat(70)};
+    private static final long[] EDGES = {
+        0, 1, -1, 63, 64, -64, -65, 127, 128, Integer.MAX_VALUE, Integer.MIN_VALUE, Long.MAX_VALUE, Long.MIN_VALUE
+    };
+    private static final double[] REALS = {
+        0.0, -0.0, 3e-9, 0.25, Double.NaN, Double.MIN_VALUE, Double.MAX_VALUE, Float.MAX_VALUE, Double.NEGATIVE_INFINITY
+    };
+    private static final String[] PIECES = {
+        "a",
+        "AAPL",
+        " ",
+        "\0",
+        "é",
+        "漢",
+        "\uD83D\uDE00",
+        "\uD800",
+        "\uDC80",
+        "\uDCC0",
+        "\uDCED\uDCA0",
+        "\uDFFF",
+        "\uFFFD",
+        "x".repeat(70)
+    };
 
     private final Random random;
 
@@ -89,7 +107,7 @@ final class RandomValues {
         } else if (raw == Optional.class) {
             return Optional.ofNullable(first.get());
         } else if (raw == List.class) {
-            return Stream.generate(first).limit(size).collect(Collectors.toCollection(java.util.LinkedList::new));
+            return Stream.generate(first).limit(size).toList();
         } else if (raw == Set.class) {
             return Stream.generate(first).limit(size).collect(Collectors.toCollection(LinkedHashSet::new));
         } else if (Map.class.isAssignableFrom(raw)) {
@@ -104,7 +122,9 @@ final class RandomValues {
     private Object record(Class<?> type, Type[] arguments, int depth) {
         Map<Type, Type> bound = new HashMap<>();
         IntStream.range(0, arguments.length).forEach(i -> bound.put(type.getTypeParameters()[i], arguments[i]));
-        Object[] parts = Stream.of(type.getRecordComponents()).map(part -> orNull(part.getGenericType(), bound, depth + 1)).toArray();
+        Object[] parts = Stream.of(type.getRecordComponents())
+                .map(part -> orNull(part.getGenericType(), bound, depth + 1))
+                .toArray();
         try {
             Constructor<?> canonical = type.getDeclaredConstructors()[0];
             canonical.setAccessible(true);
@@ -128,7 +148,8 @@ final class RandomValues {
             case "UUID" -> new UUID(number(), number());
             case "BigInteger" -> whole();
             case "BigDecimal" -> new BigDecimal(whole(), pick(0, 2, -3, 100_000, -100_000));
-            case "Instant" -> pick(Instant.MIN, Instant.MAX, Instant.ofEpochSecond(random.nextInt(), random.nextInt(1_000_000_000)));
+            case "Instant" ->
+                pick(Instant.MIN, Instant.MAX, Instant.ofEpochSecond(random.nextInt(), random.nextInt(1_000_000_000)));
             case "Duration" -> Duration.ofSeconds(number(), random.nextInt(1_000_000_000));
             case "LocalDate" -> local().toLocalDate();
             case "LocalTime" -> local().toLocalTime();
@@ -137,9 +158,11 @@ final class RandomValues {
             case "ZoneId" -> zone();
             case "OffsetTime" -> OffsetTime.of(local().toLocalTime(), offset());
             case "OffsetDateTime" -> OffsetDateTime.of(local(), offset());
-            case "ZonedDateTime" -> pick(
-                    ZonedDateTime.of(local(), zone()),
-                    ZonedDateTime.of(2024, 10, 27, 2, 30, 0, 0, ZoneId.of("Europe/Paris")).withLaterOffsetAtOverlap());
+            case "ZonedDateTime" ->
+                pick(
+                        ZonedDateTime.of(local(), zone()),
+                        ZonedDateTime.of(2024, 10, 27, 2, 30, 0, 0, ZoneId.of("Europe/Paris"))
+                                .withLaterOffsetAtOverlap());
             case "Period" -> Period.of((int) number(), (int) number(), (int) number());
             case "Year" -> Year.from(local());
             case "YearMonth" -> YearMonth.from(local());
@@ -148,8 +171,38 @@ final class RandomValues {
             case "ProcessName" -> new ProcessName(number() & 0xFFFF_FFFFL, ProcessName.INVALID);
             case "EnvVar" -> new EnvVar(text(), null, (char) 255);
             case "KeyValue" -> pick(KeyValue.of("n", number()), KeyValue.of("x", real()));
-            case "ProcessStats" -> new ProcessStats(text(), (int) number(), 1, text(), 'R', of(Timeval.class), 0, (short) 1, (float) real(), 0, 0, 0, (short) 0, Timeval.ZERO);
-            case "NodeStats" -> new NodeStats(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, (float) real(), of(Timeval.class), List.of(of(NodeStats.Disk.class)), List.of());
+            case "ProcessStats" ->
+                new ProcessStats(
+                        text(),
+                        (int) number(),
+                        1,
+                        text(),
+                        'R',
+                        of(Timeval.class),
+                        0,
+                        (short) 1,
+                        (float) real(),
+                        0,
+                        0,
+                        0,
+                        (short) 0,
+                        Timeval.ZERO);
+            case "NodeStats" ->
+                new NodeStats(
+                        1,
+                        2,
+                        3,
+                        4,
+                        5,
+                        6,
+                        7,
+                        8,
+                        9,
+                        10,
+                        (float) real(),
+                        of(Timeval.class),
+                        List.of(of(NodeStats.Disk.class)),
+                        List.of());
             default -> null;
         };
     }
@@ -171,7 +224,10 @@ final class RandomValues {
     }
 
     private LocalDateTime local() {
-        return pick(LocalDateTime.MIN, LocalDateTime.MAX, LocalDateTime.ofEpochSecond(random.nextInt(), random.nextInt(999), ZoneOffset.UTC));
+        return pick(
+                LocalDateTime.MIN,
+                LocalDateTime.MAX,
+                LocalDateTime.ofEpochSecond(random.nextInt(), random.nextInt(999), ZoneOffset.UTC));
     }
 
     private ZoneOffset offset() {
@@ -190,15 +246,25 @@ final class RandomValues {
     /** Returns a value as nested lists, which are equal only if the arrays' contents and the collections' orders are too. */
     static Object unfolded(Object value) {
         if (value instanceof Collection<?> elements) {
-            return List.of(value instanceof Set, elements.stream().map(RandomValues::unfolded).toList());
+            return List.of(
+                    value instanceof Set,
+                    elements.stream().map(RandomValues::unfolded).toList());
         } else if (value instanceof Map<?, ?> map) {
             return List.of(unfolded(map.keySet()), unfolded(new ArrayList<>(map.values())));
         } else if (value instanceof Optional<?> optional) {
             return optional.map(RandomValues::unfolded);
         } else if (value != null && value.getClass().isArray()) {
-            return List.of(value.getClass(), IntStream.range(0, Array.getLength(value)).mapToObj(i -> unfolded(Array.get(value, i))).toList());
+            return List.of(
+                    value.getClass(),
+                    IntStream.range(0, Array.getLength(value))
+                            .mapToObj(i -> unfolded(Array.get(value, i)))
+                            .toList());
         } else if (value instanceof Record) {
-            return List.of(value.getClass(), Stream.of(value.getClass().getRecordComponents()).map(part -> unfolded(component(value, part))).toList());
+            return List.of(
+                    value.getClass(),
+                    Stream.of(value.getClass().getRecordComponents())
+                            .map(part -> unfolded(component(value, part)))
+                            .toList());
         }
         return value;
     }

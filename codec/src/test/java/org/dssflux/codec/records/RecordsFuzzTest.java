@@ -1,19 +1,18 @@
 package org.dssflux.codec.records;
 
-import org.junit.jupiter.api.Tag;
-import org.dssflux.codec.frame.Topic;
-import java.util.Arrays;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.dssflux.codec.buffer.DssFormatException;
-import org.dssflux.codec.frame.FrameOptions;
-import java.util.stream.Stream;
-import org.dssflux.codec.Streams;
-import java.util.stream.IntStream;
-import java.util.List;
-
 import static org.dssflux.codec.records.RandomValues.unfolded;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.dssflux.codec.Streams;
+import org.dssflux.codec.buffer.DssFormatException;
+import org.dssflux.codec.frame.FrameOptions;
+import org.dssflux.codec.frame.Topic;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Both decoders of derived records. The first byte picks the type, the second the encoding and the cut. */
 @Tag("fuzz")
@@ -23,8 +22,12 @@ class RecordsFuzzTest {
             .toList();
 
     static Stream<byte[]> seeds() {
-        return IntStream.range(0, Zoo.ALL.size()).boxed().flatMap(type -> IntStream.range(0, OPTIONS.size())
-                .mapToObj(options -> Streams.join(new byte[] {type.byteValue(), (byte) options}, encoded(Zoo.ALL.get(type), OPTIONS.get(options)))));
+        return IntStream.range(0, Zoo.ALL.size())
+                .boxed()
+                .flatMap(type -> IntStream.range(0, OPTIONS.size())
+                        .mapToObj(options -> Streams.join(
+                                new byte[] {type.byteValue(), (byte) options},
+                                encoded(Zoo.ALL.get(type), OPTIONS.get(options)))));
     }
 
     static <T> byte[] encoded(Class<T> type, FrameOptions options) {
@@ -53,7 +56,9 @@ class RecordsFuzzTest {
             return unfolded(Trips.decode(bytes, topic, options, cut));
         } catch (DssFormatException fault) {
             // A cause is a constructor's refusal. These would be faults of the decoder's own.
-            if (fault.getCause() instanceof IndexOutOfBoundsException || fault.getCause() instanceof ClassCastException || fault.getCause() instanceof NegativeArraySizeException) {
+            if (fault.getCause() instanceof IndexOutOfBoundsException
+                    || fault.getCause() instanceof ClassCastException
+                    || fault.getCause() instanceof NegativeArraySizeException) {
                 throw fault;
             }
             return fault.reason();

@@ -1,19 +1,19 @@
 package org.dssflux.codec.records;
 
-import org.dssflux.codec.buffer.Encoding;
-import org.dssflux.codec.buffer.DssCodec;
-import org.dssflux.codec.frame.Topic;
-import org.dssflux.codec.buffer.MessageCodec;
-import org.dssflux.codec.Streams;
-import org.dssflux.codec.frame.FrameOptions;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
-import org.dssflux.codec.sync.FrameDecoder;
-import java.util.ArrayList;
-import java.util.List;
-
 import static org.dssflux.codec.Streams.LENGTH;
 import static org.dssflux.codec.Streams.OOB;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import java.util.ArrayList;
+import java.util.List;
+import org.dssflux.codec.Streams;
+import org.dssflux.codec.buffer.DssCodec;
+import org.dssflux.codec.buffer.Encoding;
+import org.dssflux.codec.buffer.MessageCodec;
+import org.dssflux.codec.frame.FrameOptions;
+import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.sync.FrameDecoder;
 
 /** Takes values through bytes, without the operators. */
 final class Trips {
@@ -39,7 +39,10 @@ final class Trips {
 
     /** Returns what one codec reads from a file in which another has written a value. */
     static <W, R> R across(DssCodec<W> writer, W value, DssCodec<R> reader, Encoding encoding) {
-        byte[] file = Streams.encode(List.of(value, value), Topic.of("t", writer), OOB.withSchemaFrame().withEncoding(encoding));
+        byte[] file = Streams.encode(
+                List.of(value, value),
+                Topic.of("t", writer),
+                OOB.withSchemaFrame().withEncoding(encoding));
         return decode(file, Topic.of("t", reader), OOB).get(1);
     }
 

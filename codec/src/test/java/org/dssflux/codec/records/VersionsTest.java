@@ -1,31 +1,5 @@
 package org.dssflux.codec.records;
 
-import org.dssflux.codec.buffer.DssCodec;
-import org.junit.jupiter.api.Test;
-import java.util.Arrays;
-import java.util.Optional;
-import java.math.BigDecimal;
-import org.dssflux.codec.testkit.CodecVerifier;
-import org.dssflux.codec.Formerly;
-import org.dssflux.codec.buffer.Encoding;
-import org.dssflux.codec.flux.DssFiles;
-import java.util.Set;
-import java.time.Duration;
-import java.nio.file.Path;
-import java.util.Map;
-import reactor.core.publisher.Flux;
-import org.dssflux.codec.SchemaMismatchException;
-import org.dssflux.codec.buffer.DssFormatException;
-import org.dssflux.codec.value.ProcessName;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.dssflux.codec.frame.Topic;
-import org.dssflux.codec.buffer.MessageCodec;
-import java.math.BigInteger;
-import org.dssflux.codec.Streams;
-import org.dssflux.codec.Default;
-import org.dssflux.codec.buffer.Schema;
-import java.util.List;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.dssflux.codec.buffer.DssTypes.INT32;
@@ -38,8 +12,33 @@ import static org.dssflux.codec.buffer.Field.item;
 import static org.dssflux.codec.buffer.Field.items;
 import static org.dssflux.codec.records.Trips.across;
 
-import org.junit.jupiter.params.provider.EnumSource;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.dssflux.codec.Default;
+import org.dssflux.codec.Formerly;
+import org.dssflux.codec.SchemaMismatchException;
+import org.dssflux.codec.Streams;
+import org.dssflux.codec.buffer.DssCodec;
+import org.dssflux.codec.buffer.DssFormatException;
+import org.dssflux.codec.buffer.Encoding;
+import org.dssflux.codec.buffer.MessageCodec;
+import org.dssflux.codec.buffer.Schema;
+import org.dssflux.codec.flux.DssFiles;
+import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.testkit.CodecVerifier;
+import org.dssflux.codec.value.ProcessName;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import reactor.core.publisher.Flux;
 
 /** Readers and writers with different versions of a record. */
 class VersionsTest {
@@ -47,7 +46,12 @@ class VersionsTest {
 
     record Swapped(int to, int from) {}
 
-    record Longer(long from, long to, Optional<String> note, List<String> tags, @Default("5") int priority) {}
+    record Longer(
+            long from,
+            long to,
+            Optional<String> note,
+            List<String> tags,
+            @Default("5") int priority) {}
 
     @ParameterizedTest
     @EnumSource
@@ -56,27 +60,69 @@ class VersionsTest {
 
         assertThat(across(new Span(1, 2), Swapped.class, encoding)).isEqualTo(new Swapped(2, 1));
         assertThat(across(new Span(1, 2), OnlyTo.class, encoding)).isEqualTo(new OnlyTo(2));
-        assertThat(across(new Span(-1, 2), Longer.class, encoding)).isEqualTo(new Longer(-1, 2, Optional.empty(), List.of(), 5));
+        assertThat(across(new Span(-1, 2), Longer.class, encoding))
+                .isEqualTo(new Longer(-1, 2, Optional.empty(), List.of(), 5));
     }
 
     @ParameterizedTest
     @EnumSource
     @SuppressWarnings("ArrayRecordComponent")
     void numbersWiden(Encoding encoding) {
-        record Narrow(byte a, short b, int c, float d, int e, long f, Integer g, List<Short> h, int[] i, Set<String> j) {}
-        record Wide(short a, float b, double c, double d, Long e, BigInteger f, BigDecimal g, List<Long> h, long[] i, List<String> j) {}
+        record Narrow(
+                byte a, short b, int c, float d, int e, long f, Integer g, List<Short> h, int[] i, Set<String> j) {}
+        record Wide(
+                short a,
+                float b,
+                double c,
+                double d,
+                Long e,
+                BigInteger f,
+                BigDecimal g,
+                List<Long> h,
+                long[] i,
+                List<String> j) {}
 
-        Wide read = across(new Narrow((byte) -1, (short) -2, 3, 0.1f, 5, Long.MIN_VALUE, 7, List.of((short) 8), new int[] {-9}, Set.of("j")), Wide.class, encoding);
+        Wide read = across(
+                new Narrow(
+                        (byte) -1,
+                        (short) -2,
+                        3,
+                        0.1f,
+                        5,
+                        Long.MIN_VALUE,
+                        7,
+                        List.of((short) 8),
+                        new int[] {-9},
+                        Set.of("j")),
+                Wide.class,
+                encoding);
 
-        assertThat(RandomValues.unfolded(read)).isEqualTo(RandomValues.unfolded(
-                new Wide((short) -1, -2, 3, 0.1f, 5L, BigInteger.valueOf(Long.MIN_VALUE), new BigDecimal(7), List.of(8L), new long[] {-9}, List.of("j"))));
+        assertThat(RandomValues.unfolded(read))
+                .isEqualTo(RandomValues.unfolded(new Wide(
+                        (short) -1,
+                        -2,
+                        3,
+                        0.1f,
+                        5L,
+                        BigInteger.valueOf(Long.MIN_VALUE),
+                        new BigDecimal(7),
+                        List.of(8L),
+                        new long[] {-9},
+                        List.of("j"))));
     }
 
     @ParameterizedTest
     @EnumSource
     void defaultsAreDeclaredAsText(Encoding encoding) {
-        record Filled(@Default("x y") String text, @Default("SELL") Zoo.Side side, @Default("PT1S") Duration span, @Default("c") char letter,
-                @Default("true") Boolean on, @Default long zero, @Default Span none, Map<String, Span> map) {}
+        record Filled(
+                @Default("x y") String text,
+                @Default("SELL") Zoo.Side side,
+                @Default("PT1S") Duration span,
+                @Default("c") char letter,
+                @Default("true") Boolean on,
+                @Default long zero,
+                @Default Span none,
+                Map<String, Span> map) {}
 
         assertThat(across(new Zoo.Empty(), Filled.class, encoding))
                 .isEqualTo(new Filled("x y", Zoo.Side.SELL, Duration.ofSeconds(1), 'c', true, 0, null, Map.of()));
@@ -94,13 +140,20 @@ class VersionsTest {
         assertThatThrownBy(() -> across(new Zoo.Order(null, null, List.of(), null), Order.class, encoding))
                 .isInstanceOf(SchemaMismatchException.class)
                 .hasMessage("Order.lines[].price is float for the reader, but double for the writer");
-        assertThatThrownBy(() -> across(new Span(1, 2), Needs.class, encoding)).hasMessageStartingWith("Needs.unit is not in the writer's version");
-        assertThatThrownBy(() -> across(new Span(1, 2), Lossy.class, encoding)).hasMessageStartingWith("Lossy.from is float");
-        assertThatThrownBy(() -> across(new Boxed(1, 2), Span.class, encoding)).hasMessage("Span.from is int32 for the reader, but int32? for the writer");
+        assertThatThrownBy(() -> across(new Span(1, 2), Needs.class, encoding))
+                .hasMessageStartingWith("Needs.unit is not in the writer's version");
+        assertThatThrownBy(() -> across(new Span(1, 2), Lossy.class, encoding))
+                .hasMessageStartingWith("Lossy.from is float");
+        assertThatThrownBy(() -> across(new Boxed(1, 2), Span.class, encoding))
+                .hasMessage("Span.from is int32 for the reader, but int32? for the writer");
     }
 
     interface Old {
-        enum Colour { RED, GREEN, MAUVE }
+        enum Colour {
+            RED,
+            GREEN,
+            MAUVE
+        }
 
         sealed interface Shape {}
 
@@ -112,7 +165,12 @@ class VersionsTest {
     }
 
     interface New {
-        enum Colour { BLUE, @Formerly("GREEN") LIME, RED }
+        enum Colour {
+            BLUE,
+            @Formerly("GREEN")
+            LIME,
+            RED
+        }
 
         sealed interface Shape {}
 
@@ -135,7 +193,8 @@ class VersionsTest {
     @ParameterizedTest
     @EnumSource
     void anUnknownConstantOrCaseFailsOnlyWhenAValueHasIt(Encoding encoding) {
-        assertThat(across(new Old.Item(Old.Colour.RED, null), New.Item.class, encoding)).isEqualTo(new New.Item(null, New.Colour.RED));
+        assertThat(across(new Old.Item(Old.Colour.RED, null), New.Item.class, encoding))
+                .isEqualTo(new New.Item(null, New.Colour.RED));
         assertThatThrownBy(() -> across(new Old.Item(Old.Colour.MAUVE, null), New.Item.class, encoding))
                 .isInstanceOf(DssFormatException.class)
                 .hasMessageEndingWith("expected a constant of Colour, found MAUVE, in Item.color");
@@ -168,10 +227,13 @@ class VersionsTest {
         Task task = new Task(new ProcessName(1, 2), "solve", 65_535, Zoo.Side.SELL);
 
         assertThat(across(TASK, task, LATER, encoding)).isEqualTo(new Later(65_535, List.of(), 5, "solve"));
-        assertThat(across(TASK.extensible(), task, LATER, encoding)).isEqualTo(new Later(65_535, List.of(), 5, "solve"));
-        assertThat(across(TASK, task, MessageCodec.of(Derived.class), encoding)).isEqualTo(new Derived(Zoo.Side.SELL, 65_535));
+        assertThat(across(TASK.extensible(), task, LATER, encoding))
+                .isEqualTo(new Later(65_535, List.of(), 5, "solve"));
+        assertThat(across(TASK, task, MessageCodec.of(Derived.class), encoding))
+                .isEqualTo(new Derived(Zoo.Side.SELL, 65_535));
         assertThat(TASK.describe().shape()).isEqualTo(TASK.schema()).isEqualTo("{name,string,uint16,string}");
-        assertThatThrownBy(() -> MessageCodec.of(Span::new, item(INT32, Span::from).named("from"), item(INT32, Span::to)))
+        assertThatThrownBy(
+                        () -> MessageCodec.of(Span::new, item(INT32, Span::from).named("from"), item(INT32, Span::to)))
                 .hasMessageContaining("name all of them or none");
     }
 
@@ -180,8 +242,10 @@ class VersionsTest {
     void aCodecWithoutNamesMeetsOneOfTheSameShape(Encoding encoding) {
         MessageCodec<Span> byHand = MessageCodec.of(Span::new, item(INT32, Span::from), item(INT32, Span::to));
 
-        assertThat(across(MessageCodec.of(Span.class), new Span(1, 2), byHand, encoding)).isEqualTo(new Span(1, 2));
-        assertThat(across(byHand, new Span(1, 2), MessageCodec.of(Span.class), Encoding.DSS)).isEqualTo(new Span(1, 2));
+        assertThat(across(MessageCodec.of(Span.class), new Span(1, 2), byHand, encoding))
+                .isEqualTo(new Span(1, 2));
+        assertThat(across(byHand, new Span(1, 2), MessageCodec.of(Span.class), Encoding.DSS))
+                .isEqualTo(new Span(1, 2));
         assertThatThrownBy(() -> across(MessageCodec.of(Long.class), 7L, byHand, encoding))
                 .hasMessage("the reader expects {int32,int32}, but the writer has {int64}");
     }
@@ -189,40 +253,53 @@ class VersionsTest {
     @Test
     void aFileCarriesItsSchema(@TempDir Path folder) {
         Path file = folder.resolve("spans");
-        DssFiles.write(file, Topic.of("spans", Span.class), Flux.just(new Span(1, 2))).block();
+        DssFiles.write(file, Topic.of("spans", Span.class), Flux.just(new Span(1, 2)))
+                .block();
 
-        assertThat(DssFiles.read(file, Topic.of("spans", Swapped.class)).blockLast()).isEqualTo(new Swapped(2, 1));
-        assertThatThrownBy(() -> DssFiles.read(file, Topic.of("ranges", Span.class)).blockLast())
+        assertThat(DssFiles.read(file, Topic.of("spans", Swapped.class)).blockLast())
+                .isEqualTo(new Swapped(2, 1));
+        assertThatThrownBy(() ->
+                        DssFiles.read(file, Topic.of("ranges", Span.class)).blockLast())
                 .hasMessageContaining("expected topic \"ranges\", found the schema of topic \"spans\"");
     }
 
     @Test
     void aFileOfAHandWrittenCodecIsNeverMisread(@TempDir Path folder) {
         Path file = folder.resolve("numbers");
-        DssCodec<Long> wide = MessageCodec.<Long, Long>of(n -> n, item(INT64, n -> n)).extensible();
-        DssCodec<Integer> narrow = MessageCodec.<Integer, Integer>of(n -> n, item(INT32, n -> n)).extensible();
+        DssCodec<Long> wide =
+                MessageCodec.<Long, Long>of(n -> n, item(INT64, n -> n)).extensible();
+        DssCodec<Integer> narrow =
+                MessageCodec.<Integer, Integer>of(n -> n, item(INT32, n -> n)).extensible();
 
         DssFiles.write(file, Topic.of(200, wide), Flux.just(7L)).block();
         assertThatThrownBy(() -> DssFiles.read(file, Topic.of(200, narrow)).blockLast())
                 .hasMessage("the reader expects <int32>, but the writer has <int64>");
 
         DssFiles.write(file, Topic.of(200, INT64), Flux.just(7L)).block();
-        assertThatThrownBy(() -> DssFiles.read(file, Topic.of(200, INT32)).blockFirst()).isInstanceOf(SchemaMismatchException.class);
+        assertThatThrownBy(() -> DssFiles.read(file, Topic.of(200, INT32)).blockFirst())
+                .isInstanceOf(SchemaMismatchException.class);
     }
 
     @Test
     void filesForCProgramsStayBare(@TempDir Path folder) {
         Path file = folder.resolve("bare");
-        DssFiles.write(file, Topic.of("spans", Span.class), Flux.just(new Span(1, 2)), Streams.BARE).block();
+        DssFiles.write(file, Topic.of("spans", Span.class), Flux.just(new Span(1, 2)), Streams.BARE)
+                .block();
 
         assertThat(file).hasBinaryContent(Streams.hex("00000001 00000001 00000001 00000002"));
-        assertThat(DssFiles.read(file, Topic.of("spans", Swapped.class), Streams.BARE.withWriterSchema(MessageCodec.of(Span.class).describe())).blockLast())
+        assertThat(DssFiles.read(
+                                file,
+                                Topic.of("spans", Swapped.class),
+                                Streams.BARE.withWriterSchema(
+                                        MessageCodec.of(Span.class).describe()))
+                        .blockLast())
                 .isEqualTo(new Swapped(2, 1));
     }
 
     @Test
     void twoNamesOnOneTagDoNotPassForEachOther() {
-        byte[] file = Streams.encode(List.of(new Span(1, 2)), Topic.of("a", Span.class).withTag(200), Streams.OOB.withSchemaFrame());
+        byte[] file = Streams.encode(
+                List.of(new Span(1, 2)), Topic.of("a", Span.class).withTag(200), Streams.OOB.withSchemaFrame());
 
         assertThatThrownBy(() -> Trips.decode(file, Topic.of("b", Span.class).withTag(200), Streams.OOB))
                 .hasMessage("expected topic \"b\" on tag 200, found topic \"a\" on the same tag");
@@ -239,9 +316,11 @@ class VersionsTest {
         assertThatThrownBy(() -> MessageCodec.of(Swapped.class).fromBytes(bytes))
                 .isInstanceOf(DssFormatException.class)
                 .hasMessageContaining("pass its schema to fromBytes");
-        assertThat(MessageCodec.of(Swapped.class).fromBytes(bytes, Schema.parse("Span(from:int32,to:int32)\r\n"))).isEqualTo(new Swapped(2, 1));
+        assertThat(MessageCodec.of(Swapped.class).fromBytes(bytes, Schema.parse("Span(from:int32,to:int32)\r\n")))
+                .isEqualTo(new Swapped(2, 1));
         assertThatThrownBy(() -> INT32.fromBytes(INT64.toBytes(7L))).isInstanceOf(DssFormatException.class);
-        assertThatThrownBy(() -> spans.fromBytes(Arrays.copyOf(bytes, bytes.length + 1))).hasMessageContaining("1 more bytes");
+        assertThatThrownBy(() -> spans.fromBytes(Arrays.copyOf(bytes, bytes.length + 1)))
+                .hasMessageContaining("1 more bytes");
         for (int length = 0; length < bytes.length; length++) {
             byte[] cut = Arrays.copyOf(bytes, length);
             assertThatThrownBy(() -> spans.fromBytes(cut)).isInstanceOf(DssFormatException.class);
@@ -252,7 +331,11 @@ class VersionsTest {
     void theVerifierTakesClasses() {
         CodecVerifier<Span> spans = CodecVerifier.of(Span.class).withSamples(new Span(1, 2));
 
-        spans.withVersion(Swapped.class, span -> new Swapped(span.to(), span.from()), other -> new Span(other.from(), other.to())).verify();
+        spans.withVersion(
+                        Swapped.class,
+                        span -> new Swapped(span.to(), span.from()),
+                        other -> new Span(other.from(), other.to()))
+                .verify();
         assertThatThrownBy(spans.withVersion(Longer.class)::verify)
                 .isInstanceOf(AssertionError.class)
                 .hasMessageContaining("and read back")

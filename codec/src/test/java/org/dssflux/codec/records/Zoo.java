@@ -1,37 +1,37 @@
 package org.dssflux.codec.records;
 
-import java.time.Period;
-import org.dssflux.codec.value.Nothing;
-import java.time.ZoneOffset;
-import java.util.Optional;
-import java.util.HashMap;
 import java.math.BigDecimal;
-import java.time.ZoneId;
-import org.dssflux.codec.value.KeyValue;
-import org.dssflux.codec.value.EnvVar;
-import java.util.Set;
-import java.time.Duration;
-import java.time.Year;
-import java.time.LocalDate;
-import org.dssflux.codec.value.Timeval;
-import java.util.Map;
-import java.time.OffsetTime;
-import java.time.Month;
-import java.time.LocalDateTime;
-import org.dssflux.codec.value.ProcessStats;
-import java.time.LocalTime;
-import org.dssflux.codec.value.ProcessName;
-import java.util.UUID;
-import java.time.MonthDay;
-import java.time.YearMonth;
-import org.dssflux.codec.value.NodeStats;
-import java.time.ZonedDateTime;
-import java.time.Instant;
 import java.math.BigInteger;
-import java.time.OffsetDateTime;
 import java.time.DayOfWeek;
-import org.dssflux.codec.value.Bytes;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.LocalTime;
+import java.time.Month;
+import java.time.MonthDay;
+import java.time.OffsetDateTime;
+import java.time.OffsetTime;
+import java.time.Period;
+import java.time.Year;
+import java.time.YearMonth;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.value.EnvVar;
+import org.dssflux.codec.value.KeyValue;
+import org.dssflux.codec.value.NodeStats;
+import org.dssflux.codec.value.Nothing;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.codec.value.ProcessStats;
+import org.dssflux.codec.value.Timeval;
 
 /** Records with a component of every supported type. */
 final class Zoo {
@@ -58,18 +58,58 @@ final class Zoo {
     record Boxes(Boolean on, Byte b, Short s, Character c, Integer i, Long l, Float f, Double d) {}
 
     @SuppressWarnings("ArrayRecordComponent")
-    record Rows(boolean[] on, byte[] b, short[] s, char[] c, int[] i, long[] l, float[] f, double[] d, String[] texts, int[][] grid, Line[] lines) {}
+    record Rows(
+            boolean[] on,
+            byte[] b,
+            short[] s,
+            char[] c,
+            int[] i,
+            long[] l,
+            float[] f,
+            double[] d,
+            String[] texts,
+            int[][] grid,
+            Line[] lines) {}
 
-    record Times(Instant instant, Duration duration, LocalDate date, LocalTime time, LocalDateTime dateTime, ZoneOffset offset,
-            ZoneId zone, OffsetTime offsetTime, OffsetDateTime offsetDateTime, ZonedDateTime zoned, Period period, Year year,
-            YearMonth yearMonth, MonthDay monthDay, DayOfWeek day, Month month) {}
+    record Times(
+            Instant instant,
+            Duration duration,
+            LocalDate date,
+            LocalTime time,
+            LocalDateTime dateTime,
+            ZoneOffset offset,
+            ZoneId zone,
+            OffsetTime offsetTime,
+            OffsetDateTime offsetDateTime,
+            ZonedDateTime zoned,
+            Period period,
+            Year year,
+            YearMonth yearMonth,
+            MonthDay monthDay,
+            DayOfWeek day,
+            Month month) {}
 
     record Big(UUID id, BigInteger whole, BigDecimal decimal) {}
 
-    record Ours(Bytes bytes, Timeval time, ProcessName name, EnvVar variable, KeyValue pair, ProcessStats process, NodeStats node, Nothing nothing) {}
+    record Ours(
+            Bytes bytes,
+            Timeval time,
+            ProcessName name,
+            EnvVar variable,
+            KeyValue pair,
+            ProcessStats process,
+            NodeStats node,
+            Nothing nothing) {}
 
-    record Holders(List<Integer> list, Set<String> set, Map<Side, List<Long>> map, Optional<Line> line, Optional<Optional<String>> twice,
-            Set<Line> lines, HashMap<Line, Set<Side>> keyed, List<? extends Line> bounded) {}
+    record Holders(
+            List<Integer> list,
+            Set<String> set,
+            Map<Side, List<Long>> map,
+            Optional<Line> line,
+            Optional<Optional<String>> twice,
+            Set<Line> lines,
+            HashMap<Line, Set<Side>> keyed,
+            List<? extends Line> bounded) {}
 
     record Box<T>(T value, List<T> more) {}
 
@@ -104,11 +144,62 @@ final class Zoo {
 
     private record Secret(int pin, Empty nothing, List<Empty> nothings) {}
 
-    record Wide(int a0, int a1, int a2, int a3, int a4, int a5, int a6, int a7, int a8, int a9, long b0, long b1, long b2, long b3, long b4,
-            long b5, long b6, long b7, long b8, long b9, String c0, String c1, String c2, String c3, String c4, String c5, String c6, String c7,
-            String c8, String c9, char d0, double d1, Side d2, Instant d3, Line d4) {}
+    record Wide(
+            int a0,
+            int a1,
+            int a2,
+            int a3,
+            int a4,
+            int a5,
+            int a6,
+            int a7,
+            int a8,
+            int a9,
+            long b0,
+            long b1,
+            long b2,
+            long b3,
+            long b4,
+            long b5,
+            long b6,
+            long b7,
+            long b8,
+            long b9,
+            String c0,
+            String c1,
+            String c2,
+            String c3,
+            String c4,
+            String c5,
+            String c6,
+            String c7,
+            String c8,
+            String c9,
+            char d0,
+            double d1,
+            Side d2,
+            Instant d3,
+            Line d4) {}
 
-    static final List<Class<?>> ALL = List.of(Trade.class, Order.class, Plain.class, Boxes.class, Rows.class, Times.class, Big.class,
-            Ours.class, Holders.class, Generics.class, Expr.class, Tree.class, Empty.class, Secret.class, Wide.class, String.class,
-            Long.class, Side.class, Instant.class, double[].class);
+    static final List<Class<?>> ALL = List.of(
+            Trade.class,
+            Order.class,
+            Plain.class,
+            Boxes.class,
+            Rows.class,
+            Times.class,
+            Big.class,
+            Ours.class,
+            Holders.class,
+            Generics.class,
+            Expr.class,
+            Tree.class,
+            Empty.class,
+            Secret.class,
+            Wide.class,
+            String.class,
+            Long.class,
+            Side.class,
+            Instant.class,
+            double[].class);
 }

@@ -90,7 +90,7 @@ public final class Limits {
         return with(copy -> copy.messages = messages.withMaxDecodedBytes(bytes));
     }
 
-    /** Sets how deep the records and buffers of an incoming message may nest: 32. */
+    /** Sets how deep the records and buffers of an incoming message may nest: 100. */
     public Limits withMaxDepth(int depth) {
         return with(copy -> copy.messages = messages.withMaxDepth(depth));
     }

@@ -167,7 +167,7 @@ class PeerTest extends DaemonTestBase {
     @Test
     void nestingIsLimitedAsTheLimitsSay() {
         DssCodec<Integer> deep = DssTypes.INT32;
-        for (int level = 0; level < 40; level++) {
+        for (int level = 0; level < 110; level++) {
             deep = MessageCodec.of(n -> n, item(deep, (Integer n) -> n));
         }
         Topic<Integer> topic = Topic.of(311, deep);
@@ -179,8 +179,8 @@ class PeerTest extends DaemonTestBase {
                         closing(PeerPair.inMemory(server, OobClient.create()))
                                 .toServer()
                                 .tell(topic, 1)))
-                .hasMessageContaining("32 deep");
-        closing(PeerPair.inMemory(server.limits(Limits.defaults().withMaxDepth(40)), OobClient.create()))
+                .hasMessageContaining("100 deep");
+        closing(PeerPair.inMemory(server.limits(Limits.defaults().withMaxDepth(110)), OobClient.create()))
                 .toServer()
                 .tell(topic, 2)
                 .block(PATIENCE);
