@@ -65,7 +65,8 @@ public final class DssFlux {
     public static <T> Function<Publisher<ByteBuf>, Flux<T>> decode(Topic<T> topic, FrameOptions options) {
         Objects.requireNonNull(topic, "topic");
         Objects.requireNonNull(options, "options");
-        return chunks -> new Lifted<>(chunks, actual -> new DecodeSubscriber<>(actual, new Unpacker<>(topic, options)));
+        return chunks -> new Lifted<>(
+                chunks, actual -> new DecodeSubscriber<>(actual, Unpacker.obeyingSchemaFrames(topic, options)));
     }
 
     private static final class Lifted<I, O> extends FluxOperator<I, O> {

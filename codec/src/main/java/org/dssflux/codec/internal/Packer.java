@@ -113,6 +113,11 @@ public final class Packer<T> {
         startAfresh();
     }
 
+    /** Ends the current frame. The next block of a compact stream still depends on this one. */
+    public void endBlock() {
+        closeFrame();
+    }
+
     /** Makes the values from here on readable without those before them. DSS values always are. */
     public void startAfresh() {
         if (format.compact()) {

@@ -48,6 +48,7 @@ public final class Unpacker<T> {
     private PayloadReader payload;
     private State state = State.HEADER;
     private long decodedAllowed = Long.MAX_VALUE;
+    private boolean obeysSchemaFrames;
     private @Nullable ByteBuf notice;
 
     /** Bytes of the stream that have been consumed. */
@@ -68,6 +69,13 @@ public final class Unpacker<T> {
             payload.beginUnframed(maxFrameBytes);
             state = State.PAYLOAD;
         }
+    }
+
+    /** Creates a machine for input that may hold schema frames. One for a peer's stream has been told the schema already. */
+    public static <T> Unpacker<T> obeyingSchemaFrames(Topic<T> topic, FrameOptions options) {
+        Unpacker<T> unpacker = new Unpacker<>(topic, options);
+        unpacker.obeysSchemaFrames = true;
+        return unpacker;
     }
 
     private static PayloadReader readerOf(FrameFormat format, FrameOptions options) {
@@ -272,7 +280,8 @@ public final class Unpacker<T> {
     private State stateFor(FrameType type, int tag) {
         if (topic.isAnyTag() || (tag == topic.tag() && (type == FrameType.USER || type == FrameType.PING))) {
             return State.PAYLOAD;
-        } else if (tag == Topic.RESERVED_TAG
+        } else if (obeysSchemaFrames
+                && tag == Topic.RESERVED_TAG
                 && type == FrameType.USER
                 && Integer.compareUnsigned(header.getInt(HeaderLayout.LENGTH_AT), SchemaFrame.MAX_BYTES) <= 0) {
             return State.NOTICE;

@@ -18,7 +18,7 @@ public final class FrameDecoder<T> {
 
     /** Creates a decoder at the start of a stream. */
     public FrameDecoder(Topic<T> topic, FrameOptions options) {
-        this.unpacker = new Unpacker<>(topic, options);
+        this.unpacker = Unpacker.obeyingSchemaFrames(topic, options);
     }
 
     /**

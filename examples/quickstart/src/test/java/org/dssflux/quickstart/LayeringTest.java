@@ -25,7 +25,6 @@ class LayeringTest {
     void aPackageUsesOnlyThoseBeforeIt() {
         checkOrder(
                 CODEC,
-
                 List.of(
                         "value",
                         "bridge",
