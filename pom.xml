@@ -18,6 +18,7 @@
     <module>transport/registry</module>
     <module>transport/stats</module>
     <module>transport/all</module>
+    <module>transport/kafka</module>
     <module>transport/bom</module>
     <module>examples/quickstart</module>
     <module>examples/cli</module>
@@ -31,6 +32,7 @@
     <reactor.version>2026.0.0</reactor.version>
     <netty.version>4.2.21.Final</netty.version>
     <jackson.version>2.23.0</jackson.version>
+    <kafka.version>4.4.0</kafka.version>
     <junit.version>5.14.5</junit.version>
     <errorprone.version>2.42.0</errorprone.version>
     <nullaway.version>0.14.4</nullaway.version>

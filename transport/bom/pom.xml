@@ -47,6 +47,11 @@
         <artifactId>dssflux-transport</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>org.dssflux</groupId>
+        <artifactId>dssflux-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
