@@ -86,6 +86,9 @@ final class Attempt {
                 described = block.format();
                 send(new FeedMessage.Describe(described));
             }
+            if (block.body().size() > FeedMessage.LARGE_BYTES) {
+                send(new FeedMessage.Announce(block.body().size()));
+            }
             send(new FeedMessage.Values(block.first(), block.count(), block.millis(), block.body()));
         }
     }

@@ -22,6 +22,8 @@ sealed interface FeedMessage {
     int NOT_ACCEPTED = 2;
     int UNREADABLE = 3;
 
+    int LARGE_BYTES = 32 * 1024;
+
     DssCodec<FeedMessage> CODEC = DssTypes.BYTE_OBJECT.map(FeedMessage::parse, FeedMessage::bytesOf);
 
     /** The sender's first message. */
@@ -31,6 +33,9 @@ sealed interface FeedMessage {
     record Describe(Format format) implements FeedMessage {}
 
     record Values(long first, int count, long millis, Bytes body) implements FeedMessage {}
+
+    /** Comes before values whose body is above {@link #LARGE_BYTES}, so that the receiver can wait until it has room for them. */
+    record Announce(int bytes) implements FeedMessage {}
 
     /** The feed has ended for good, and its position can go. */
     record Retire() implements FeedMessage {}
@@ -64,6 +69,8 @@ sealed interface FeedMessage {
             ByteBuffer fields =
                     start(5).putLong(store.getMostSignificantBits()).putLong(store.getLeastSignificantBits());
             return join(fields.putLong(claimed.position()), Bytes.EMPTY);
+        } else if (message instanceof Announce announce) {
+            return join(start(9).putInt(announce.bytes()), Bytes.EMPTY);
         } else if (message instanceof Stored stored) {
             return join(start(6).putLong(stored.position()), Bytes.EMPTY);
         } else if (message instanceof Displaced displaced) {
@@ -99,6 +106,7 @@ sealed interface FeedMessage {
                 case 6 -> new Stored(in.getLong());
                 case 7 -> new Displaced(in.getLong());
                 case 8 -> new MoveOn(in.getLong(), UTF_8.decode(in).toString());
+                case 9 -> new Announce(in.getInt());
                 default -> throw new IllegalArgumentException("a feed has no message of kind " + kind);
             };
         } catch (BufferUnderflowException e) {

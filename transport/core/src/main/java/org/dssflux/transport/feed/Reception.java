@@ -50,6 +50,10 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
     private long gatheredValues;
     private long gatheredEnd;
 
+    /** For the large block that the sender has announced. */
+    private Receptions.@Nullable Reservation reservation;
+
+    private boolean isWaitingForRoom;
     private boolean isSubscribed;
     private boolean isInStore;
     private boolean isAsking;
@@ -104,6 +108,10 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
             isAsking = false;
             if (block != null) {
                 gather(block);
+            } else if (message instanceof FeedMessage.Announce large && reservation == null && large.bytes() > 0) {
+                isWaitingForRoom = true;
+                reservation = all.new Reservation(large.bytes(), () -> then(() -> isWaitingForRoom = false));
+                reservation.request();
             } else if (message instanceof FeedMessage.Open open && feed == null) {
                 open(open.feed());
             } else if (message instanceof FeedMessage.Retire && feed != null) {
@@ -162,7 +170,7 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
             return;
         }
         feed = id;
-        callStore(() -> receiver.store.claim(id), 0, claimed -> {
+        callStore(() -> receiver.store.claim(id), List.of(), claimed -> {
             claim = claimed;
             position = claimed.position();
             gatheredEnd = position;
@@ -184,11 +192,19 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
             fail(violation("values out of order"));
             return;
         }
+        if (reservation != null || Receptions.isLarge(block)) {
+            if (reservation == null || reservation.bytes != block.body().size() || !Receptions.isLarge(block)) {
+                fail(violation("values of another size than it announced"));
+                return;
+            }
+            reservation.end(true);
+            reservation = null;
+        }
         gathered.add(block);
         gatheredEnd = block.end();
         gatheredBytes += block.weight();
         gatheredValues += block.count();
-        all.hold(block.weight());
+        all.hold(block);
     }
 
     private void advance() {
@@ -197,7 +213,7 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
                 storeGathered(feed, claim);
             } else if (retires && feed != null) {
                 FeedId retired = feed;
-                callStore(() -> receiver.store.retire(retired).thenReturn(true), 0, done -> finish(null));
+                callStore(() -> receiver.store.retire(retired).thenReturn(true), List.of(), done -> finish(null));
             } else if (hasInputEnded) {
                 finish(null);
             } else if (isLeaving) {
@@ -211,23 +227,21 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
     }
 
     private boolean hasRoom() {
-        return gatheredBytes < BATCH_BYTES && gatheredValues < receiver.batchValues && (!isInStore || all.haveRoom());
+        return !isWaitingForRoom && gatheredBytes < BATCH_BYTES && gatheredValues < receiver.batchValues && (!isInStore || all.haveRoom());
     }
 
     private void storeGathered(FeedId id, FeedClaim claimed) {
         List<ValueBlock> blocks = new ArrayList<>();
-        long bytes = 0;
         ValueBlock last;
         do {
             last = gathered.removeFirst();
             blocks.add(last);
-            bytes += last.weight();
+            gatheredBytes -= last.weight();
             gatheredValues -= last.count();
         } while (!gathered.isEmpty() && gathered.getFirst().first() == last.end());
-        gatheredBytes -= bytes;
 
         FeedBatch<T> batch = new FeedBatch<>(receiver.topic, id, claimed.epoch(), position, blocks);
-        callStore(() -> receiver.store.store(batch), bytes, stored -> {
+        callStore(() -> receiver.store.store(batch), blocks, stored -> {
             if (stored) {
                 position = batch.end();
                 replies.next(new FeedMessage.Stored(position));
@@ -238,11 +252,11 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
     }
 
     /** The call is never cancelled: a store is left to finish or fail by itself. */
-    private <R> void callStore(Supplier<Mono<R>> call, long bytes, Consumer<R> onResult) {
+    private <R> void callStore(Supplier<Mono<R>> call, List<ValueBlock> blocks, Consumer<R> onResult) {
         isInStore = true;
         Guard.defer(call)
                 .single()
-                .doOnTerminate(() -> all.hold(-bytes))
+                .doOnTerminate(() -> all.release(blocks))
                 .subscribe(
                         result -> then(() -> {
                             isInStore = false;
@@ -282,8 +296,11 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
     /** The input is left to the transport, which cancels it once the last reply has gone. */
     private void end() {
         isOver = true;
-        all.hold(-gatheredBytes);
-        gatheredBytes = 0;
+        List<ValueBlock> unstored = List.copyOf(gathered);
         gathered.clear();
+        all.release(unstored);
+        if (reservation != null) {
+            reservation.end(false);
+        }
     }
 }

@@ -49,6 +49,11 @@ final class Redial {
         failures = 0;
     }
 
+    /** Tells whether it has gone round for longer than any move should take. */
+    boolean isStuck() {
+        return failures > 8L * receivers();
+    }
+
     boolean haveAllFailed() {
         return failures > receivers();
     }

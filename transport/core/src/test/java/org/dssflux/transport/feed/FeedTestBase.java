@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Comparator;
@@ -61,8 +62,12 @@ abstract class FeedTestBase {
 
     OobServer serve(FeedReceiver<?> receiver, OobServer.Builder builder) throws IOException {
         OobServer server = closing(receiver.attach(builder).bindNow());
-        Files.writeString(at("uri"), server.uri() + "\n");
+        publish(server, "uri");
         return server;
+    }
+
+    void publish(OobServer server, String name) throws IOException {
+        Files.move(Files.writeString(at("draft"), server.uri() + "\n"), at(name), StandardCopyOption.ATOMIC_MOVE);
     }
 
     void stop(OobServer server) throws IOException {
@@ -140,10 +145,10 @@ abstract class FeedTestBase {
     }
 
     /** Passes every call on, for a test to override some. */
-    static class Forwarding implements FeedStore<Long> {
-        private final FeedStore<Long> store;
+    static class Forwarding<T> implements FeedStore<T> {
+        private final FeedStore<T> store;
 
-        Forwarding(FeedStore<Long> store) {
+        Forwarding(FeedStore<T> store) {
             this.store = store;
         }
 
@@ -153,7 +158,7 @@ abstract class FeedTestBase {
         }
 
         @Override
-        public Mono<Boolean> store(FeedBatch<Long> batch) {
+        public Mono<Boolean> store(FeedBatch<T> batch) {
             return store.store(batch);
         }
 

@@ -189,7 +189,7 @@ class FeedsTest extends FeedTestBase {
     @Test
     void aStoreThatFailsAfterItsCommitIsAskedWhereItIs() throws IOException {
         AtomicBoolean fails = new AtomicBoolean(true);
-        serve(new Forwarding(log("log").store()) {
+        serve(new Forwarding<Long>(log("log").store()) {
             @Override
             public Mono<Boolean> store(FeedBatch<Long> batch) {
                 Mono<Boolean> failure = Mono.error(new IOException("the answer was lost"));
@@ -216,7 +216,7 @@ class FeedsTest extends FeedTestBase {
     void aServerThatShutsDownFinishesItsBatchAndSendsItsFeedsOn() throws IOException {
         Sinks.Empty<Void> inStore = Sinks.empty();
         Sinks.Empty<Void> release = Sinks.empty();
-        OobServer first = serve(new Forwarding(log("first").store()) {
+        OobServer first = serve(new Forwarding<Long>(log("first").store()) {
             @Override
             public Mono<Boolean> store(FeedBatch<Long> batch) {
                 inStore.tryEmitEmpty();
@@ -243,7 +243,7 @@ class FeedsTest extends FeedTestBase {
     @Test
     void aStoreCanSendAFeedToAnotherReceiver() throws IOException {
         OobServer owner = serve(log("owner").store());
-        serve(new Forwarding(log("other").store()) {
+        serve(new Forwarding<Long>(log("other").store()) {
             @Override
             public Mono<FeedClaim> claim(FeedId feed) {
                 return Mono.error(FeedException.redirect(owner.uri()));

@@ -79,7 +79,7 @@ class NeverInSilenceTest extends FeedTestBase {
     void aReceiverThatWakesUpLateStoresNothingAndDisturbsNobody() throws Exception {
         FeedStore<Long> shared = log("log").store();
         CompletableFuture<FeedBatch<Long>> held = new CompletableFuture<>();
-        OobServer sleeper = serve(new Forwarding(shared) {
+        OobServer sleeper = serve(new Forwarding<Long>(shared) {
             @Override
             public Mono<Boolean> store(FeedBatch<Long> batch) {
                 held.complete(batch);
@@ -249,7 +249,7 @@ class NeverInSilenceTest extends FeedTestBase {
         AtomicBoolean hasFailed = new AtomicBoolean();
         Sinks.Empty<Void> inspected = Sinks.empty();
         serve(
-                new Forwarding(closing(Log.open(path, LogOptions.defaults().withDisk(mounted)))
+                new Forwarding<Long>(closing(Log.open(path, LogOptions.defaults().withDisk(mounted)))
                         .store()) {
                     @Override
                     public Mono<FeedClaim> claim(FeedId feed) {

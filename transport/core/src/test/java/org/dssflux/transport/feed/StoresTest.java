@@ -48,7 +48,7 @@ class StoresTest extends FeedTestBase {
 
     @Test
     void theVerifierCatchesAStoreThatIgnoresEpochs() {
-        FeedStore<Long> careless = new Forwarding(log("log").store()) {
+        FeedStore<Long> careless = new Forwarding<Long>(log("log").store()) {
             private long epoch;
 
             @Override
@@ -68,7 +68,7 @@ class StoresTest extends FeedTestBase {
     @Test
     void theVerifierCatchesAStoreThatCountsValuesOrForgetsItsId() {
         Log log = log("log");
-        FeedStore<Long> counting = new Forwarding(log.store()) {
+        FeedStore<Long> counting = new Forwarding<Long>(log.store()) {
             @Override
             public Mono<Boolean> store(FeedBatch<Long> batch) {
                 return super.store(FeedBatch.of(
@@ -76,7 +76,7 @@ class StoresTest extends FeedTestBase {
             }
         };
         assertThatThrownBy(verifier(counting)::verify).hasMessageStartingWith("a gap: ");
-        assertThatThrownBy(verifier(log.store()).withRestart(store -> new Forwarding(store) {
+        assertThatThrownBy(verifier(log.store()).withRestart(store -> new Forwarding<Long>(store) {
                     @Override
                     public Mono<FeedClaim> claim(FeedId feed) {
                         return super.claim(feed)
