@@ -3,12 +3,13 @@ package org.dssflux.transport.feed;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import org.dssflux.codec.buffer.Encoding;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Framing;
+import org.dssflux.codec.frame.SchemaFrame;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.internal.Packer;
 import org.dssflux.codec.value.Bytes;
-import org.dssflux.codec.value.Text;
 import org.dssflux.transport.log.Format;
 import org.dssflux.transport.log.ValueBlock;
 
@@ -30,8 +31,11 @@ final class BlockPacker<T> {
             this.format = Format.ofFrames(topic.tag());
             this.packer = new Packer<>(topic, options);
         } else {
-            this.format = new Format(topic.tag(), Bytes.copyOf(Text.toBytes(topic.schema())));
-            this.packer = new Packer<>(topic, options.withFraming(Framing.LENGTH));
+            Encoding encoding = topic.prefersCompact() ? Encoding.COMPACT : Encoding.DSS;
+            this.format = new Format(
+                    topic.tag(), SchemaFrame.of(topic, encoding).toFrame().payload());
+            this.packer =
+                    new Packer<>(topic, options.withFraming(Framing.LENGTH).withEncoding(encoding));
         }
     }
 
@@ -70,6 +74,7 @@ final class BlockPacker<T> {
     /** Returns the values that were added, of which the last comes just before position {@code end}. */
     ValueBlock take(long end, long millis) {
         boolean isBusy = isFull();
+        packer.startAfresh();
         ByteBuffer bytes = packer.handOver();
         ValueBlock block = new ValueBlock(
                 format, end - count, count, millis, Bytes.copyOf(bytes.array(), bytes.arrayOffset(), bytes.limit()));

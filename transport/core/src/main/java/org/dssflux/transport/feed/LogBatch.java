@@ -4,7 +4,9 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.dssflux.codec.DssException;
+import org.dssflux.codec.frame.SchemaFrame;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Text;
 import org.dssflux.transport.log.LogCursor;
@@ -29,7 +31,7 @@ public final class LogBatch {
 
     /** Returns the feed that brought them, unless they were appended. */
     public Optional<FeedId> feed() {
-        return found.feed().isEmpty() ? Optional.empty() : Optional.of(FeedId.parse(found.feed()));
+        return found.feed().isEmpty() ? Optional.empty() : Optional.of(explained(() -> FeedId.parse(found.feed())));
     }
 
     /** Returns the first value's number in its feed, or without one its offset. */
@@ -47,8 +49,14 @@ public final class LogBatch {
         return found.block().format().tag();
     }
 
+    /** Returns the name and schema of the topic that wrote them, unless they were given as frames. */
+    public Optional<SchemaFrame> schema() {
+        return explained(() -> BlockUnpacker.schemaOf(found.block().format()));
+    }
+
     /**
-     * Decodes the values that are on a topic's tag, by the rules for versions. {@link Topic#frames()} reads any batch.
+     * Decodes the values that are on a topic's tag, by the rules for versions. {@link Topic#frames()} reads any batch, and
+     * gives compact values as DSS, one in each frame.
      *
      * @throws DssException if the topic cannot read them; the message names the file and the place
      */
@@ -57,13 +65,19 @@ public final class LogBatch {
     }
 
     <T> List<T> values(BlockUnpacker<T> unpacker) {
-        List<T> values = new ArrayList<>();
+        return explained(() -> {
+            List<T> values = new ArrayList<>();
+            unpacker.unpackNext(found.block(), values::add);
+            return values;
+        });
+    }
+
+    private <R> R explained(Supplier<R> reading) {
         try {
-            unpacker.unpack(found.block(), values::add);
-        } catch (DssException e) {
+            return reading.get();
+        } catch (DssException | IllegalArgumentException e) {
             throw new DssException("cannot read " + this + ": " + e.getMessage(), e);
         }
-        return values;
     }
 
     @Override

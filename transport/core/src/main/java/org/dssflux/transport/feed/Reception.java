@@ -227,7 +227,10 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
     }
 
     private boolean hasRoom() {
-        return !isWaitingForRoom && gatheredBytes < BATCH_BYTES && gatheredValues < receiver.batchValues && (!isInStore || all.haveRoom());
+        return !isWaitingForRoom
+                && gatheredBytes < BATCH_BYTES
+                && gatheredValues < receiver.batchValues
+                && (!isInStore || all.haveRoom());
     }
 
     private void storeGathered(FeedId id, FeedClaim claimed) {

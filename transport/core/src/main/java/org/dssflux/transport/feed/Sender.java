@@ -277,7 +277,9 @@ final class Sender {
     private void warnOnce(Throwable error) {
         String kind = error instanceof FeedException known ? known.reason().name() : "";
         String why = Text.printable(String.valueOf(error.getMessage()));
-        if ((Setbacks.is(error, Reason.MOVED) && !redial.isStuck()) || kind.equals(lastWarning) || (kind.isEmpty() && lastWarning != null)) {
+        if ((Setbacks.is(error, Reason.MOVED) && !redial.isStuck())
+                || kind.equals(lastWarning)
+                || (kind.isEmpty() && lastWarning != null)) {
             LOG.debug("Feed {} tries again: {}", backlog.feed, why);
         } else {
             lastWarning = kind;

@@ -4,7 +4,6 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +15,6 @@ public final class LogCursor implements Closeable {
     private final Disk disk;
     private final Path path;
     private final boolean onlySynced;
-    private final @Nullable Format[] formats = new Format[Entries.SLOTS];
     private final long from;
 
     private Disk.@Nullable Handle file;
@@ -145,7 +143,6 @@ public final class LogCursor implements Closeable {
         close();
         file = disk.read(segment);
         reader = new SegmentReader(segment, file);
-        Arrays.fill(formats, null);
     }
 
     private @Nullable Found nextIn(SegmentReader segment, boolean synced) throws IOException {
@@ -155,7 +152,7 @@ public final class LogCursor implements Closeable {
             if (entry == null) {
                 return null;
             }
-            ValueBlock block = blockOf(entry, segment.path, place);
+            ValueBlock block = blockOf(entry, segment, place);
             if (block != null) {
                 long start = offset;
                 offset += block.count();
@@ -167,26 +164,16 @@ public final class LogCursor implements Closeable {
         }
     }
 
-    private @Nullable ValueBlock blockOf(LogEntry entry, Path segment, long place) throws DamageException {
+    private @Nullable ValueBlock blockOf(LogEntry entry, SegmentReader segment, long place) throws DamageException {
         if (entry instanceof LogEntry.Head head) {
-            if (head.offset() < 0 || (isDirectory && head.offset() != offset)) {
-                throw new DamageException(segment, place, "the segment says that it starts at " + head.offset());
+            if (isDirectory && head.offset() != offset) {
+                throw new DamageException(segment.path, place, "the segment says that it starts at " + head.offset());
             }
             offset = head.offset();
-        } else if (entry instanceof LogEntry.Definition definition) {
-            formats[definition.slot()] = definition.format();
         } else if (entry instanceof LogEntry.Bare bare) {
             return new ValueBlock(Format.ofFrames(bare.tag()), offset, 1, 0, bare.frame());
         } else if (entry instanceof LogEntry.Batch batch) {
-            Format format = formats[batch.slot()];
-            if (format == null) {
-                throw new DamageException(segment, place, "the batch's format has not been defined");
-            }
-            try {
-                return new ValueBlock(format, batch.first(), batch.count(), batch.millis(), batch.body());
-            } catch (IllegalArgumentException e) {
-                throw new DamageException(segment, place, String.valueOf(e.getMessage()));
-            }
+            return new ValueBlock(segment.format(batch), batch.first(), batch.count(), batch.millis(), batch.body());
         }
         return null;
     }

@@ -14,6 +14,9 @@ import java.io.IOException;
 import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Objects;
 import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
@@ -32,6 +35,7 @@ final class SegmentReader {
 
     final Path path;
     private final Disk.Handle file;
+    private final Map<Integer, Format> formats = new HashMap<>();
 
     /** Where the next entry starts. */
     private long place;
@@ -99,12 +103,23 @@ final class SegmentReader {
 
     private LogEntry parse(ByteBuffer frame) throws DamageException {
         try {
-            return Entries.parse(frame);
+            LogEntry entry = Entries.parse(frame);
+            if (entry instanceof LogEntry.Definition definition) {
+                formats.put(definition.slot(), definition.format());
+            } else if (entry instanceof LogEntry.Batch batch && !formats.containsKey(batch.slot())) {
+                throw damage("the batch's format has not been defined");
+            }
+            return entry;
         } catch (BufferUnderflowException e) {
             throw damage("the entry is too short for its kind");
         } catch (IllegalArgumentException e) {
             throw damage(String.valueOf(e.getMessage()));
         }
+    }
+
+    /** Returns the format of the batch that it has just given. */
+    Format format(LogEntry.Batch batch) {
+        return Objects.requireNonNull(formats.get(batch.slot()));
     }
 
     DamageException damage(String detail) {

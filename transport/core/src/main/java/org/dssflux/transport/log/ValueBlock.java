@@ -14,6 +14,10 @@ public record ValueBlock(Format format, long first, int count, long millis, Byte
 
     /** Refuses a block without values, or with positions that no feed has. */
     public ValueBlock {
+        checkRange(first, count);
+    }
+
+    static void checkRange(long first, int count) {
         if (count < 1 || first < 0 || first > Long.MAX_VALUE - count) {
             throw new IllegalArgumentException("a batch cannot have " + count + " values from position " + first);
         }

@@ -56,17 +56,26 @@ class FeedLoadTest extends FeedTestBase {
 
             Sinks.Empty<Void> secondHalf = Sinks.empty();
             AtomicLong count = new AtomicLong();
-            FeedStore<Bytes> store = closing(Log.open(at("log"), LogOptions.defaults().withMaxBytes(64 * MIB))).store();
-            serve(FeedReceiver.of(BLOBS, new Forwarding<>(store) {
+            FeedStore<Bytes> store = closing(
+                            Log.open(at("log"), LogOptions.defaults().withMaxBytes(64 * MIB)))
+                    .store();
+            serve(
+                    FeedReceiver.of(BLOBS, new Forwarding<>(store) {
                         @Override
                         public Mono<Boolean> store(FeedBatch<Bytes> batch) {
-                            batch.values().forEach(value -> assertThat(value.asByteBuffer().getLong()).isEqualTo(count.getAndIncrement()));
-                            return (batch.first() < bytes / BigSender.VALUE_BYTES / 2 ? Mono.empty() : secondHalf.asMono())
+                            batch.values()
+                                    .forEach(value -> assertThat(
+                                                    value.asByteBuffer().getLong())
+                                            .isEqualTo(count.getAndIncrement()));
+                            return (batch.first() < bytes / BigSender.VALUE_BYTES / 2
+                                            ? Mono.empty()
+                                            : secondHalf.asMono())
                                     .then(super.store(batch));
                         }
                     }),
                     OobServer.create());
-            assertThat(await(() -> bytesIn("spool"), size -> size < bytes / 2 + 32 * MIB)).isGreaterThan(bytes / 2 - 32 * MIB);
+            assertThat(await(() -> bytesIn("spool"), size -> size < bytes / 2 + 32 * MIB))
+                    .isGreaterThan(bytes / 2 - 32 * MIB);
             secondHalf.tryEmitEmpty();
 
             sender.awaitSuccess();
@@ -81,10 +90,14 @@ class FeedLoadTest extends FeedTestBase {
         public static void main(String[] arguments) {
             Path directory = Path.of(arguments[0]);
             int eighth = (int) (Long.parseLong(arguments[1]) / VALUE_BYTES / 8);
-            try (Spool<Bytes> spool = Feed.of(BLOBS, "big").to(Contact.of(directory.resolve("uri"))).openSpool(directory.resolve("spool"))) {
+            try (Spool<Bytes> spool = Feed.of(BLOBS, "big")
+                    .to(Contact.of(directory.resolve("uri")))
+                    .openSpool(directory.resolve("spool"))) {
                 for (int part = 0; part < 8; part++) {
                     spool.write(Flux.range(part * eighth, eighth)
-                                    .map(number -> Bytes.copyOf(ByteBuffer.allocate(VALUE_BYTES).putLong(number).array())))
+                                    .map(number -> Bytes.copyOf(ByteBuffer.allocate(VALUE_BYTES)
+                                            .putLong(number)
+                                            .array())))
                             .block();
                     System.out.println("spooled");
                 }
@@ -144,7 +157,8 @@ class FeedLoadTest extends FeedTestBase {
                 OobServer.create());
         Bytes large = Bytes.copyOf(new byte[(int) MIB]);
         List<Feed> feeds = IntStream.range(0, 40)
-                .mapToObj(each -> closing(Feed.of(BLOBS, "host").to(Contact.of(server.uri())).start(Flux.just(large))))
+                .mapToObj(each -> closing(
+                        Feed.of(BLOBS, "host").to(Contact.of(server.uri())).start(Flux.just(large))))
                 .toList();
         feeds.forEach(feed -> await(feed::status, status -> status.state() == FeedStatus.State.CONNECTED));
         await(inStore::get, count -> count >= 8);
@@ -153,14 +167,17 @@ class FeedLoadTest extends FeedTestBase {
 
         release.tryEmitEmpty();
         feeds.forEach(feed -> feed.onClose().block(PATIENCE));
-        assertThat(Log.read(at("log"), BLOBS).filter(large::equals).count().block()).isEqualTo(40);
+        assertThat(Log.read(at("log"), BLOBS).filter(large::equals).count().block())
+                .isEqualTo(40);
     }
 
     @Test
     void twoServersAreRestartedInTurnUnderRequestsAndAFeed() throws IOException {
         OobServer.Builder builder = FeedReceiver.of(NUMBERS, log("log").store())
                 .attach(OobServer.create())
-                .onRequest(DOUBLED, (peer, number) -> Mono.delay(Duration.ofMillis(1)).thenReturn(2 * number));
+                .onRequest(
+                        DOUBLED,
+                        (peer, number) -> Mono.delay(Duration.ofMillis(1)).thenReturn(2 * number));
         OobServer[] servers = {closing(builder.bindNow()), closing(builder.bindNow())};
         Contact[] contacts = {Contact.of(at("0.uri")), Contact.of(at("1.uri"))};
         for (int number = 0; number < 2; number++) {

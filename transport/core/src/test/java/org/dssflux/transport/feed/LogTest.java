@@ -241,6 +241,19 @@ class LogTest extends FeedTestBase {
     }
 
     @Test
+    void aFileOfRecordsWithItsSchemaIsASegmentToo() {
+        List<LogGoldenTest.Reading> readings =
+                List.of(new LogGoldenTest.Reading("a", 1, 0.5), new LogGoldenTest.Reading("b", 2, 1));
+        DssFiles.write(at("file.dss"), LogGoldenTest.READINGS, Flux.fromIterable(readings))
+                .block(PATIENCE);
+        record Later(long sequence) {}
+        assertThat(Log.read(at("file.dss"), Topic.of("readings", Later.class))
+                        .collectList()
+                        .block())
+                .containsExactly(new Later(1), new Later(2));
+    }
+
+    @Test
     void anyOtherFileIsLeftAsItIs() throws IOException {
         for (String text : List.of(
                 "x", "notes\n", "a line of text that is longer than any frame's header is, by far\n".repeat(9))) {

@@ -11,10 +11,13 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.dssflux.codec.DssException;
+import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.Contact;
 import org.dssflux.transport.feed.FeedException.Reason;
 import org.dssflux.transport.log.Disk;
@@ -222,6 +225,57 @@ class NeverInSilenceTest extends FeedTestBase {
                         .build());
     }
 
+    record Before(long id, String symbol, int quantity) {}
+
+    record After(String symbol, long id, long quantity, Optional<String> venue) {}
+
+    record Unrelated(long id, String isin) {}
+
+    private <T> Spool<T> spoolOf(Class<T> version) {
+        return Feed.of(Topic.of("trades", version), "gateway")
+                .to(Contact.of(at("uri")))
+                .openSpool(at("spool"));
+    }
+
+    @Test
+    void valuesOfAnOlderRecordInTheSpoolAreDeliveredByTheRulesForVersions() throws IOException {
+        try (Spool<Before> spool = spoolOf(Before.class)) {
+            spool.add(new Before(1, "ACME", 10)).block(PATIENCE);
+        }
+        Topic<After> trades = Topic.of("trades", After.class);
+        List<After> seen = new CopyOnWriteArrayList<>();
+        serve(
+                FeedReceiver.of(trades, new Forwarding<After>(log("log").store()) {
+                    @Override
+                    public Mono<Boolean> store(FeedBatch<After> batch) {
+                        seen.addAll(batch.values());
+                        return super.store(batch);
+                    }
+                }),
+                OobServer.create());
+        After newer = new After("INIT", 2, 1L << 40, Optional.of("XNYS"));
+        try (Spool<After> spool = spoolOf(After.class)) {
+            spool.add(newer).then(spool.drained()).block(PATIENCE);
+        }
+        assertThat(seen).containsExactly(new After("ACME", 1, 10, Optional.empty()), newer);
+        assertThat(Log.read(at("log"), trades).collectList().block()).isEqualTo(seen);
+    }
+
+    @Test
+    void aVersionThatTheReceiverCannotReadIsAnErrorAndItsValuesStayInTheSpool() throws IOException {
+        Log log = log("log");
+        OobServer server = serve(FeedReceiver.of(Topic.of("trades", Unrelated.class), log.store()), OobServer.create());
+        Spool<Before> refused = spoolOf(Before.class);
+        refused.add(new Before(1, "ACME", 10)).block(PATIENCE);
+        assertThat(failure(refused.onClose(), Reason.REFUSED)).hasMessageContaining("isin");
+
+        stop(server);
+        Topic<Before> trades = Topic.of("trades", Before.class);
+        serve(FeedReceiver.of(trades, log.store()), OobServer.create());
+        closing(spoolOf(Before.class)).drained().block(PATIENCE);
+        assertThat(Log.read(at("log"), trades).collectList().block()).containsExactly(new Before(1, "ACME", 10));
+    }
+
     private void breakDisk(boolean isFull) {
         synchronized (badDisk) {
             badDisk.capacity = isFull ? badDisk.usedBytes() + 500 : Long.MAX_VALUE;
@@ -249,8 +303,9 @@ class NeverInSilenceTest extends FeedTestBase {
         AtomicBoolean hasFailed = new AtomicBoolean();
         Sinks.Empty<Void> inspected = Sinks.empty();
         serve(
-                new Forwarding<Long>(closing(Log.open(path, LogOptions.defaults().withDisk(mounted)))
-                        .store()) {
+                new Forwarding<Long>(
+                        closing(Log.open(path, LogOptions.defaults().withDisk(mounted)))
+                                .store()) {
                     @Override
                     public Mono<FeedClaim> claim(FeedId feed) {
                         return hasFailed.get() ? inspected.asMono().then(super.claim(feed)) : super.claim(feed);
