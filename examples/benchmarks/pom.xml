@@ -63,6 +63,16 @@
       <artifactId>rsocket-transport-netty</artifactId>
       <version>${rsocket.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.fory</groupId>
+      <artifactId>fory-core</artifactId>
+      <version>1.7.8</version>
+    </dependency>
+    <dependency>
+      <groupId>com.esotericsoftware</groupId>
+      <artifactId>kryo</artifactId>
+      <version>5.7.1</version>
+    </dependency>
     <!-- RSocket brings SLF4J, which complains on stderr unless it has a binding. -->
     <dependency>
       <groupId>org.slf4j</groupId>

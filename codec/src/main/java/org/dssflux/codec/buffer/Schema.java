@@ -101,7 +101,7 @@ public final class Schema {
 
     /**
      * Returns a codec that needs none of the writer's classes. A record is a {@code Map} from its components' names, in order;
-     * an enum's constant is its name; a sealed case is a map from its name to its value; and an array of objects is a list.
+     * an enum's constant is its name; a sealed case is a map from its name to its value; an array of objects is a list; and a uint64 is a {@code BigInteger}.
      *
      * @throws SchemaMismatchException if it is the schema of a hand-made type, which only its own codec can read
      */

@@ -1,5 +1,7 @@
 package org.dssflux.codec.form;
 
+import java.math.BigInteger;
+
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -92,9 +94,17 @@ public final class SchemaParser {
                     new Constants(word, labels, labels.stream().map(Label::name).toList()));
         }
         return Scalar.called(word)
-                .<Form>map(Form.Leaf::new)
+                .map(SchemaParser::leaf)
                 .or(() -> KnownForms.called(word).map(known -> known.form().get()))
                 .orElseThrow(() -> expected("a type that this release knows"));
+    }
+
+    /** Without the schema at hand, the bits of a large uint64 would pass for a negative number. */
+    private static Form leaf(Scalar scalar) {
+        Form leaf = new Form.Leaf(scalar);
+        return scalar == Scalar.UINT64
+                ? Form.Converted.<Long, BigInteger>of(leaf, bits -> new BigInteger(Long.toUnsignedString(bits)), BigInteger::longValue)
+                : leaf;
     }
 
     private Form collection(String word, int collections) {

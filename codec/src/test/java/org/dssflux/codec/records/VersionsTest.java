@@ -41,6 +41,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import reactor.core.publisher.Flux;
 
 /** Readers and writers with different versions of a record. */
+@SuppressWarnings("SameNameButDifferent") // Versions of a type have one name.
 class VersionsTest {
     record Span(int from, int to) {}
 

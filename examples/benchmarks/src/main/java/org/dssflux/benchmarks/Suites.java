@@ -10,6 +10,7 @@ final class Suites {
 
     static List<Match> named(String suite) {
         return switch (suite) {
+            case "records" -> List.of(records("ns", 12, 9, "trade", "order"), records("bytes", 0, 1, "trade.bytes", "order.bytes"));
             case "codec" -> codec();
             case "external32" -> external32();
             case "stats" ->
@@ -61,6 +62,13 @@ final class Suites {
 
     static Contender libopenPal() {
         return Contender.program("libopen-pal", "dss_rounds");
+    }
+
+    private static Match records(String unit, int warmUps, int rounds, String... workloads) {
+        List<Contender> contenders = Stream.of("ours", "fory", "protobuf", "kryo", "dss")
+                .map(name -> Contender.java(name, RecordsPlayer.class, name))
+                .toList();
+        return new Match(List.of(workloads), unit, warmUps, rounds, contenders);
     }
 
     private static List<Match> codec() {

@@ -1,5 +1,7 @@
 package org.dssflux.cli.lines;
 
+import org.dssflux.codec.DssException;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -42,6 +44,9 @@ public final class DecodeCommand implements Subcommand {
     @Option(names = "--text", description = "Print values in DSS's print form instead.")
     boolean text;
 
+    @Option(names = "--frames", description = "Print each frame as it is, also where a schema gives its values names. dss encode takes these lines.")
+    boolean rawFrames;
+
     @Parameters(arity = "0..1", paramLabel = "FILE", description = "Frames. Default: stdin.")
     @Nullable
     Path file;
@@ -55,7 +60,12 @@ public final class DecodeCommand implements Subcommand {
         try (JsonGenerator out = JsonOutput.to(terminal.out());
                 InputFile in = new InputFile(terminal, file, out);
                 Terminal.Progress progress = terminal.progress(in::progress)) {
+            NamedValues named = new NamedValues();
             split(in, frame -> {
+                if (!rawFrames && !text && named.writeLines(frame, out)) {
+                    frames++;
+                    return;
+                }
                 Message message = schemas.apply(frame)
                         .decode(frame, why -> terminal.note("dss decode: frame " + (frames + 1) + ": " + why));
                 if (text) {
@@ -81,7 +91,7 @@ public final class DecodeCommand implements Subcommand {
             for (Frame frame = decoder.finish(); frame != null; frame = decoder.finish()) {
                 sink.accept(frame);
             }
-        } catch (DssFormatException e) {
+        } catch (DssException e) {
             String cure = frames == 0 ? "; check that the input is whole, and that --framing fits it" : "";
             throw new Failure(in.name() + ", frame " + (frames + 1) + ", " + e.getMessage() + cure, e);
         }

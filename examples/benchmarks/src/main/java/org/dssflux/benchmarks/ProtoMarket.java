@@ -1,0 +1,53 @@
+package org.dssflux.benchmarks;
+
+import java.time.Instant;
+import java.util.List;
+import java.util.UUID;
+import java.util.ArrayList;
+
+import org.dssflux.benchmarks.proto.LineMessage;
+import org.dssflux.benchmarks.proto.OrderMessage;
+import org.dssflux.benchmarks.proto.TradeMessage;
+
+/** Copies the market's records to and from protobuf's generated classes, as a user who has records must. */
+final class ProtoMarket {
+    private static final long NANOS = 1_000_000_000;
+
+    private ProtoMarket() {}
+
+    static TradeMessage of(Market.Trade trade) {
+        return TradeMessage.newBuilder()
+                .setId(trade.id())
+                .setSymbol(trade.symbol())
+                .setPrice(trade.price())
+                .setQuantity(trade.quantity())
+                .setSells(trade.side() == Market.Side.SELL)
+                .setEpochNanos(trade.time().getEpochSecond() * NANOS + trade.time().getNano())
+                .build();
+    }
+
+    static Market.Trade of(TradeMessage trade) {
+        return new Market.Trade(trade.getId(), trade.getSymbol(), trade.getPrice(), trade.getQuantity(),
+                trade.getSells() ? Market.Side.SELL : Market.Side.BUY, Instant.ofEpochSecond(0, trade.getEpochNanos()));
+    }
+
+    static OrderMessage of(Market.Order order) {
+        OrderMessage.Builder message = OrderMessage.newBuilder()
+                .setIdHigh(order.id().getMostSignificantBits())
+                .setIdLow(order.id().getLeastSignificantBits())
+                .setCustomer(order.customer())
+                .putAllTags(order.tags());
+        for (Market.Line line : order.lines()) {
+            message.addLines(LineMessage.newBuilder().setSku(line.sku()).setQuantity(line.quantity()).setPrice(line.price()));
+        }
+        return message.build();
+    }
+
+    static Market.Order of(OrderMessage order) {
+        List<Market.Line> lines = new ArrayList<>(order.getLinesCount());
+        for (LineMessage line : order.getLinesList()) {
+            lines.add(new Market.Line(line.getSku(), line.getQuantity(), line.getPrice()));
+        }
+        return new Market.Order(new UUID(order.getIdHigh(), order.getIdLow()), order.getCustomer(), lines, order.getTagsMap());
+    }
+}

@@ -1,0 +1,72 @@
+package org.dssflux.benchmarks;
+
+import java.util.function.ToLongFunction;
+import java.io.UncheckedIOException;
+import java.util.stream.Stream;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.stream.Collectors;
+
+/** Encodes and decodes records, and gives the time or the bytes for one. The records are made anew for each round, untimed. */
+final class RecordsPlayer<T> {
+    private static final int RECORDS = 100_000;
+
+    private final Serializer<T> serializer;
+    private final Supplier<Stream<T>> source;
+    private final ToLongFunction<T> checksum;
+    private long sum;
+
+    /** Keeping a record stops the compiler from leaving any of it unmade. */
+    @Nullable T last;
+
+
+    private RecordsPlayer(Serializer<T> serializer, Supplier<Stream<T>> source, ToLongFunction<T> checksum) {
+        this.serializer = serializer;
+        this.source = source;
+        this.checksum = checksum;
+    }
+
+    /** Both workloads share a JVM, as an application's types do. */
+    public static void main(String[] arguments) throws IOException {
+        RecordsPlayer<Market.Trade> trades = new RecordsPlayer<>(
+                Serializer.named(arguments[0], Market.Trade.class), Market::trades, trade -> trade.id() + trade.time().getNano());
+        RecordsPlayer<Market.Order> orders = new RecordsPlayer<>(
+                Serializer.named(arguments[0], Market.Order.class), Market::orders, order -> order.lines().size() + order.id().getLeastSignificantBits());
+        trades.verify();
+        orders.verify();
+        Rounds.serve(workload -> (workload.startsWith("trade") ? trades : orders).play(workload.endsWith(".bytes")));
+    }
+
+    private void verify() throws IOException {
+        List<T> sent = source.get().limit(2000).toList();
+        List<T> received = new ArrayList<>();
+        serializer.roundTrip(sent, received::add);
+        if (!received.equals(sent)) {
+            throw new IllegalStateException("the records did not come back equal");
+        }
+    }
+
+    private Contender.Score play(boolean inBytes) {
+        List<T> records = source.get().limit(RECORDS).collect(Collectors.toCollection(ArrayList::new));
+        // Otherwise the first collection would copy the input, and that would be charged to the codec.
+        System.gc();
+        sum = 0;
+        try {
+            long start = System.nanoTime();
+            long bytes = serializer.roundTrip(records, this::receive);
+            return new Contender.Score((double) (inBytes ? bytes : System.nanoTime() - start) / RECORDS, sum);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    
+
+    private void receive(T record) {
+        last = record;
+        sum += checksum.applyAsLong(record);
+    }
+}
