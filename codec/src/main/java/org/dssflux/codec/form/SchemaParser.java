@@ -1,7 +1,6 @@
 package org.dssflux.codec.form;
 
 import java.math.BigInteger;
-
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
@@ -103,7 +102,8 @@ public final class SchemaParser {
     private static Form leaf(Scalar scalar) {
         Form leaf = new Form.Leaf(scalar);
         return scalar == Scalar.UINT64
-                ? Form.Converted.<Long, BigInteger>of(leaf, bits -> new BigInteger(Long.toUnsignedString(bits)), BigInteger::longValue)
+                ? Form.Converted.<Long, BigInteger>of(
+                        leaf, bits -> new BigInteger(Long.toUnsignedString(bits)), BigInteger::longValue)
                 : leaf;
     }
 

@@ -1,17 +1,17 @@
 package org.dssflux.benchmarks;
 
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.UUID;
 import java.util.stream.IntStream;
-import org.dssflux.codec.value.ProcessStats;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
-import java.util.SplittableRandom;
-import java.util.List;
-import java.time.Instant;
-import java.util.UUID;
-import java.util.LinkedHashMap;
+import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.codec.value.Timeval;
-import java.util.ArrayList;
-import java.util.Map;
 
 /** Seeded records of the kinds that users stream. Every string is an object of its own, whose hash is not known yet. */
 public final class Market {
@@ -53,15 +53,21 @@ public final class Market {
     static Stream<Order> orders() {
         SplittableRandom random = new SplittableRandom(2);
         List<String> keys = List.of("channel", "region", "priority");
-        List<List<String>> values = List.of(List.of("web", "store", "phone"), List.of("eu-west", "us-east", "ap-south"), List.of("high", "low"));
+        List<List<String>> values = List.of(
+                List.of("web", "store", "phone"), List.of("eu-west", "us-east", "ap-south"), List.of("high", "low"));
         return IntStream.iterate(100_000, number -> number + 1).mapToObj(number -> {
             List<Line> lines = new ArrayList<>();
             for (int left = 1 + random.nextInt(5); left > 0; left--) {
-                lines.add(new Line("SKU-" + (10_000 + random.nextInt(2000)), 1 + random.nextInt(10), (100 + random.nextInt(20_000)) / 100.0));
+                lines.add(new Line(
+                        "SKU-" + (10_000 + random.nextInt(2000)),
+                        1 + random.nextInt(10),
+                        (100 + random.nextInt(20_000)) / 100.0));
             }
             Map<String, String> tags = new LinkedHashMap<>();
             for (int i = 0, count = 1 + random.nextInt(3); i < count; i++) {
-                tags.put(fresh(keys.get(i)), fresh(values.get(i).get(random.nextInt(values.get(i).size()))));
+                tags.put(
+                        fresh(keys.get(i)),
+                        fresh(values.get(i).get(random.nextInt(values.get(i).size()))));
             }
             return new Order(new UUID(random.nextLong(), random.nextLong()), "customer-" + number, lines, tags);
         });
@@ -75,9 +81,19 @@ public final class Market {
             long second = i / 128;
             float rss = 400 + random.nextInt(1 << 16) / 256f;
             return new ProcessStats(
-                    fresh("node042"), rank, 30_000 + rank, fresh("lmp_mpi"), random.nextInt(10) == 0 ? 'S' : 'R',
-                    new Timeval(1200 + second - random.nextInt(20), random.nextInt(100) * 10_000L), 20, (short) 4,
-                    rss - 12, rss * 3, rss, rss * 3 + 40, (short) rank,
+                    fresh("node042"),
+                    rank,
+                    30_000 + rank,
+                    fresh("lmp_mpi"),
+                    random.nextInt(10) == 0 ? 'S' : 'R',
+                    new Timeval(1200 + second - random.nextInt(20), random.nextInt(100) * 10_000L),
+                    20,
+                    (short) 4,
+                    rss - 12,
+                    rss * 3,
+                    rss,
+                    rss * 3 + 40,
+                    (short) rank,
                     new Timeval(START_SECONDS + second, rank * 150L + random.nextInt(100)));
         });
     }

@@ -1,10 +1,9 @@
 package org.dssflux.benchmarks;
 
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
-import java.util.ArrayList;
-
 import org.dssflux.benchmarks.proto.LineMessage;
 import org.dssflux.benchmarks.proto.OrderMessage;
 import org.dssflux.benchmarks.proto.TradeMessage;
@@ -22,13 +21,19 @@ final class ProtoMarket {
                 .setPrice(trade.price())
                 .setQuantity(trade.quantity())
                 .setSells(trade.side() == Market.Side.SELL)
-                .setEpochNanos(trade.time().getEpochSecond() * NANOS + trade.time().getNano())
+                .setEpochNanos(
+                        trade.time().getEpochSecond() * NANOS + trade.time().getNano())
                 .build();
     }
 
     static Market.Trade of(TradeMessage trade) {
-        return new Market.Trade(trade.getId(), trade.getSymbol(), trade.getPrice(), trade.getQuantity(),
-                trade.getSells() ? Market.Side.SELL : Market.Side.BUY, Instant.ofEpochSecond(0, trade.getEpochNanos()));
+        return new Market.Trade(
+                trade.getId(),
+                trade.getSymbol(),
+                trade.getPrice(),
+                trade.getQuantity(),
+                trade.getSells() ? Market.Side.SELL : Market.Side.BUY,
+                Instant.ofEpochSecond(0, trade.getEpochNanos()));
     }
 
     static OrderMessage of(Market.Order order) {
@@ -38,7 +43,10 @@ final class ProtoMarket {
                 .setCustomer(order.customer())
                 .putAllTags(order.tags());
         for (Market.Line line : order.lines()) {
-            message.addLines(LineMessage.newBuilder().setSku(line.sku()).setQuantity(line.quantity()).setPrice(line.price()));
+            message.addLines(LineMessage.newBuilder()
+                    .setSku(line.sku())
+                    .setQuantity(line.quantity())
+                    .setPrice(line.price()));
         }
         return message.build();
     }
@@ -48,6 +56,7 @@ final class ProtoMarket {
         for (LineMessage line : order.getLinesList()) {
             lines.add(new Market.Line(line.getSku(), line.getQuantity(), line.getPrice()));
         }
-        return new Market.Order(new UUID(order.getIdHigh(), order.getIdLow()), order.getCustomer(), lines, order.getTagsMap());
+        return new Market.Order(
+                new UUID(order.getIdHigh(), order.getIdLow()), order.getCustomer(), lines, order.getTagsMap());
     }
 }

@@ -1,14 +1,14 @@
 package org.dssflux.benchmarks;
 
-import java.util.function.ToLongFunction;
-import java.io.UncheckedIOException;
-import java.util.stream.Stream;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Encodes and decodes records, and gives the time or the bytes for one. The records are made anew for each round, untimed. */
 final class RecordsPlayer<T> {
@@ -20,8 +20,8 @@ final class RecordsPlayer<T> {
     private long sum;
 
     /** Keeping a record stops the compiler from leaving any of it unmade. */
-    @Nullable T last;
-
+    @Nullable
+    T last;
 
     private RecordsPlayer(Serializer<T> serializer, Supplier<Stream<T>> source, ToLongFunction<T> checksum) {
         this.serializer = serializer;
@@ -32,9 +32,13 @@ final class RecordsPlayer<T> {
     /** Both workloads share a JVM, as an application's types do. */
     public static void main(String[] arguments) throws IOException {
         RecordsPlayer<Market.Trade> trades = new RecordsPlayer<>(
-                Serializer.named(arguments[0], Market.Trade.class), Market::trades, trade -> trade.id() + trade.time().getNano());
+                Serializer.named(arguments[0], Market.Trade.class),
+                Market::trades,
+                trade -> trade.id() + trade.time().getNano());
         RecordsPlayer<Market.Order> orders = new RecordsPlayer<>(
-                Serializer.named(arguments[0], Market.Order.class), Market::orders, order -> order.lines().size() + order.id().getLeastSignificantBits());
+                Serializer.named(arguments[0], Market.Order.class),
+                Market::orders,
+                order -> order.lines().size() + order.id().getLeastSignificantBits());
         trades.verify();
         orders.verify();
         Rounds.serve(workload -> (workload.startsWith("trade") ? trades : orders).play(workload.endsWith(".bytes")));
@@ -62,8 +66,6 @@ final class RecordsPlayer<T> {
             throw new UncheckedIOException(e);
         }
     }
-
-    
 
     private void receive(T record) {
         last = record;

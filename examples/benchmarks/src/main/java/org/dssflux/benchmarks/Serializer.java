@@ -1,20 +1,5 @@
 package org.dssflux.benchmarks;
 
-import java.util.stream.IntStream;
-import org.dssflux.codec.frame.FrameOptions;
-import org.dssflux.codec.buffer.Encoding;
-import java.util.List;
-import java.time.Instant;
-import java.util.function.Consumer;
-import java.util.UUID;
-import org.dssflux.codec.frame.Topic;
-import org.dssflux.codec.frame.Framing;
-import java.io.IOException;
-import java.util.LinkedHashMap;
-import java.util.ArrayList;
-import reactor.core.publisher.Flux;
-import org.dssflux.codec.flux.DssFlux;
-
 import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
@@ -22,10 +7,24 @@ import com.esotericsoftware.kryo.serializers.DefaultSerializers;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.MessageLite;
+import java.io.IOException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import org.apache.fory.Fory;
 import org.apache.fory.memory.MemoryBuffer;
 import org.dssflux.benchmarks.proto.OrderMessage;
 import org.dssflux.benchmarks.proto.TradeMessage;
+import org.dssflux.codec.buffer.Encoding;
+import org.dssflux.codec.flux.DssFlux;
+import org.dssflux.codec.frame.FrameOptions;
+import org.dssflux.codec.frame.Framing;
+import org.dssflux.codec.frame.Topic;
+import reactor.core.publisher.Flux;
 
 /** Writes a run of records to bytes and reads them back. Each rival is set up as its manual advises for speed, and reuses its buffers. */
 interface Serializer<T> {
@@ -47,7 +46,8 @@ interface Serializer<T> {
 
     /** Through the operators, as a new stream: the run starts with empty dictionaries. */
     static <T> Serializer<T> ours(Topic<T> topic, Encoding encoding) {
-        FrameOptions options = FrameOptions.defaults().withFraming(Framing.LENGTH).withEncoding(encoding);
+        FrameOptions options =
+                FrameOptions.defaults().withFraming(Framing.LENGTH).withEncoding(encoding);
         return (records, received) -> {
             long[] bytes = {0};
             Flux.fromIterable(records)
@@ -68,7 +68,8 @@ interface Serializer<T> {
                 .withCodegen(true)
                 .requireClassRegistration(true)
                 .build();
-        List.of(Market.Side.class, Market.Trade.class, Market.Line.class, Market.Order.class).forEach(fory::register);
+        List.of(Market.Side.class, Market.Trade.class, Market.Line.class, Market.Order.class)
+                .forEach(fory::register);
         MemoryBuffer buffer = MemoryBuffer.newHeapBuffer(BUFFER_BYTES);
         return (records, received) -> {
             long bytes = 0;
@@ -87,7 +88,14 @@ interface Serializer<T> {
         Kryo kryo = new Kryo();
         kryo.setReferences(false);
         kryo.register(UUID.class, new DefaultSerializers.UUIDSerializer());
-        List.of(Market.Side.class, Market.Trade.class, Market.Line.class, Market.Order.class, Instant.class, ArrayList.class, LinkedHashMap.class)
+        List.of(
+                        Market.Side.class,
+                        Market.Trade.class,
+                        Market.Line.class,
+                        Market.Order.class,
+                        Instant.class,
+                        ArrayList.class,
+                        LinkedHashMap.class)
                 .forEach(kryo::register);
         Output out = new Output(BUFFER_BYTES);
         Input in = new Input();
@@ -112,13 +120,17 @@ interface Serializer<T> {
             for (List<T> run : runs(records)) {
                 CodedOutputStream out = CodedOutputStream.newInstance(buffer);
                 for (T record : run) {
-                    MessageLite message = isTrade ? ProtoMarket.of((Market.Trade) record) : ProtoMarket.of((Market.Order) record);
+                    MessageLite message =
+                            isTrade ? ProtoMarket.of((Market.Trade) record) : ProtoMarket.of((Market.Order) record);
                     out.writeMessageNoTag(message);
                 }
                 CodedInputStream in = CodedInputStream.newInstance(buffer, 0, out.getTotalBytesWritten());
                 while (!in.isAtEnd()) {
                     int outer = in.pushLimit(in.readRawVarint32());
-                    received.accept(type.cast(isTrade ? ProtoMarket.of(TradeMessage.parseFrom(in)) : ProtoMarket.of(OrderMessage.parseFrom(in))));
+                    received.accept(type.cast(
+                            isTrade
+                                    ? ProtoMarket.of(TradeMessage.parseFrom(in))
+                                    : ProtoMarket.of(OrderMessage.parseFrom(in))));
                     in.popLimit(outer);
                 }
                 bytes += out.getTotalBytesWritten();

@@ -10,7 +10,8 @@ final class Suites {
 
     static List<Match> named(String suite) {
         return switch (suite) {
-            case "records" -> List.of(records("ns", 12, 9, "trade", "order"), records("bytes", 0, 1, "trade.bytes", "order.bytes"));
+            case "records" ->
+                List.of(records("ns", 12, 9, "trade", "order"), records("bytes", 0, 1, "trade.bytes", "order.bytes"));
             case "codec" -> codec();
             case "external32" -> external32();
             case "stats" ->

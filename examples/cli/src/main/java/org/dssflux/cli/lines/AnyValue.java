@@ -1,26 +1,26 @@
 package org.dssflux.cli.lines;
 
-import java.util.Collection;
-import org.dssflux.codec.value.Bytes;
-import org.jspecify.annotations.Nullable;
-import org.dssflux.codec.value.Nothing;
-import java.util.stream.IntStream;
-import java.lang.reflect.Array;
-import org.dssflux.codec.value.KeyValue;
+import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
-import org.dssflux.codec.value.EnvVar;
-import java.util.Map;
-import org.dssflux.cli.json.Scalars;
-import org.dssflux.codec.value.ProcessStats;
-import org.dssflux.codec.value.NodeStats;
-import java.util.Optional;
+import java.lang.reflect.Array;
+import java.util.Collection;
 import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.dssflux.cli.json.Records;
+import org.dssflux.cli.json.Scalars;
+import org.dssflux.codec.buffer.DssBuffer;
+import org.dssflux.codec.value.Bytes;
+import org.dssflux.codec.value.EnvVar;
+import org.dssflux.codec.value.KeyValue;
+import org.dssflux.codec.value.NodeStats;
+import org.dssflux.codec.value.Nothing;
+import org.dssflux.codec.value.ProcessName;
+import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.codec.value.Text;
 import org.dssflux.codec.value.Timeval;
-import com.fasterxml.jackson.core.JsonGenerator;
-import org.dssflux.codec.value.ProcessName;
-import org.dssflux.codec.buffer.DssBuffer;
-import org.dssflux.cli.json.Records;
+import org.jspecify.annotations.Nullable;
 
 /** Writes whatever a schema's own codec reads as JSON, with the notations that message lines have for the same types. */
 final class AnyValue {
@@ -38,7 +38,11 @@ final class AnyValue {
         } else if (value instanceof Collection<?> elements) {
             writeAll(out, elements);
         } else if (value.getClass().isArray()) {
-            writeAll(out, () -> IntStream.range(0, Array.getLength(value)).mapToObj(i -> Array.get(value, i)).iterator());
+            writeAll(
+                    out,
+                    () -> IntStream.range(0, Array.getLength(value))
+                            .mapToObj(i -> Array.get(value, i))
+                            .iterator());
         } else if (value instanceof Record) {
             writeBuiltIn(out, value);
         } else {

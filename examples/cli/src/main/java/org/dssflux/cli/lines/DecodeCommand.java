@@ -1,7 +1,5 @@
 package org.dssflux.cli.lines;
 
-import org.dssflux.codec.DssException;
-
 import com.fasterxml.jackson.core.JsonGenerator;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -14,7 +12,7 @@ import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.InputFile;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
-import org.dssflux.codec.buffer.DssFormatException;
+import org.dssflux.codec.DssException;
 import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.sync.FrameDecoder;
@@ -44,7 +42,10 @@ public final class DecodeCommand implements Subcommand {
     @Option(names = "--text", description = "Print values in DSS's print form instead.")
     boolean text;
 
-    @Option(names = "--frames", description = "Print each frame as it is, also where a schema gives its values names. dss encode takes these lines.")
+    @Option(
+            names = "--frames",
+            description =
+                    "Print each frame as it is, also where a schema gives its values names. dss encode takes these lines.")
     boolean rawFrames;
 
     @Parameters(arity = "0..1", paramLabel = "FILE", description = "Frames. Default: stdin.")

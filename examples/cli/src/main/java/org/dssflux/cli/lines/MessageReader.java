@@ -32,7 +32,8 @@ public final class MessageReader {
     /** Returns a line's frame. Its mode is {@code defaultMode} unless it names one. */
     public Frame read(Json line, Mode defaultMode) {
         if (line.isObject() && line.find("value") != null) {
-            throw line.mistake("a \"value\" cannot be packed without its schema; make the lines with dss decode --frames");
+            throw line.mistake(
+                    "a \"value\" cannot be packed without its schema; make the lines with dss decode --frames");
         }
         Json type = line.object(FIELDS).find("type");
         Json mode = line.find("mode");

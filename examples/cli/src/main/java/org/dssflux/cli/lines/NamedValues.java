@@ -1,22 +1,22 @@
 package org.dssflux.cli.lines;
 
-import org.dssflux.codec.frame.Topic;
+import com.fasterxml.jackson.core.JsonGenerator;
 import io.netty.buffer.ByteBuf;
-import java.nio.ByteBuffer;
-import org.dssflux.codec.frame.Frame;
-import org.dssflux.codec.DssException;
-import org.dssflux.codec.frame.FrameOptions;
-import org.dssflux.codec.buffer.Encoding;
 import io.netty.buffer.Unpooled;
-import java.util.HashMap;
-import org.dssflux.codec.frame.Framing;
 import java.io.IOException;
-import org.dssflux.codec.sync.FrameDecoder;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import org.dssflux.codec.DssException;
+import org.dssflux.codec.buffer.Encoding;
+import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.FrameType;
+import org.dssflux.codec.frame.Framing;
 import org.dssflux.codec.frame.SchemaFrame;
-import com.fasterxml.jackson.core.JsonGenerator;
+import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.sync.FrameDecoder;
 
 /** Prints the values of frames whose schema is known, as JSON objects with their field names. It keeps state for each tag. */
 public final class NamedValues {
@@ -45,7 +45,8 @@ public final class NamedValues {
         } else if (byTag.size() == MAX_TAGS) {
             throw new DssException("expected the schemas of at most " + MAX_TAGS + " topics, found more");
         }
-        FrameOptions options = FrameOptions.defaults().withFraming(Framing.LENGTH).withEncoding(description.encoding());
+        FrameOptions options =
+                FrameOptions.defaults().withFraming(Framing.LENGTH).withEncoding(description.encoding());
         byTag.put(description.tag(), new Reader(description, new FrameDecoder<>(topicOf(description), options)));
     }
 
@@ -62,7 +63,8 @@ public final class NamedValues {
             return description.isPresent();
         }
         ByteBuf bytes = Unpooled.wrappedBuffer(
-                ByteBuffer.allocate(4).putInt(0, frame.payload().size()), frame.payload().asByteBuffer());
+                ByteBuffer.allocate(4).putInt(0, frame.payload().size()),
+                frame.payload().asByteBuffer());
         for (Object value = reader.decoder.next(bytes); value != null; value = reader.decoder.next(bytes)) {
             writeLine(reader.description, value, out);
         }
