@@ -97,6 +97,11 @@
         <version>0.30.0</version>
         <scope>test</scope>
       </dependency>
+      <dependency>
+        <groupId>com.h2database</groupId>
+        <artifactId>h2</artifactId>
+        <version>2.3.232</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
