@@ -1,27 +1,34 @@
 package org.dssflux.quickstart;
 
-import static org.dssflux.codec.buffer.DssTypes.STRING;
-
+import java.time.Instant;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.transport.Contact;
 import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.OobServer;
-import org.dssflux.transport.oob.Peer;
 import reactor.core.publisher.Flux;
-import reactor.core.publisher.Mono;
 
-/** The README's example: a server, a client, and a stream between them. */
+/** The README's example: a server, a client, and a stream of records between them. */
 public final class Hello {
+    enum Side {
+        BUY,
+        SELL
+    }
+
+    record Trade(long id, String symbol, double price, int quantity, Side side, Instant time) {}
+
     private Hello() {}
 
-    /** Prints three lines. */
+    /** Prints three trades. */
     public static void main(String[] arguments) {
-        Topic<String> words = Topic.of(200, STRING); // an RML tag and what it carries
+        Topic<Trade> trades = Topic.of("trades", Trade.class);
+        Flux<Trade> source = Flux.range(1, 3).map(id -> new Trade(id, "ACME", 9.5, 100, Side.BUY, Instant.now()));
+
         OobServer server = OobServer.create()
-                .onStream(words, (peer, in) -> in.doOnNext(System.out::println).then())
+                .onStream(trades, (peer, in) -> in.doOnNext(System.out::println).then())
                 .bindNow();
-        Flux<String> source = Flux.just("typed", "framed", "backpressured");
-        Mono.usingWhen(OobClient.connect(server.uri()), peer -> peer.send(words, source), Peer::shutdown)
-                .block(); // returns once the handler has had every value
-        server.close();
+        try (server;
+                OobClient client = OobClient.to(Contact.of(server.uri()))) {
+            client.send(trades, source).block(); // returns once the handler has had every trade
+        }
     }
 }

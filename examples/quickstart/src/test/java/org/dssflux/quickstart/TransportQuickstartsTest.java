@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class TransportQuickstartsTest {
     @Test
     void helloPrintsItsStream() {
-        assertThat(run(Hello.class)).containsExactly("typed", "framed", "backpressured");
+        assertThreeTrades(run(Hello.class));
     }
 
     @Test
@@ -61,7 +61,15 @@ class TransportQuickstartsTest {
                 "-cp",
                 paths.get(true),
                 Hello.class.getName())) {
-            assertThat(hello.awaitSuccess()).containsExactly("typed", "framed", "backpressured");
+            assertThreeTrades(hello.awaitSuccess());
+        }
+    }
+
+    private static void assertThreeTrades(List<String> lines) {
+        assertThat(lines).hasSize(3);
+        for (int id = 1; id <= 3; id++) {
+            assertThat(lines.get(id - 1))
+                    .startsWith("Trade[id=" + id + ", symbol=ACME, price=9.5, quantity=100, side=BUY, time=2");
         }
     }
 
