@@ -36,7 +36,9 @@ class LayeringTest {
                         "flux",
                         "datatype",
                         "testkit"));
-        checkOrder(TRANSPORT, List.of("log", "link", "session", "oob", "feed", "proc", "orte", "registry", "testkit"));
+        checkOrder(
+                TRANSPORT,
+                List.of("pem", "log", "link", "session", "oob", "feed", "proc", "orte", "registry", "testkit"));
     }
 
     @Test

@@ -10,7 +10,7 @@ import org.dssflux.codec.value.ProcessName;
  *
  * @param name its process name
  * @param address where the session's first connection came from or went to
- * @param certificate its own certificate, which TLS has verified
+ * @param certificate its own certificate on that connection, which TLS has verified
  */
 public record PeerIdentity(ProcessName name, InetSocketAddress address, Optional<X509Certificate> certificate) {
     @Override

@@ -9,11 +9,18 @@ import io.netty.pkitesting.X509Bundle;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
 import java.util.stream.Stream;
 import org.dssflux.cli.DssRun;
+import org.dssflux.transport.Contact;
+import org.dssflux.transport.TlsFiles;
+import org.dssflux.transport.oob.OobClient;
+import org.dssflux.transport.oob.Peer;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import reactor.core.publisher.Mono;
 
 class NetOptionsTest {
     private static final String LINE = "{\"tag\": 200, \"payload\": \"cafe\"}";
@@ -94,6 +101,53 @@ class NetOptionsTest {
             send(ca("ca"), cert("client"), key("client")).succeeds();
             assertThat(listener.lines()).hasSize(1);
         }
+    }
+
+    @Test
+    void aRunningServerTakesUpNewCertificates() throws IOException {
+        Path certificate = Files.copy(keys.resolve("stranger.pem"), directory.resolve("own.pem"));
+        Path key = Files.copy(keys.resolve("stranger.key"), directory.resolve("own.key"));
+        try (DssRun listener = listen("--tls-cert=" + certificate, "--tls-key=" + key)) {
+            send(ca("ca")).fails(1);
+
+            Files.copy(keys.resolve("server.pem"), certificate, StandardCopyOption.REPLACE_EXISTING);
+            Files.copy(keys.resolve("server.key"), key, StandardCopyOption.REPLACE_EXISTING);
+            awaitAdmission(OobClient.create().tls(TlsFiles.trusting(keys.resolve("ca.pem"))));
+
+            send(ca("ca")).succeeds();
+            assertThat(listener.lines()).hasSize(1);
+        }
+    }
+
+    @Test
+    void aRunningServerChangesOverToItsKeysSuccessor() throws IOException {
+        Path first = directory.resolve("first");
+        Path second = directory.resolve("second");
+        Path third = directory.resolve("third");
+        dss("keygen", first).succeeds();
+        dss("keygen", second, "--after", first).succeeds();
+        dss("keygen", third, "--after", second).succeeds();
+        assertThat(dss("keygen", directory.resolve("fourth"), "--after", keys.resolve("ca.pem"))
+                        .fails(1))
+                .contains("ca.pem is not a key file");
+        try (DssRun listener = listen("--key=" + first)) {
+            send("--key=" + second).succeeds();
+            send("--key=" + third).fails(1);
+
+            Files.move(second, first, StandardCopyOption.REPLACE_EXISTING);
+            awaitAdmission(OobClient.create().key(third));
+
+            send("--key=" + third).succeeds();
+            assertThat(listener.lines()).hasSize(2);
+        }
+    }
+
+    private void awaitAdmission(OobClient.Builder client) {
+        Mono.delay(Duration.ofMillis(100))
+                .then(client.connect(Contact.of(directory.resolve("uri"))))
+                .retry()
+                .flatMap(Peer::shutdown)
+                .block(Duration.ofSeconds(60));
     }
 
     @Test

@@ -14,6 +14,7 @@ import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
 import org.dssflux.transport.PeerIdentity;
+import org.dssflux.transport.link.Certificates;
 import org.dssflux.transport.link.Ends;
 import org.dssflux.transport.link.Link;
 import org.dssflux.transport.oob.Locator.Place;
@@ -186,7 +187,8 @@ final class Dialer {
         if (!endpoint.accepts(identity)) {
             return Mono.error(new PeerException(Reason.REFUSED, "this side's rule does not accept " + identity.name()));
         }
-        if (resumed != null && (!ends.speaksStreams() || !identity.certificate().equals(resumed.certificate()))) {
+        if (resumed != null
+                && (!ends.speaksStreams() || !Certificates.sameOwner(identity.certificate(), resumed.certificate()))) {
             return Mono.error(new PeerException(
                     Reason.RESTARTED, "the peer has restarted, with another protocol or certificate"));
         }

@@ -9,6 +9,7 @@ import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.ProcessName;
@@ -21,6 +22,7 @@ import org.dssflux.transport.KeyFile;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerIdentity;
 import org.dssflux.transport.StreamException;
+import org.dssflux.transport.TlsFiles;
 import org.dssflux.transport.link.Network;
 import org.dssflux.transport.link.NetworkBridge;
 import org.dssflux.transport.link.Tls;
@@ -169,12 +171,30 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
      * whose host name is checked. A server that also dials needs a call with each.
      */
     public final B tls(SslContext context) {
-        return with(next -> next.tls = next.tls.with(context));
+        return tls(() -> context);
+    }
+
+    /**
+     * As {@link #tls(SslContext)}, for certificates that rotate. The supplier is asked now, and on an event loop for each
+     * connection. Sessions go on, and resume under a certificate with the same subject and alternative names.
+     */
+    public final B tls(Supplier<SslContext> contexts) {
+        return with(next -> next.tls = next.tls.with(contexts));
+    }
+
+    /**
+     * Turns TLS on in both directions. It reads the files now, and again when they change.
+     *
+     * @throws org.dssflux.codec.DssException if they cannot be read, or the key is not the certificate's
+     */
+    public final B tls(TlsFiles files) {
+        Tls tls = Tls.of(files);
+        return with(next -> next.tls = tls);
     }
 
     /**
      * Turns on mutual TLS among all who hold this {@linkplain KeyFile key file}, whatever their host names. It reads the
-     * file now, and replaces what {@link #tls} has set.
+     * file now and again when it changes, and replaces what {@link #tls} has set.
      *
      * @throws org.dssflux.codec.DssException if the file cannot be read, or is no key file
      */

@@ -18,6 +18,7 @@ import org.dssflux.transport.ContactUri;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerException.Reason;
 import org.dssflux.transport.PeerIdentity;
+import org.dssflux.transport.link.Certificates;
 import org.dssflux.transport.link.Link;
 import org.dssflux.transport.link.Strand;
 import org.dssflux.transport.session.Session;
@@ -193,7 +194,8 @@ final class PeerTable {
     private static void resume(Peer owner, Applicant applicant, Signal.Hello hello) {
         PeerIdentity identity = applicant.identity();
         if (!identity.name().equals(owner.name())
-                || !identity.certificate().equals(owner.identity().certificate())) {
+                || !Certificates.sameOwner(
+                        identity.certificate(), owner.identity().certificate())) {
             throw new PeerException(Reason.REFUSED, "the session belongs to another name or certificate");
         }
         ((StreamSession) owner.session).resume(applicant.link(), hello);

@@ -81,7 +81,7 @@ class AccessTest extends DaemonTestBase {
                 .trustManager(key.toFile())
                 .build();
         OobClient.Builder forger =
-                OobClient.create().with(next -> next.tls = new Tls(null, trustsUsWithAnotherKey, true));
+                OobClient.create().with(next -> next.tls = new Tls(null, () -> trustsUsWithAnotherKey, true));
 
         assertThat(assertFails(
                         PeerException.Reason.TLS,

@@ -182,10 +182,11 @@ class TlsTest extends DaemonTestBase {
     }
 
     @Test
-    void aSessionResumesOnlyWithItsTokenNameAndCertificate() throws Exception {
+    void aSessionResumesOnlyWithItsTokenNameAndIdentity() throws Exception {
         OobServer server = start(mutual(MIDDLE));
         SslContext own = clientTls(certificate(LOW, authority));
-        SslContext other = clientTls(certificate(LOW, authority));
+        SslContext renewed = clientTls(certificate(LOW, authority));
+        SslContext other = clientTls(certificate(HIGH, authority));
         Bytes token = Bytes.fromHex("5a".repeat(16));
         TokenCaller.call(server, own, LOW, token, 1).block(PATIENCE).close();
         Peer peer = server.peer(LOW).block(PATIENCE);
@@ -198,7 +199,7 @@ class TlsTest extends DaemonTestBase {
         assertFails(PeerException.Reason.REFUSED, TokenCaller.call(server, own, HIGH, token, 5));
         assertThat(peer.metrics().reconnects()).isZero();
 
-        TokenCaller.call(server, own, LOW, token, 6).block(PATIENCE).close();
+        TokenCaller.call(server, renewed, LOW, token, 6).block(PATIENCE).close();
         assertThat(server.peers()).containsExactly(peer);
         assertThat(peer.metrics().reconnects()).isOne();
     }
