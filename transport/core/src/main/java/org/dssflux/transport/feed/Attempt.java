@@ -37,6 +37,10 @@ final class Attempt {
     long claimedMillis;
     boolean maySend;
 
+    /** The timer that runs from when values are sent until some are confirmed. */
+    @Nullable
+    Disposable watch;
+
     /** It holds no more than the backlog's window. */
     private final Sinks.Many<FeedMessage> messages = Sinks.many().unicast().onBackpressureBuffer();
 
@@ -90,6 +94,14 @@ final class Attempt {
                 send(new FeedMessage.Announce(block.body().size()));
             }
             send(new FeedMessage.Values(block.first(), block.count(), block.millis(), block.body()));
+        }
+    }
+
+    void stopWatching() {
+        if (watch != null) {
+            resources.remove(watch);
+            watch.dispose();
+            watch = null;
         }
     }
 

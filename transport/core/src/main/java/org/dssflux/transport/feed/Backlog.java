@@ -137,6 +137,10 @@ abstract class Backlog<T> {
         return true;
     }
 
+    final synchronized boolean awaitsConfirmation() {
+        return !window.isEmpty();
+    }
+
     final synchronized void displaced(UUID store, long position) {
         ledger.displaced(store, position);
     }

@@ -192,9 +192,15 @@ public sealed class Feed implements GracefulCloseable permits Spool {
         /**
          * Starts a feed of a source that can be replayed, which survives restarts of both ends. The function gets the number of
          * values that are stored already, and must give the same ones after them each time. The feed's name is its whole identity.
+         *
+         * @throws IllegalStateException under {@code DROP_NEWEST}, which would leave the positions behind the source's
          */
         public Feed startFrom(LongFunction<? extends Publisher<? extends T>> valuesFrom) {
             Objects.requireNonNull(valuesFrom, "valuesFrom");
+            if (settings.policy == Overflow.Policy.DROP_NEWEST) {
+                throw new IllegalStateException("a source that is replayed cannot DROP_NEWEST, since a dropped value"
+                        + " gets no position and a replay would repeat stored ones; use DROP_OLDEST, or no policy");
+            }
             return new Feed(topic, new MemoryBacklog<>(id, topic, checked(), valuesFrom, true));
         }
 

@@ -37,6 +37,8 @@ final class Intake<T> {
     /** After so many values a source gives up its thread, which other feeds may share. */
     private static final int TURN_VALUES = 1 << 16;
 
+    private static final int MAX_WAITING_SINGLES = 1 << 20;
+
     /** The blocks that take no more values, oldest first. */
     final Deque<ValueBlock> sealed = new ArrayDeque<>();
 
@@ -58,7 +60,7 @@ final class Intake<T> {
     private final Set<Source> sources = new LinkedHashSet<>();
     private final List<Source> paused = new ArrayList<>();
 
-    /** Single values that wait for room, in their order. Each is its caller's to hold anyway. */
+    /** Single values that wait for room, in their order, even if their callers have given up. */
     private final Queue<Single<T>> singles = new ArrayDeque<>();
 
     /** Is told, under the lock, the position after a writer's last value, and the error that ended it if one did. */
@@ -81,7 +83,7 @@ final class Intake<T> {
                 outcome.accept(0L, closedBy);
             } else {
                 sources.add(source);
-                settings.sources.schedule(() -> Guard.<T>around(values).subscribe(source));
+                source.takeTurn(() -> Guard.<T>around(values).subscribe(source));
             }
         }
         return source::stop;
@@ -91,6 +93,9 @@ final class Intake<T> {
         synchronized (backlog) {
             if (closedBy != null) {
                 outcome.accept(0L, closedBy);
+            } else if (singles.size() == MAX_WAITING_SINGLES) {
+                String why = "feed " + backlog.feed + " has " + MAX_WAITING_SINGLES + " values waiting for room";
+                outcome.accept(0L, new FeedException(Reason.FULL, why));
             } else {
                 singles.add(new Single<>(value, outcome));
                 takeSingles();
@@ -216,6 +221,9 @@ final class Intake<T> {
         private long lastEnd;
         private int turn;
 
+        /** The scheduler's thread, while it is in a call to the source. */
+        private volatile @Nullable Thread borrowed;
+
         Source(Context context, Outcome outcome) {
             this.context = context;
             this.outcome = outcome;
@@ -264,8 +272,10 @@ final class Intake<T> {
                     return;
                 }
             }
-            // A source that cannot be slowed must never be without demand.
-            if (++turn % TURN_VALUES == 0 && settings.policy == null) {
+            // A source that emits on a thread of its own, such as a timer's, may fail or drop if it finds no demand.
+            if (++turn % TURN_VALUES == 0
+                    && settings.policy == null
+                    && Thread.currentThread().equals(borrowed)) {
                 askLater();
             } else {
                 request(1);
@@ -273,7 +283,18 @@ final class Intake<T> {
         }
 
         void askLater() {
-            settings.sources.schedule(() -> request(1));
+            takeTurn(() -> request(1));
+        }
+
+        void takeTurn(Runnable call) {
+            settings.sources.schedule(() -> {
+                Thread own = Thread.currentThread();
+                borrowed = own;
+                call.run();
+                if (own.equals(borrowed)) {
+                    borrowed = null;
+                }
+            });
         }
 
         @Override

@@ -59,6 +59,16 @@ final class Ledger {
                 missing(position, Math.min(known, earliest));
             }
             confirmed = Math.max(position, Math.min(earliest, confirmed));
+            if (confirmed < known) {
+                Loggers.getLogger(Feed.class)
+                        .warn(
+                                "The store of feed {} has gone back from position {} to {}, by a restore from a backup or"
+                                        + " by retiring the feed. Sending again from {}",
+                                feed,
+                                known,
+                                position,
+                                confirmed);
+            }
         }
         confirm(store, position);
     }

@@ -31,6 +31,9 @@ final class Sender {
     private static final long CLAIM_MILLIS = 30_000;
     private static final long GOODBYE_MILLIS = 5000;
 
+    /** A receiver that has values and confirms none for this long has a store that hangs. */
+    private static final long STALL_MILLIS = 60_000;
+
     /** A contact that has lasted this long counts as a success, even if there was nothing to send. */
     private static final long STEADY_MILLIS = 5000;
 
@@ -140,6 +143,7 @@ final class Sender {
         }
         if (attempt != null && attempt.maySend && attempt.store != null) {
             attempt.send(backlog.fill(attempt.store));
+            watch(attempt);
         }
         List<Drain> done = drains.stream()
                 .filter(drain -> backlog.isSettled(drain.position()))
@@ -152,6 +156,29 @@ final class Sender {
         } else if (isClosing && backlog.outlivesProcess() && redial.haveAllFailed()) {
             giveUp();
         }
+    }
+
+    /** Looks again after a while whether the receiver has confirmed any of the values that it has now. */
+    private void watch(Attempt watched) {
+        if (watched.watch != null || !backlog.awaitsConfirmation()) {
+            return;
+        }
+        watched.watch = runAfter(STALL_MILLIS, () -> {
+            if (watched != attempt) {
+                return;
+            }
+            FeedException stall = new FeedException(
+                    Reason.STORE_FAILED,
+                    "the store at " + watched + " has confirmed nothing for " + STALL_MILLIS / 1000 + " s");
+            if (redial.receivers() > 1) {
+                retry(watched, stall, null);
+            } else {
+                // A new claim would only wait behind the batch, or void one that is merely slow.
+                problem = stall;
+                warnOnce(stall);
+            }
+        });
+        watched.resources.add(watched.watch);
     }
 
     private void connect() {
@@ -219,6 +246,7 @@ final class Sender {
         UUID store = from.store;
         if (store != null && backlog.confirm(store, position)) {
             hasDelivered = true;
+            from.stopWatching();
             succeeded();
         }
     }

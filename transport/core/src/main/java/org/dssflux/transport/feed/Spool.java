@@ -27,7 +27,7 @@ public final class Spool<T> extends Feed {
 
     /**
      * Takes a value, and completes once it is on disk. Values keep the order in which they were subscribed to, and cancelling
-     * does not take one back. It fails with {@code FULL} if the policy drops it.
+     * does not take one back. It fails with {@code FULL} if the policy drops it, or a million others wait for room.
      */
     public Mono<Void> add(T value) {
         Objects.requireNonNull(value, "value");

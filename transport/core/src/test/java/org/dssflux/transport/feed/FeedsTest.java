@@ -22,6 +22,7 @@ import org.dssflux.transport.feed.FeedException.Reason;
 import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.OobServer;
 import org.dssflux.transport.oob.Peer;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -266,6 +267,35 @@ class FeedsTest extends FeedTestBase {
                 .then(peer.send(NUMBERS, numbers(0, 5)))
                 .block(PATIENCE);
         assertThat(stored("log")).containsExactlyInAnyOrderElementsOf(list(0, 200));
+    }
+
+    @Test
+    void aSourceOnItsOwnThreadAlwaysFindsDemandWhileThereIsRoom() {
+        Sinks.Many<Long> live = Sinks.many().multicast().directBestEffort();
+        Feed feed = closing(feed().start(live.asFlux()));
+        await(() -> live.tryEmitNext(0L), Sinks.EmitResult::isSuccess);
+        for (long value = 1; value < 300_000; value++) {
+            live.tryEmitNext(value).orThrow();
+        }
+        assertThat(feed.status().backlog()).isEqualTo(300_000);
+    }
+
+    @Test
+    void aSourceThatIsReplayedCannotDropItsNewestValues() {
+        assertThatThrownBy(() -> feed().whenFull(Overflow.Policy.DROP_NEWEST).startFrom(at -> numbers(at, 10)))
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("DROP_OLDEST");
+    }
+
+    @Test
+    @Tag("long")
+    void valuesThatWaitForAFullSpoolHaveABound() {
+        Spool<Long> spool = closing(feed().maxBytes(SMALL).openSpool(at("spool")));
+        Mono<Void> add = spool.add(7L);
+        for (int count = 0; count < (1 << 20) + SMALL / 8; count++) {
+            add.subscribe(null, refused -> {}).dispose();
+        }
+        assertThat(failure(add, Reason.FULL)).hasMessageContaining("waiting for room");
     }
 
     @Test

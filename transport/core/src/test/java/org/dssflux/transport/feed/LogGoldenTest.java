@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
+import org.dssflux.codec.flux.DssFiles;
+import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.value.Bytes;
 import org.dssflux.fixtures.Resources;
 import org.junit.jupiter.api.Test;
 
@@ -46,6 +49,22 @@ class LogGoldenTest extends FeedTestBase {
         assertThat(log("store").positions().collectList().block())
                 .extracting(position -> position.feed().name(), FeedPosition::position)
                 .containsExactly(tuple("gateway", 3L));
+    }
+
+    @Test
+    void aRecordingFromBeforeThereWereLogsIsASegment() throws IOException {
+        Path recording = Resources.projectFile("examples/cli/src/test/resources/golden/recording.dss");
+        List<Frame> reports =
+                DssFiles.read(recording, Topic.frames()).collectList().block(PATIENCE);
+        Path first = Files.createDirectory(at("log")).resolve("0000000000000000000.dss");
+        Files.copy(recording, first);
+
+        Frame later = Frame.of(8, Bytes.fromHex("0a"));
+        log("log").append(Topic.frames(), List.of(later)).block(PATIENCE);
+        assertThat(reports).hasSize(2);
+        assertThat(Log.read(at("log"), Topic.frames()).collectList().block(PATIENCE))
+                .containsExactly(reports.get(0), reports.get(1), later);
+        assertThat(Files.readAllBytes(first)).startsWith(Files.readAllBytes(recording));
     }
 
     @Test

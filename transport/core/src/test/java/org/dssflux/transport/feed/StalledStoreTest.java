@@ -1,0 +1,103 @@
+package org.dssflux.transport.feed;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.dssflux.transport.feed.FeedTestBase.NUMBERS;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import org.dssflux.transport.Contact;
+import org.dssflux.transport.oob.OobClient;
+import org.dssflux.transport.oob.OobServer;
+import org.dssflux.transport.testkit.VirtualNetwork;
+import org.junit.jupiter.api.Test;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** Receivers that answer, with stores that are slow, in virtual time. */
+class StalledStoreTest {
+    private final VirtualNetwork network = new VirtualNetwork();
+    private int nextPort = 4000;
+
+    private final class SlowStore implements FeedStore<Long> {
+        final List<Long> values = new ArrayList<>();
+        final Contact contact;
+        int claims;
+
+        private final UUID id = UUID.randomUUID();
+        private final Duration delay;
+
+        SlowStore(Duration delay) {
+            this.delay = delay;
+            this.contact = Contact.of("127.0.0.1", nextPort);
+            OobServer.Builder server = OobServer.create().port(nextPort++);
+            network.newLink()
+                    .attach(FeedReceiver.of(NUMBERS, this).attach(server))
+                    .bind()
+                    .subscribe();
+        }
+
+        @Override
+        public Mono<FeedClaim> claim(FeedId feed) {
+            return Mono.just(new FeedClaim(id, ++claims, values.size()));
+        }
+
+        @Override
+        public Mono<Boolean> store(FeedBatch<Long> batch) {
+            return Mono.delay(delay, network.clock).map(tick -> values.addAll(batch.values()));
+        }
+
+        @Override
+        public Mono<Void> retire(FeedId feed) {
+            return Mono.empty();
+        }
+    }
+
+    private Feed start(Flux<Long> values, Contact... receivers) {
+        return Feed.of(NUMBERS, "gateway")
+                .to(receivers)
+                .client(network.newLink().attach(OobClient.create()))
+                .scheduler(network.clock)
+                .start(values);
+    }
+
+    private void pass(long seconds) {
+        network.clock.advanceTimeBy(Duration.ofSeconds(seconds));
+    }
+
+    @Test
+    void aFeedMovesOnFromAStoreThatHangs() {
+        SlowStore hanging = new SlowStore(Duration.ofDays(1));
+        SlowStore sound = new SlowStore(Duration.ZERO);
+        Feed feed = start(Flux.just(1L, 2L), hanging.contact, sound.contact);
+        pass(59);
+        assertThat(sound.claims).isZero();
+        pass(2);
+        assertThat(sound.values).containsExactly(1L, 2L);
+        assertThat(feed.status().state()).isEqualTo(FeedStatus.State.ENDED);
+    }
+
+    @Test
+    void withOneReceiverItSaysWhyAndWaits() {
+        SlowStore slow = new SlowStore(Duration.ofSeconds(100));
+        Feed feed = start(Flux.just(1L).concatWith(Flux.never()), slow.contact);
+        pass(61);
+        assertThat(feed.status().problem().orElseThrow()).hasMessageContaining("has confirmed nothing for 60 s");
+        pass(40);
+        assertThat(feed.status().problem()).isEmpty();
+        assertThat(slow.values).containsExactly(1L);
+        assertThat(slow.claims).isOne();
+    }
+
+    @Test
+    void neitherAnIdleFeedNorOneThatIsAlwaysBehindIsTakenForStalled() {
+        SlowStore slow = new SlowStore(Duration.ofSeconds(50));
+        SlowStore spare = new SlowStore(Duration.ZERO);
+        Flux<Long> values = Flux.interval(Duration.ofSeconds(10), network.clock).take(30);
+        Feed feed = start(values.concatWith(Flux.never()), slow.contact, spare.contact);
+        pass(600);
+        assertThat(feed.status().confirmed()).isEqualTo(30);
+        assertThat(spare.claims).isZero();
+    }
+}
