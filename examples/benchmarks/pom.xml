@@ -12,7 +12,7 @@
 
   <artifactId>dssflux-benchmarks</artifactId>
   <name>dssflux-benchmarks</name>
-  <description>dssflux beside Open MPI, MPICH, gRPC and RSocket.</description>
+  <description>dssflux beside Open MPI, MPICH, gRPC, RSocket and Kafka.</description>
 
   <properties>
     <grpc.version>1.85.1</grpc.version>
@@ -73,6 +73,16 @@
       <artifactId>kryo</artifactId>
       <version>5.7.1</version>
     </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka_2.13</artifactId>
+      <version>${kafka.version}</version>
+    </dependency>
     <!-- RSocket brings SLF4J, which complains on stderr unless it has a binding. -->
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -83,6 +93,23 @@
 
   <build>
     <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>broker</id>
+            <goals>
+              <goal>add-source</goal>
+            </goals>
+            <configuration>
+              <sources>
+                <source>${root.dir}/transport/kafka/src/fixtures/java</source>
+              </sources>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <groupId>io.github.ascopes</groupId>
         <artifactId>protobuf-maven-plugin</artifactId>

@@ -30,6 +30,7 @@ final class Suites {
                 List.of(
                         transports("us", 50, 45, List.of("round_trip"), "grpc", "rsocket"),
                         transports("us", 8, 4, List.of("round_trip_under_load"), "grpc-batched", "rsocket-batched"));
+            case "feeds" -> List.of(feeds());
             case "link" ->
                 List.of(
                         link("MB/s", "socket", "link.stream"),
@@ -129,6 +130,13 @@ final class Suites {
                                         name))
                                 .toList())
                 .withBaseline();
+    }
+
+    private static Match feeds() {
+        List<Contender> contenders = Stream.of("ours", "kafka", "stream")
+                .map(name -> Contender.java(name, FeedPlayer.class, name, System.getProperty("scratch")))
+                .toList();
+        return new Match(List.of("feed"), "ns", 15, 9, contenders);
     }
 
     private static Match link(String unit, String rival, String... workloads) {
