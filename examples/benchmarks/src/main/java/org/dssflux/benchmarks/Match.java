@@ -17,10 +17,15 @@ record Match(List<String> workloads, String unit, int warmUps, int rounds, List<
 
     /** Adds our own player on the jar of an earlier build, if the run names one. */
     Match withBaseline() {
+        return withBaseline(contenders.get(0));
+    }
+
+    /** The same with another player, where ours needs what that build lacks. */
+    Match withBaseline(Contender player) {
         String jar = System.getProperty("baseline", "");
         List<Contender> all = new ArrayList<>(contenders);
         if (!jar.isEmpty()) {
-            all.add(contenders.get(0).onJar("baseline", jar));
+            all.add(player.onJar("baseline", jar));
         }
         return new Match(workloads, unit, warmUps, rounds, all);
     }

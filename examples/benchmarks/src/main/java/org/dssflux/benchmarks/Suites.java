@@ -15,17 +15,19 @@ final class Suites {
             case "codec" -> codec();
             case "external32" -> external32();
             case "stats" ->
-                List.of(transports(
-                        "ns",
-                        36,
-                        9,
-                        List.of("stats"),
-                        "grpc",
-                        "rsocket",
-                        "grpc-batched",
-                        "rsocket-batched",
-                        "reactor-netty",
-                        "socket"));
+                List.of(
+                        transports(
+                                "ns",
+                                36,
+                                9,
+                                List.of("stats"),
+                                "grpc",
+                                "rsocket",
+                                "grpc-batched",
+                                "rsocket-batched",
+                                "reactor-netty",
+                                "socket"),
+                        trades());
             case "latency" ->
                 List.of(
                         transports("us", 50, 45, List.of("round_trip"), "grpc", "rsocket"),
@@ -137,6 +139,17 @@ final class Suites {
                 .map(name -> Contender.java(name, FeedPlayer.class, name, System.getProperty("scratch")))
                 .toList();
         return new Match(List.of("feed"), "ns", 15, 9, contenders);
+    }
+
+    private static Match trades() {
+        Contender byHand = Contender.java("hand-written", TransportPlayer.class, "hand-written");
+        return new Match(
+                        List.of("trades"),
+                        "ns",
+                        36,
+                        9,
+                        List.of(Contender.java("ours", TransportPlayer.class, "derived"), byHand))
+                .withBaseline(byHand);
     }
 
     private static Match link(String unit, String rival, String... workloads) {

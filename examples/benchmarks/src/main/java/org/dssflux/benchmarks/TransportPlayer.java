@@ -30,12 +30,14 @@ final class TransportPlayer {
             case "rsocket" -> new RSocketRig(batched);
             case "reactor-netty" -> new ReactorNettyRig();
             case "socket" -> new SocketRig();
+            case "derived" -> new TradesRig(true);
+            case "hand-written" -> new TradesRig(false);
             default -> new DssfluxRig();
         };
         TransportPlayer player = new TransportPlayer(rig);
         Rounds.serve(workload -> new Score(
                 switch (workload) {
-                    case "stats" -> player.nanosPerRecord();
+                    case "stats", "trades" -> player.nanosPerRecord();
                     case "round_trip" -> player.roundTripMicros(0.5, Duration.ofMillis(200));
                     default -> player.roundTripMicrosUnderLoad();
                 },

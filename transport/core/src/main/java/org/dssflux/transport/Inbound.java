@@ -1,5 +1,9 @@
 package org.dssflux.transport;
 
+import java.util.Optional;
+import org.dssflux.codec.buffer.Schema;
+import org.dssflux.codec.frame.SchemaFrame;
+import org.dssflux.codec.frame.Topic;
 import reactor.core.publisher.Flux;
 
 /**
@@ -30,5 +34,13 @@ public abstract class Inbound<T> extends Flux<T> {
     /** Returns the headers that the caller has set. */
     public CallHeaders headers() {
         return CallHeaders.NONE;
+    }
+
+    /**
+     * Returns the sender's name for the topic and its schema, if it has a name or named components. With that, a handler of
+     * {@link Topic#frames()} needs none of the sender's classes: {@link Schema#codec} reads its frames, which are always DSS.
+     */
+    public Optional<SchemaFrame> description() {
+        return Optional.empty();
     }
 }

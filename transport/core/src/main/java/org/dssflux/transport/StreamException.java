@@ -16,7 +16,7 @@ public final class StreamException extends DssException {
         APPLICATION,
         /** The other side's handler or source failed with any other error. */
         FAILED,
-        /** The peer has no handler for the tag. */
+        /** The peer has no handler for the topic. */
         UNKNOWN_TOPIC,
         /** The peer's topic has another mode or schema, or its handler is for another kind of call. */
         TOPIC_MISMATCH,
@@ -42,14 +42,15 @@ public final class StreamException extends DssException {
     private final Progress progress;
     private final transient @Nullable ProcessName peer;
     private final @Nullable Integer tag;
+    private final @Nullable String topic;
 
     /** Creates a failure that names no call. A handler wants {@link #application}. */
     public StreamException(
             Reason reason, int code, String message, boolean mayHaveRun, Progress progress, @Nullable Throwable cause) {
-        this(reason, code, message, mayHaveRun, progress, cause, null, null);
+        this(reason, code, message, mayHaveRun, progress, cause, null, null, null);
     }
 
-    /** Creates the failure of a call with a peer on a tag, as far as those are known. */
+    /** Creates the failure of a call with a peer on a tag and a named topic, as far as those are known. */
     public StreamException(
             Reason reason,
             int code,
@@ -58,10 +59,12 @@ public final class StreamException extends DssException {
             Progress progress,
             @Nullable Throwable cause,
             @Nullable ProcessName peer,
-            @Nullable Integer tag) {
+            @Nullable Integer tag,
+            @Nullable String topic) {
         super(message, cause);
         this.peer = peer;
         this.tag = tag;
+        this.topic = topic;
         this.reason = reason;
         this.code = code;
         this.mayHaveRun = mayHaveRun;
@@ -81,6 +84,11 @@ public final class StreamException extends DssException {
     /** Returns the tag of that call's topic. A broadcast's own deadline has none. */
     public OptionalInt tag() {
         return tag == null ? OptionalInt.empty() : OptionalInt.of(tag);
+    }
+
+    /** Returns the name of that call's topic, if it has one. */
+    public Optional<String> topic() {
+        return Optional.ofNullable(topic);
     }
 
     /** Returns why. */
@@ -107,7 +115,10 @@ public final class StreamException extends DssException {
     @SuppressWarnings("OverrideThrowableToString") // The message is for users, and is passed on without the reason.
     public String toString() {
         // Any other reason's message names the call itself.
-        String from = peer == null || tag == null ? "" : " on tag " + Integer.toUnsignedString(tag) + " from " + peer;
+        String from = peer == null || tag == null
+                ? ""
+                : " on " + (topic != null ? "topic \"" + topic + '"' : "tag " + Integer.toUnsignedString(tag))
+                        + " from " + peer;
         return getClass().getName() + ": " + reason + (reason == Reason.APPLICATION ? " " + code + from : "") + ": "
                 + getMessage();
     }

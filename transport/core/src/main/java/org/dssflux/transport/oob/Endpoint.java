@@ -93,7 +93,7 @@ final class Endpoint {
     /** Starts a session, and returns its peer. */
     Peer start(Session session, PeerIdentity identity) {
         Peer peer = new Peer(session, identity, settings.limits, settings.headers);
-        session.serve(tag -> settings.route(tag, peer));
+        session.serve((tag, topicName) -> settings.handlers.route(tag, topicName, peer));
         return peer;
     }
 

@@ -39,7 +39,7 @@ import reactor.netty.resources.LoopResources;
 
 /**
  * The handlers and settings that servers and clients have in common, since either end may open a stream. A builder
- * is immutable: each method returns a new one. A tag takes one handler; a second is an {@link IllegalArgumentException}.
+ * is immutable: each method returns a new one. A name or a tag takes one handler; a second is an {@link IllegalArgumentException}.
  *
  * <p>Handlers run on the connection's event loop and must not block, unless {@link #handlerScheduler} is set. A
  * handler is cancelled when its caller cancels. Whatever it throws harms nothing else: the caller gets {@code FAILED}
@@ -104,7 +104,7 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
     }
 
     private <T> B onValues(Topic<T> topic, BiFunction<Peer, ? super Inbox<T>, ? extends Publisher<Void>> handler) {
-        return with(next -> next.add(new Settings.Handler<T, Void>(topic, null, Route.Kind.STREAM, handler)));
+        return with(next -> next.add(new HandlerTable.Handler<T, Void>(topic, null, Route.Kind.STREAM, handler)));
     }
 
     /** Answers each {@linkplain Peer#request request} with at most one reply. */
@@ -137,7 +137,7 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
 
     private <Q, R> B onCall(
             CallTopic<Q, R> topic, Route.Kind kind, BiFunction<Peer, Inbound<Q>, ? extends Publisher<R>> handler) {
-        return with(next -> next.add(new Settings.Handler<>(topic.request(), topic.reply(), kind, handler)));
+        return with(next -> next.add(new HandlerTable.Handler<>(topic.request(), topic.reply(), kind, handler)));
     }
 
     /**

@@ -145,6 +145,7 @@ public final class OobServer implements GracefulCloseable {
                 Progress.NONE,
                 null,
                 name,
+                null,
                 null));
         // Schedulers count in nanoseconds, and add their clock to them.
         Duration bounded = Duration.ofNanos(Math.min(TimeUnit.NANOSECONDS.convert(deadline), Long.MAX_VALUE / 4));

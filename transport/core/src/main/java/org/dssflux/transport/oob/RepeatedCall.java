@@ -6,6 +6,7 @@ import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.StreamException.Reason;
 import org.dssflux.transport.session.Call;
+import org.dssflux.transport.session.Subject;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Fuseable;
 import reactor.core.publisher.Flux;
@@ -92,15 +93,6 @@ final class RepeatedCall<Q, V> {
     }
 
     private StreamException notSent(Reason reason, String message, @Nullable PeerException cause) {
-        int tag = call.topic().tag();
-        return new StreamException(
-                reason,
-                0,
-                "tag " + Integer.toUnsignedString(tag) + ": " + message,
-                false,
-                Progress.NONE,
-                cause,
-                null,
-                tag);
+        return Subject.of(null, call.topic()).make(reason, 0, message, false, Progress.NONE, cause);
     }
 }

@@ -2,14 +2,10 @@ package org.dssflux.transport.oob;
 
 import io.netty.buffer.ByteBufAllocator;
 import java.net.InetSocketAddress;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
-import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.CallHeaders;
 import org.dssflux.transport.Limits;
@@ -17,27 +13,13 @@ import org.dssflux.transport.PeerIdentity;
 import org.dssflux.transport.link.Network;
 import org.dssflux.transport.link.Tls;
 import org.dssflux.transport.session.Handshake;
-import org.dssflux.transport.session.Inbox;
-import org.dssflux.transport.session.Route;
 import org.jspecify.annotations.Nullable;
-import org.reactivestreams.Publisher;
 import reactor.core.scheduler.Scheduler;
 import reactor.netty.resources.LoopResources;
 
 /** Everything that a builder has been told. A builder changes only its own fresh copy. */
 final class Settings implements Cloneable {
-    /** A handler that is not bound to a peer yet. */
-    record Handler<Q, R>(
-            Topic<Q> topic,
-            @Nullable Topic<R> reply,
-            Route.Kind kind,
-            BiFunction<Peer, ? super Inbox<Q>, ? extends Publisher<R>> body) {
-        Route<Q, R> bind(Peer peer) {
-            return new Route<>(topic, reply, kind, values -> body.apply(peer, values));
-        }
-    }
-
-    Map<Integer, Handler<?, ?>> handlers = Map.of();
+    HandlerTable handlers = HandlerTable.EMPTY;
 
     @Nullable
     ProcessName name;
@@ -77,18 +59,7 @@ final class Settings implements Cloneable {
         }
     }
 
-    void add(Handler<?, ?> handler) {
-        Map<Integer, Handler<?, ?>> all = new HashMap<>(handlers);
-        if (all.put(handler.topic().tag(), handler) != null) {
-            throw new IllegalArgumentException(handler.topic() + " has a handler already");
-        }
-        handlers = all;
-    }
-
-    @Nullable
-    Route<?, ?> route(int tag, Peer peer) {
-        Handler<?, ?> handler =
-                handlers.getOrDefault(tag, handlers.get(Topic.frames().tag()));
-        return handler == null ? null : handler.bind(peer);
+    void add(HandlerTable.Handler<?, ?> handler) {
+        handlers = handlers.with(handler);
     }
 }

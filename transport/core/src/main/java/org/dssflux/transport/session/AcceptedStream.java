@@ -8,7 +8,6 @@ import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.StreamException.Reason;
 import org.dssflux.transport.session.Signal.Fault;
-import org.dssflux.transport.session.Signal.Shape;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -26,6 +25,15 @@ final class AcceptedStream extends Stream {
 
     private Disposable timer = Disposables.disposed();
 
+    /** The sender's schema, which its reader keeps alive. */
+    private SchemaPool.@Nullable Shared schema;
+
+    private Proposal.@Nullable OtherReplies otherReplies;
+    private boolean otherRepliesTold;
+
+    /** Starts the handler, which waits while the opener has not agreed to its replies. */
+    private @Nullable Runnable heldBack;
+
     private AcceptedStream(
             StreamTable table, Signal.Open open, Claim place, Outbox<?> replies, @Nullable Inbox<?> inbox) {
         super(table, open.stream(), open.extras().isShort(), StreamState.OPEN, replies, inbox);
@@ -37,11 +45,13 @@ final class AcceptedStream extends Stream {
     /** Returns the stream for an OPEN, with its handler on the way to starting. One that is refused has its result already. */
     static AcceptedStream of(StreamTable table, Signal.Open open) {
         StreamSession session = table.session;
-        Route<?, ?> route = open.tag() == Topic.RESERVED_TAG ? null : session.route(open.tag());
+        Proposal proposal = new Proposal(table, open);
+        Route<?, ?> route =
+                open.tag() == Topic.RESERVED_TAG ? null : session.route(open.tag(), proposal.subject.name());
         boolean isShort = open.extras().isShort() || (route != null && route.kind() == Route.Kind.ONE_REPLY);
         Account account = session.account(isShort);
         Claim place = session.places(isShort).claim();
-        Fault refusal = refusal(session, open, route);
+        Fault refusal = refusal(session, proposal, route);
         // Only a peer that cannot take its bytes back needs room for its first window.
         boolean hasWindow = session.has(Feature.FALLING_WINDOWS) || account.hasRoom(0, account.smallUse);
         long placeBytes =
@@ -50,53 +60,42 @@ final class AcceptedStream extends Stream {
             refusal = Faults.fault(Reason.BUSY, session.environment.describeNoRoom("another stream"), false);
         }
         if (refusal == null) {
-            return handled(table, open, place, Objects.requireNonNull(route), account);
+            return handled(table, open, proposal, place, Objects.requireNonNull(route), account);
         }
         Claim remembered = session.refusals.claim();
         if (!remembered.tryRaise(Environment.PLACE_BYTES, Use.REQUEST)) {
             throw new PeerException(PeerException.Reason.BUSY, "too many refused streams are open at once");
         }
-        AcceptedStream stream =
-                new AcceptedStream(table, open, remembered, new Outbox<>(session, Topic.frames(), account), null);
+        AcceptedStream stream = new AcceptedStream(
+                table,
+                open,
+                remembered,
+                new Outbox<>(session, Topic.frames(), session.subject(Topic.frames()), account),
+                null);
         stream.verdict = refusal;
         stream.state = StreamState.STOPPED;
         stream.out.cutShort();
         return stream;
     }
 
-    private static @Nullable Fault refusal(Session session, Signal.Open open, @Nullable Route<?, ?> route) {
+    private static @Nullable Fault refusal(Session session, Proposal proposal, @Nullable Route<?, ?> route) {
         if (session.isClosing()) {
             return Faults.fault(Reason.CLOSED, session.ends.local() + " is shutting down", false);
         }
         if (route == null) {
-            session.countUnhandled(open.tag());
-            return Faults.fault(Reason.UNKNOWN_TOPIC, bothSides(session, open, "has no handler there"), false);
+            session.countUnhandled(proposal.subject.tag(), proposal.subject.name());
+            return Faults.fault(Reason.UNKNOWN_TOPIC, proposal.beside("has no handler there"), false);
         }
-        Shape shape = Schemas.shapeOf(route.topic());
-        Optional<Shape> reply = Optional.ofNullable(route.reply()).map(Schemas::shapeOf);
-        boolean agrees = Schemas.agree(shape, open.shape())
-                && reply.isPresent() == open.reply().isPresent()
-                && (reply.isEmpty() || Schemas.agree(reply.get(), open.reply().get()));
-        return agrees
-                ? null
-                : Faults.fault(
-                        Reason.TOPIC_MISMATCH,
-                        bothSides(session, open, "expects " + Schemas.describe(shape, reply)),
-                        false);
+        String mismatch = proposal.mismatch(route);
+        return mismatch == null ? null : Faults.fault(Reason.TOPIC_MISMATCH, mismatch, false);
     }
 
-    private static String bothSides(Session session, Signal.Open open, String ours) {
-        return session.ends.remote() + " sends " + Schemas.describe(open.shape(), open.reply()) + " on tag "
-                + Integer.toUnsignedString(open.tag()) + ", but " + session.ends.local() + " " + ours;
-    }
-
-    @SuppressWarnings("unchecked") // The topic of any tag is a topic of frames.
     private static <Q> AcceptedStream handled(
-            StreamTable table, Signal.Open open, Claim place, Route<Q, ?> route, Account account) {
-        StreamSession session = table.session;
-        Topic<Q> topic = route.topic().isAnyTag() ? (Topic<Q>) Topic.frames(open.tag()) : route.topic();
-        Inbox<Q> inbox = new Inbox<>(session, topic, account);
-        AcceptedStream stream = new AcceptedStream(table, open, place, route.newOutbox(session, account), inbox);
+            StreamTable table, Signal.Open open, Proposal proposal, Claim place, Route<Q, ?> route, Account account) {
+        Inbox<Q> inbox = proposal.newInbox(route.topic(), account);
+        AcceptedStream stream = new AcceptedStream(table, open, place, proposal.newOutbox(route, account), inbox);
+        stream.schema = proposal.sent == null ? null : proposal.sent.retain();
+        stream.otherReplies = stream.hasReplies ? proposal.otherReplies(stream.out.outbox) : null;
         inbox.setHeaders(open.extras().headers());
         if (open.extras().asksFirst()) {
             stream.in.oweCredit();
@@ -108,13 +107,47 @@ final class AcceptedStream extends Stream {
                 .whole()
                 .ifPresent(
                         whole -> stream.onEnd(new Signal.End(open.stream(), whole.size(), Optional.empty(), 0, whole)));
-        route.start(session, inbox, stream.out.outbox);
+        stream.startOnceAgreed(route, inbox);
         return stream;
+    }
+
+    private <Q> void startOnceAgreed(Route<Q, ?> route, Inbox<Q> inbox) {
+        Proposal.OtherReplies other = otherReplies;
+        int tag = route.topic().tag();
+        if (other == null || other.schema() == null || Objects.equals(table.agreedReplies.get(tag), other.expected())) {
+            route.start(table.session, inbox, out.outbox);
+            return;
+        }
+        heldBack = () -> {
+            table.agreedReplies.put(tag, other.expected());
+            route.start(table.session, inbox, out.outbox);
+        };
+        // That starts the deadline.
+        out.outbox.signal();
+    }
+
+    void onAgreed() {
+        Runnable start = heldBack;
+        heldBack = null;
+        if (start != null && state == StreamState.OPEN) {
+            start.run();
+        }
+    }
+
+    @Override
+    void onReconnect() {
+        super.onReconnect();
+        otherRepliesTold = false;
     }
 
     @Override
     void write(FrameWriter writer, int most, long linkWindow) {
         Inbox<?> inbox = in.inbox;
+        if (otherReplies != null && !otherRepliesTold) {
+            otherRepliesTold = true;
+            int number = writer.schemas.refer(otherReplies.schema())[0];
+            writer.signal(new Signal.Replies(id, number, out.outbox.encoding(), heldBack != null));
+        }
         // Read first: the credit that goes before a result must have the final counts.
         boolean hasResult = out.isFinal() && (inbox == null || inbox.isSettled());
         out.write(writer, hasResult && out.restFitsInSignal() ? 0 : most, linkWindow);
@@ -224,6 +257,10 @@ final class AcceptedStream extends Stream {
         if (state == StreamState.CLOSED && isSettled) {
             timer.dispose();
             place.release();
+            if (schema != null) {
+                schema.release();
+                schema = null;
+            }
         }
         checkRoom();
         wake();

@@ -2,9 +2,17 @@ package org.dssflux.transport.session;
 
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.dssflux.codec.buffer.DssFormatException;
+import org.dssflux.codec.buffer.Encoding;
+import org.dssflux.codec.buffer.Schema;
+import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.FrameHeader;
+import org.dssflux.codec.frame.FrameOptions;
+import org.dssflux.codec.frame.FrameType;
 import org.dssflux.codec.internal.Packer;
 import org.dssflux.codec.internal.Unpacker;
 import org.dssflux.transport.StreamException;
+import org.dssflux.transport.link.Ends;
 import org.jspecify.annotations.Nullable;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -26,6 +34,13 @@ final class Decoding<T> {
     private final Inbox<T> inbox;
     private final Unpacker<T> unpacker;
     private final Claim claim;
+
+    /** Null unless the encoding is compact. */
+    private final @Nullable DictionaryRoom dictionaries;
+
+    /** Whether its values are frames that were made here from compact values, and so lack the connection's names. */
+    private final boolean makesFrames;
+
     private final Disposable.Swap watch = Disposables.swap();
     private final AtomicBoolean watched = new AtomicBoolean();
 
@@ -40,10 +55,14 @@ final class Decoding<T> {
     private long endOfLast;
     private long lastValueBytes;
     private boolean waitsForRoom;
+    private int dictionaryLimit;
 
-    Decoding(Inbox<T> inbox, Unpacker<T> unpacker, Runnable onRoom) {
+    Decoding(Inbox<T> inbox, Encoding encoding, @Nullable Schema writers, Runnable onRoom) {
+        FrameOptions options = inbox.session.optionsFor(encoding);
         this.inbox = inbox;
-        this.unpacker = unpacker;
+        this.unpacker = new Unpacker<>(inbox.topic, writers == null ? options : options.withWriterSchema(writers));
+        this.dictionaries = encoding == Encoding.COMPACT ? new DictionaryRoom(inbox.account) : null;
+        this.makesFrames = encoding == Encoding.COMPACT && inbox.topic.schema().equals("*");
         this.claim = inbox.account.claim(onRoom);
         unpacker.allowDecoded(FREE_DECODED_BYTES);
     }
@@ -65,7 +84,7 @@ final class Decoding<T> {
             T value = unpacker.poll();
             if (value != null) {
                 onValue();
-                return value;
+                return makesFrames ? addressed(value) : value;
             }
             long decoded = unpacker.decodedWanted();
             if (decoded > 0) {
@@ -87,6 +106,23 @@ final class Decoding<T> {
         }
     }
 
+    @SuppressWarnings("unchecked") // It stays a frame.
+    private T addressed(T value) {
+        if (!(value instanceof Frame frame)) {
+            return value;
+        }
+        Ends ends = inbox.session.ends;
+        FrameHeader header = new FrameHeader(
+                FrameType.USER,
+                ends.remote(),
+                ends.local(),
+                frame.tag(),
+                0,
+                "",
+                frame.payload().size());
+        return (T) new Frame(header, frame.payload());
+    }
+
     private void onValue() {
 
         long end = inbox.queue.start() - unpacker.held();
@@ -96,6 +132,24 @@ final class Decoding<T> {
             leaveRoom();
             unpacker.allowDecoded(FREE_DECODED_BYTES);
         }
+        if (dictionaries != null
+                && (unpacker.held() > BlockCutter.MAX_SHARED_BYTES || unpacker.dictionaryBytes() > dictionaryLimit)) {
+            throw beyondLimits();
+        }
+    }
+
+    private DssFormatException beyondLimits() {
+        return new DssFormatException(
+                DssFormatException.Reason.LIMIT,
+                endOfLast,
+                "expected at most " + BlockCutter.MAX_SHARED_BYTES + " bytes in a block of several values and "
+                        + dictionaryLimit + " in dictionaries, found " + (lastValueBytes + unpacker.held()) + " and "
+                        + unpacker.dictionaryBytes());
+    }
+
+    /** Returns how large the sender's dictionaries may be, which never falls. */
+    int dictionaryLimit() {
+        return dictionaryLimit;
     }
 
     private int pieceBytes(long demand) {
@@ -152,6 +206,10 @@ final class Decoding<T> {
 
     /** The turn is over: gives back the unpacker's spare memory unless the next follows at once, and counts the rest. */
     void pause(boolean goesOn) {
+        // A stream that ends sooner would gain nothing.
+        if (dictionaries != null && endOfLast >= Use.SMALL_BYTES) {
+            dictionaryLimit = dictionaries.growIfFull(unpacker.dictionaryBytes(), Packer.MAX_DICTIONARY_BYTES);
+        }
         if (room == 0) {
             boolean keepsArray = goesOn && claim.tryRaise(2 * Packer.CHUNK_BYTES, Use.BACKLOG);
             int kept = keepsArray ? 2 * Packer.CHUNK_BYTES : unpacker.trim();
@@ -170,6 +228,9 @@ final class Decoding<T> {
     void release() {
         leaveRoom();
         watch.dispose();
+        if (dictionaries != null) {
+            dictionaries.release();
+        }
     }
 
     private void leaveRoom() {

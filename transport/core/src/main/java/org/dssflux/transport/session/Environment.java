@@ -42,6 +42,8 @@ public final class Environment {
     /** Refused streams, which are remembered until their peers close them. */
     final Budget refusals = new Budget(16_384L * PLACE_BYTES);
 
+    final SchemaPool schemas = new SchemaPool();
+
     /** The batch handlers that have not finished. They may outlive their streams and sessions, to store what was delivered. */
     final Set<Batches<?>> storing = ConcurrentHashMap.newKeySet();
 

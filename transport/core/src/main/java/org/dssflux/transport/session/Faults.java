@@ -171,7 +171,8 @@ public final class Faults {
         return reasons.get(number >= 0 && number < reasons.size() ? number : 0);
     }
 
-    private static String safe(String message) {
+    /** Returns a peer's or a user's text as it may appear in a message. */
+    static String safe(String message) {
         String printable = Text.printable(message.substring(0, Math.min(message.length(), MAX_MESSAGE_CHARS)));
         return Text.truncate(printable, 2 * MAX_MESSAGE_CHARS);
     }

@@ -14,7 +14,9 @@ public enum Feature {
     /** An OPEN may carry headers. */
     HEADERS(3),
     /** An opener can learn that no handler has run before it takes from its source, and from a GOODBYE. */
-    HANDOVER(4);
+    HANDOVER(4),
+    /** Topics have names, schemas name their components, and values may be compact. */
+    RECORDS(5);
 
     private final long mask;
 

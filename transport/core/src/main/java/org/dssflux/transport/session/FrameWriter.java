@@ -24,6 +24,7 @@ final class FrameWriter {
 
     private static final int SMALL_PART_BYTES = 1024;
 
+    final SentSchemas schemas = new SentSchemas(this);
     private final Session session;
     private final ByteBufAllocator allocator;
     private final DssWriter scratch = new DssWriter();

@@ -1,15 +1,17 @@
 package org.dssflux.transport.session;
 
 import io.netty.buffer.ByteBuf;
-import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.dssflux.codec.buffer.DssFormatException;
+import org.dssflux.codec.buffer.Encoding;
+import org.dssflux.codec.buffer.Schema;
+import org.dssflux.codec.frame.SchemaFrame;
 import org.dssflux.codec.frame.Topic;
-import org.dssflux.codec.internal.Unpacker;
 import org.dssflux.transport.CallHeaders;
 import org.dssflux.transport.Inbound;
 import org.dssflux.transport.Progress;
@@ -32,7 +34,8 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
     final Subject subject;
     final Account account;
     final ByteQueue queue;
-    private final Counters.OfTag counters;
+    final Topic<T> topic;
+    private final Counters.OfTopic counters;
     private final Turns turns;
     private final Wakeup changed;
     private final AtomicLong requested = new AtomicLong();
@@ -47,7 +50,14 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
     private volatile @Nullable Ending ending;
     private volatile @Nullable Throwable ownFailure;
     private volatile long dropped;
+    private volatile int dictionaryLimit;
     private CallHeaders headers = CallHeaders.NONE;
+    private Supplier<Optional<SchemaFrame>> description = Optional::empty;
+
+    // These are set before the first byte or the end comes.
+    private Encoding encoding = Encoding.DSS;
+    private @Nullable Schema writersSchema;
+
     private volatile boolean cancelled;
     private volatile boolean hungry;
     private volatile boolean settled;
@@ -59,15 +69,23 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
     private boolean signalled;
     private long counted;
 
-    Inbox(Session session, Topic<T> topic, Account account) {
+    Inbox(Session session, Topic<T> topic, Subject subject, Account account) {
         this.session = session;
-        this.subject = session.subject(topic);
+        this.topic = topic;
+        this.subject = subject;
         this.account = account;
-        this.counters = session.counters.of(topic.tag());
+        this.counters = session.counters.of(subject);
         this.queue = new ByteQueue(account, session.counters.bytesHeld);
         this.turns = new Turns(session, session.environment.handlers, this);
         this.changed = new Wakeup(session.strand, Strand.Lane.CONTROL);
-        this.values = new Decoding<>(this, new Unpacker<>(topic, session.frameOptions), turns::wake);
+    }
+
+    /** Says how the bytes are written, unless some have come. {@code writers} is null if that is as its own topic would. */
+    void readAs(Encoding written, @Nullable Schema writers) {
+        if (queue.end() == 0) {
+            encoding = written;
+            writersSchema = writers;
+        }
     }
 
     /** Sets what runs on the strand after a turn, and after values were confirmed. */
@@ -127,6 +145,20 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
     @Override
     public CallHeaders headers() {
         return headers;
+    }
+
+    void setDescription(Supplier<Optional<SchemaFrame>> senders) {
+        description = senders;
+    }
+
+    @Override
+    public Optional<SchemaFrame> description() {
+        return description.get();
+    }
+
+    /** Returns how large the sender's dictionaries may be. */
+    int dictionaryLimit() {
+        return dictionaryLimit;
     }
 
     void setDropped(long count) {
@@ -259,6 +291,7 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
         }
         if (values != null) {
             values.pause(turns.hasEnded());
+            dictionaryLimit = values.dictionaryLimit();
             if (turns.hasEnded()) {
                 hungry = requested.get() > delivered.get();
             }
@@ -288,10 +321,18 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
     }
 
     private boolean deliverOne(CoreSubscriber<? super T> subscriber) {
-        Decoding<T> source = Objects.requireNonNull(values);
         Ending end = ending;
         long count = delivered.getPlain();
         long demand = requested.get() - count;
+        Decoding<T> source = values;
+        if (source == null) {
+            if (end == null && queue.end() == 0) {
+                hungry = demand > 0;
+                return false;
+            }
+            source = new Decoding<>(this, encoding, writersSchema, turns::wake);
+            values = source;
+        }
         // Without demand it reads ahead only to see whether the end has come.
         T value = ahead != null ? ahead : demand > 0 || end != null ? read(source, demand) : null;
         if (value != null && demand > 0) {
@@ -340,6 +381,8 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
         if (values != null) {
             values.release();
             values = null;
+        }
+        if (!settled) {
             ahead = null;
             settled = true;
             queue.close();

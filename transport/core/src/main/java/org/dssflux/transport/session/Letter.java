@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import org.dssflux.codec.buffer.Encoding;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.internal.Packer;
 import org.dssflux.transport.CallHeaders;
@@ -40,7 +41,7 @@ final class Letter<T> {
     /** Packs the message, on the caller's thread. */
     @SuppressWarnings("ByteBufferBackingArray") // The packer's bytes start at index 0 of its array.
     Letter(Session session, Topic<T> topic, T message, CallHeaders headers) {
-        Packer<T> packer = new Packer<>(topic, session.frameOptions);
+        Packer<T> packer = new Packer<>(topic, session.optionsFor(Encoding.DSS));
         packer.add(session.addressed(message));
         ByteBuffer packed = packer.handOver();
         this.topic = topic;
@@ -65,8 +66,14 @@ final class Letter<T> {
         return isPacked()
                 && other.isPacked()
                 && headers.equals(other.headers)
-                && topic.mode() == other.topic.mode()
-                && topic.schema().equals(other.topic.schema());
+                && (topic == other.topic || isSame(topic, other.topic));
+    }
+
+    private static boolean isSame(Topic<?> one, Topic<?> other) {
+        return one.mode() == other.mode()
+                && one.name().equals(other.name())
+                && one.hasTag() == other.hasTag()
+                && one.describe().equals(other.describe());
     }
 
     /** Returns the call for a batch that begins with this letter. One that is not packed goes alone, and waits for room there. */

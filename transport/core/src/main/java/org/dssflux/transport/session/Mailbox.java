@@ -59,8 +59,8 @@ public final class Mailbox {
                             ? handled
                             : handled.onErrorResume(error -> {
                                 Logs.warn(
-                                        "The handler of tag " + Integer.toUnsignedString(messages.subject.tag())
-                                                + " failed on a message from " + ends.remote(),
+                                        "The handler of " + messages.subject.topic() + " failed on a message from "
+                                                + ends.remote(),
                                         error);
                                 return Mono.empty();
                             });

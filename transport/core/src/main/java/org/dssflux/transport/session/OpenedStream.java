@@ -1,6 +1,9 @@
 package org.dssflux.transport.session;
 
 import java.util.Optional;
+import org.dssflux.codec.SchemaMismatchException;
+import org.dssflux.codec.buffer.Encoding;
+import org.dssflux.codec.buffer.Schema;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.Progress;
@@ -14,12 +17,24 @@ final class OpenedStream extends Stream implements RunningCall.Carrier {
     /** Whether its source is yet to be started, when the peer has accepted the stream. */
     private boolean awaitsAcceptance;
 
+    private boolean owesAgreement;
     private long delivered;
     private long confirmed;
 
     OpenedStream(StreamTable table, int id, boolean isShort, RunningCall<?> call) {
         super(table, id, isShort, StreamState.QUEUED, call.outbox, call.replies);
         this.call = call;
+        // Messages are packed before it is known which will travel together.
+        out.outbox.setEncoding(call.call.kind() == Call.Kind.MESSAGES ? Encoding.DSS : encodingOf(out.outbox.topic));
+        if (call.replies != null) {
+            call.replies.readAs(encodingOf(call.replyTopic), null);
+        }
+    }
+
+    private Encoding encodingOf(@Nullable Topic<?> topic) {
+        return topic != null && table.session.has(Feature.RECORDS) && topic.prefersCompact()
+                ? Encoding.COMPACT
+                : Encoding.DSS;
     }
 
     void onPlaceFound() {
@@ -53,6 +68,10 @@ final class OpenedStream extends Stream implements RunningCall.Carrier {
             }
             announce(writer);
         }
+        if (owesAgreement) {
+            owesAgreement = false;
+            writer.signal(new Signal.Agreed(id));
+        }
         in.write(writer);
         if (state == StreamState.STOPPED) {
             return;
@@ -66,6 +85,7 @@ final class OpenedStream extends Stream implements RunningCall.Carrier {
 
     private void announce(FrameWriter writer) {
         state = StreamState.ANNOUNCED;
+        Signal.Contents contents = contents(writer);
         Signal.Extras extras = Signal.Extras.NONE;
         if (table.session.has(Feature.SHORT_CALLS)) {
             boolean isWhole =
@@ -75,16 +95,50 @@ final class OpenedStream extends Stream implements RunningCall.Carrier {
                     isWhole ? Optional.of(out.end()) : Optional.empty(),
                     table.closes.take(),
                     call.call.headers(),
-                    awaitsAcceptance);
+                    awaitsAcceptance,
+                    contents);
         }
         Topic<?> topic = out.outbox.topic;
         writer.signal(new Signal.Open(
                 id,
                 topic.tag(),
-                Schemas.shapeOf(topic),
-                Optional.ofNullable(call.replyTopic).map(Schemas::shapeOf),
+                Schemas.shapeOf(topic, contents.schema()),
+                Optional.ofNullable(call.replyTopic).map(reply -> Schemas.shapeOf(reply, contents.replySchema())),
                 call.millisLeft(),
                 extras));
+    }
+
+    private Signal.Contents contents(FrameWriter writer) {
+        if (!table.session.has(Feature.RECORDS)) {
+            return Signal.Contents.NONE;
+        }
+        int[] numbers = writer.schemas.refer(Schemas.withNames(out.outbox.topic), Schemas.withNames(call.replyTopic));
+        return new Signal.Contents(
+                call.subject.name(), numbers[0], numbers[1], out.outbox.encoding(), encodingOf(call.replyTopic));
+    }
+
+    void onReplies(Signal.Replies replies) {
+        if (call.replies == null || call.replyTopic == null) {
+            throw Faults.violation("found a REPLIES of stream " + id + ", which has none");
+        }
+        SchemaPool.Shared sent = table.schemas.get(replies.schema());
+        Schema writers = sent != null ? sent.schema : call.replyTopic.describe();
+        try {
+            call.replyTopic.checkReads(writers, replies.encoding());
+        } catch (SchemaMismatchException mismatch) {
+            Progress counts = progress();
+            cancel();
+            call.conclude(
+                    call.subject.failure(
+                            Reason.TOPIC_MISMATCH,
+                            "cannot read the replies: " + mismatch.getMessage(),
+                            !replies.asks(),
+                            counts),
+                    0);
+            return;
+        }
+        call.replies.readAs(replies.encoding(), writers);
+        owesAgreement = replies.asks();
     }
 
     @Override

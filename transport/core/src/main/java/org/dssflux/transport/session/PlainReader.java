@@ -59,15 +59,15 @@ final class PlainReader implements FrameSplitter.Parts {
             throw Faults.violation("expected a frame of at most " + limit + " bytes, found one of " + header.length());
         }
         target = null;
-        Route<?, ?> route = header.tag() == Topic.RESERVED_TAG ? null : session.route(header.tag());
+        Route<?, ?> route = header.tag() == Topic.RESERVED_TAG ? null : session.route(header.tag(), null);
         if (route == null || route.reply() != null) {
-            session.countUnhandled(header.tag());
+            session.countUnhandled(header.tag(), null);
             return;
         }
         Handler handler = handlers.get(route.topic().tag());
         Inbox<?> inbox = handler != null ? handler.inbox() : start(route);
         if (inbox.isSettled()) {
-            session.countUnhandled(header.tag());
+            session.countUnhandled(header.tag(), null);
             if (!session.isClosing()) {
                 session.beginClose(session.environment.limits.closeTimeout());
             }
@@ -92,8 +92,9 @@ final class PlainReader implements FrameSplitter.Parts {
         if (!place.tryRaise(Environment.PLACE_BYTES, Use.TRICKLE)) {
             throw noRoom("another handler");
         }
-        Inbox<Q> inbox = new Inbox<>(session, route.topic(), session.streams);
-        Handler handler = new Handler(inbox, route.newOutbox(session, session.streams), place);
+        Subject subject = session.subject(route.topic());
+        Inbox<Q> inbox = new Inbox<>(session, route.topic(), subject, session.streams);
+        Handler handler = new Handler(inbox, new Outbox<>(session, route.topic(), subject, session.streams), place);
         handlers.put(route.topic().tag(), handler);
         running.add(handler);
         inbox.onChange(this::adjustReading);

@@ -52,6 +52,10 @@ public final class PlainSession extends Session implements Wire.Events {
         } else if (!call.call.headers().isEmpty()) {
             call.refuse(call.subject.notSent(
                     StreamException.Reason.UNKNOWN_TOPIC, "the call has headers, and a plain peer knows none"));
+        } else if (!call.call.topic().hasTag()) {
+            call.refuse(call.subject.notSent(
+                    StreamException.Reason.UNKNOWN_TOPIC,
+                    "a plain peer knows no names; give the topic a tag with withTag"));
         } else if (outputEnded) {
             call.refuse(call.subject.notSent(StreamException.Reason.CLOSED, "the connection is being closed"));
         } else {

@@ -56,7 +56,7 @@ final class ReceiveHalf {
         this.stream = stream;
         this.inbox = inbox;
         this.mayFall = session.has(Feature.FALLING_WINDOWS);
-        this.told = new Signal.Credit(stream, 0, window, 0, 0, false);
+        this.told = new Signal.Credit(stream, 0, window, 0, 0, false, 0);
     }
 
     boolean isEnded() {
@@ -193,7 +193,13 @@ final class ReceiveHalf {
         }
         Progress progress = inbox.progress();
         Signal.Credit credit = new Signal.Credit(
-                stream, inbox.queue.start(), window, progress.delivered(), progress.confirmed(), inbox.isStopped());
+                stream,
+                inbox.queue.start(),
+                window,
+                progress.delivered(),
+                progress.confirmed(),
+                inbox.isStopped(),
+                inbox.dictionaryLimit());
         if (!credit.equals(told)) {
             writer.signal(credit);
             told = credit;

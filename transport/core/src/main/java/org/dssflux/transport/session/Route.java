@@ -16,6 +16,13 @@ import reactor.util.context.Context;
  */
 public record Route<Q, R>(
         Topic<Q> topic, @Nullable Topic<R> reply, Kind kind, Function<Inbox<Q>, ? extends Publisher<R>> handler) {
+    /** Finds the handler for what a peer sends. */
+    public interface Finder {
+        /** {@code name} is null if the sender gave none. */
+        @Nullable
+        Route<?, ?> find(int tag, @Nullable String name);
+    }
+
     /** What a handler takes and gives. */
     public enum Kind {
         /** Users' code gets the stream of values itself. */
@@ -26,37 +33,31 @@ public record Route<Q, R>(
         ONE_REPLY
     }
 
-    /** Returns the outbox in which the handler's replies and its result are to appear. */
-    Outbox<?> newOutbox(Session session, Account account) {
-        Topic<?> sent = reply != null ? reply : topic;
-        return new Outbox<>(session, sent, account);
-    }
-
-    /** Starts the handler between an inbox and an outbox from {@link #newOutbox}. */
+    /** Starts the handler. Its replies and its result appear in the outbox. */
     @SuppressWarnings("unchecked") // The outbox is of the replies' topic, or else gets no value.
     void start(Session session, Inbox<Q> inbox, Outbox<?> outbox) {
-        inbox.onLateFault(outbox::fail);
+        Outbox<R> replies = (Outbox<R>) outbox;
         Context context = inbox.headers().isEmpty() ? Context.empty() : Context.of(CallHeaders.class, inbox.headers());
-        Scheduler scheduler = session.environment.handlers;
-        Flux<R> work = Guard.defer(() -> handler.apply(inbox));
-        Publisher<R> placed;
-        if (scheduler != null) {
-            // There it may block, in its subscription or in a request, so neither may happen in a turn.
-            placed = work.subscribeOn(scheduler);
-        } else if (kind == Kind.STREAM) {
-            placed = work;
-        } else {
-            // The request is decoded and answered in the turn that admits it, before the next is admitted.
-            placed = subscriber -> inbox.deliverAfter(() -> work.subscribe(subscriber));
-        }
-        if (reply == null) {
-
-            ((Outbox<R>) outbox).startReplies(Flux.from(placed).ignoreElements(), null, context);
-            return;
-        }
+        Publisher<R> work = work(session, inbox);
         // Replies that may be long in coming would keep their room, and others out, for nothing.
         boolean answersSoon = kind == Kind.ONE_REPLY
-                || (kind == Kind.ONE_REQUEST && (scheduler != null || inbox.account.smallUse == Use.REQUEST));
-        ((Outbox<R>) outbox).startReplies(placed, new Admission(session, topic.tag(), answersSoon), context);
+                || (kind == Kind.ONE_REQUEST
+                        && (session.environment.handlers != null || inbox.account.smallUse == Use.REQUEST));
+        Pump<R> pump = reply == null
+                ? Pump.ofResult(replies, work, context)
+                : Pump.ofReplies(replies, work, new Admission(session, topic.tag(), answersSoon), context);
+        inbox.onLateFault(pump::fail);
+        replies.start(pump);
+    }
+
+    private Publisher<R> work(Session session, Inbox<Q> inbox) {
+        Scheduler scheduler = session.environment.handlers;
+        Flux<R> work = Guard.defer(() -> handler.apply(inbox));
+        if (scheduler != null) {
+            // There it may block, in its subscription or in a request, so neither may happen in a turn.
+            return work.subscribeOn(scheduler);
+        }
+        // A request is decoded and answered in the turn that admits it, before the next is admitted.
+        return kind == Kind.STREAM ? work : subscriber -> inbox.deliverAfter(() -> work.subscribe(subscriber));
     }
 }

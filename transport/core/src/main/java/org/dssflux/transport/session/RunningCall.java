@@ -65,7 +65,7 @@ public final class RunningCall<Q> {
         this.session = session;
         this.call = call;
         this.subject = session.subject(call.topic());
-        this.outbox = new Outbox<>(session, call.topic(), session.account(call.isShort()));
+        this.outbox = new Outbox<>(session, call.topic(), subject, session.account(call.isShort()));
         this.replyTopic = replyTopic;
         this.replies = replies;
         this.context = context;
@@ -101,7 +101,8 @@ public final class RunningCall<Q> {
     /** Makes a call for each subscriber, and emits its replies. Whoever hands them to users' code puts a {@link Guard} last. */
     public static <Q, R> Flux<R> exchange(Session session, Call<Q> call, Topic<R> replyTopic) {
         return Flux.deferContextual(context -> {
-            Inbox<R> replies = new Inbox<>(session, replyTopic, session.account(call.isShort()));
+            Inbox<R> replies =
+                    new Inbox<>(session, replyTopic, session.subject(replyTopic), session.account(call.isShort()));
             session.start(new RunningCall<>(
                     session, call, replyTopic, replies, context, (error, taken) -> replies.end(error)));
             return replies.onErrorMap(DssFormatException.class, replies.subject::naming);

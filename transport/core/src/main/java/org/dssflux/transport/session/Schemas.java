@@ -3,9 +3,13 @@ package org.dssflux.transport.session;
 import java.nio.charset.StandardCharsets;
 import java.util.Optional;
 import java.util.UUID;
+import org.dssflux.codec.SchemaMismatchException;
+import org.dssflux.codec.buffer.Encoding;
 import org.dssflux.codec.buffer.Mode;
+import org.dssflux.codec.buffer.Schema;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.session.Signal.Shape;
+import org.jspecify.annotations.Nullable;
 
 /** Decides whether two ends mean the same by a topic. */
 final class Schemas {
@@ -16,12 +20,30 @@ final class Schemas {
     private Schemas() {}
 
     static Shape shapeOf(Topic<?> topic) {
-        String schema = topic.schema();
-        return new Shape(topic.mode() == Mode.DESCRIBED, schema.length() <= MAX_CHARS ? schema : abridged(schema));
+        return new Shape(topic.mode() == Mode.DESCRIBED, abridged(topic.schema()));
+    }
+
+    /** Returns the shape for an OPEN, which leaves the text out if it refers to a schema by this number. */
+    static Shape shapeOf(Topic<?> topic, int number) {
+        return number == 0 ? shapeOf(topic) : new Shape(topic.mode() == Mode.DESCRIBED, "");
+    }
+
+    /** Puts back what {@link #shapeOf(Topic, int)} has left out. */
+    static Shape restored(Shape shape, @Nullable Schema schema) {
+        return schema == null ? shape : new Shape(shape.described(), abridged(schema.shape()));
+    }
+
+    /** Returns a topic's schema if it says more than its shape does. */
+    static @Nullable Schema withNames(@Nullable Topic<?> topic) {
+        Schema schema = topic == null ? null : topic.describe();
+        return schema != null && schema.hasNames() ? schema : null;
     }
 
     /** A schema too long for a signal is compared by a digest, unless it is extensible, which lets the two sides differ. */
     private static String abridged(String schema) {
+        if (schema.length() <= MAX_CHARS) {
+            return schema;
+        }
         return schema.contains("<") ? ANYTHING : "#" + UUID.nameUUIDFromBytes(schema.getBytes(StandardCharsets.UTF_8));
     }
 
@@ -39,48 +61,22 @@ final class Schemas {
         return schema.length() <= SHOWN_CHARS ? schema : schema.substring(0, SHOWN_CHARS) + "...";
     }
 
-    static boolean agree(Shape first, Shape second) {
-        return first.schema().equals(ANYTHING)
-                || second.schema().equals(ANYTHING)
-                || (first.described() == second.described() && agree(first.schema(), second.schema()));
-    }
-
-    /** Equal, except that an extensible message, in angle brackets, may have further fields on one side. */
-    private static boolean agree(String first, String second) {
-        if (first.equals(second)) {
-            return true;
+    /** Returns why a topic cannot read what is written in this shape, or null if it can. {@code writer} is null if the shape is all that is known. */
+    static @Nullable String whyNot(Topic<?> reader, Shape shape, @Nullable Schema writer, Encoding encoding) {
+        Shape own = shapeOf(reader);
+        boolean takesAnything = own.schema().equals(ANYTHING) || shape.schema().equals(ANYTHING);
+        if (!takesAnything && own.described() != shape.described()) {
+            return "the modes differ";
+        } else if (writer == null && (takesAnything || own.equals(shape))) {
+            return null;
         }
-        int i = 0;
-        int j = 0;
-        while (i < first.length() && j < second.length()) {
-            if (first.charAt(i) == second.charAt(j)) {
-                i++;
-                j++;
-            } else if (first.charAt(i) == '>' && startsField(second, j)) {
-                j = closingBracket(second, j);
-            } else if (second.charAt(j) == '>' && startsField(first, i)) {
-                i = closingBracket(first, i);
-            } else {
-                return false;
-            }
+        try {
+            reader.checkReads(writer != null ? writer : Schema.ofShape(shape.schema()), encoding);
+            return null;
+        } catch (SchemaMismatchException mismatch) {
+            return String.valueOf(mismatch.getMessage());
+        } catch (IllegalArgumentException malformed) {
+            return "the shapes differ";
         }
-        return i == first.length() && j == second.length();
-    }
-
-    private static boolean startsField(String schema, int at) {
-        return schema.charAt(at) == ',' || (at > 0 && schema.charAt(at - 1) == '<');
-    }
-
-    private static int closingBracket(String schema, int from) {
-        int depth = 0;
-        int at = from;
-        for (; at < schema.length(); at++) {
-            if (schema.charAt(at) == '<') {
-                depth++;
-            } else if (schema.charAt(at) == '>' && depth-- == 0) {
-                break;
-            }
-        }
-        return at;
     }
 }

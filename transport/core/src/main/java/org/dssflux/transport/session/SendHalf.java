@@ -132,6 +132,7 @@ final class SendHalf {
         }
         consumed = credit.consumed();
         window = credit.window();
+        outbox.setDictionaryLimit(credit.dictionary());
         outbox.onConsumed(consumed);
     }
 

@@ -9,9 +9,10 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
+import org.dssflux.codec.buffer.Encoding;
 import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.FrameOptions;
+import org.dssflux.codec.frame.Framing;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.PeerMetrics;
@@ -44,7 +45,8 @@ public abstract class Session {
     final Strand strand = new Strand();
     final Counters counters;
     final Ends ends;
-    final FrameOptions frameOptions;
+    private final FrameOptions dssOptions;
+    private final FrameOptions compactOptions;
 
     /** What its streams and queued messages hold. */
     final Account streams;
@@ -61,7 +63,7 @@ public abstract class Session {
             Sinks.unsafe().many().replay().latest();
     private final Wakeup writer = new Wakeup(strand, Strand.Lane.WRITE);
     private @Nullable Link firstLink;
-    private IntFunction<@Nullable Route<?, ?>> routes = tag -> null;
+    private Route.Finder routes = (tag, name) -> null;
     private Disposable closeDeadline = Disposables.disposed();
     private @Nullable PeerException endedBy;
     private volatile Loop loop;
@@ -81,12 +83,13 @@ public abstract class Session {
         this.requests = environment.data.open(Use.REQUEST);
         this.streamPlaces = environment.places.open(Use.TRICKLE);
         this.requestPlaces = environment.places.open(Use.REQUEST);
-        this.frameOptions = FrameOptions.defaults()
+        this.dssOptions = FrameOptions.defaults()
                 .withNames(ends.local(), ends.remote())
                 .withNameOrder(ends.nameOrder())
                 .withMaxFrameBytes(environment.limits.maxFrameBytes())
                 .withMaxDecodedBytes(environment.limits.maxDecodedBytes())
                 .withMaxDepth(environment.limits.maxDepth());
+        this.compactOptions = dssOptions.withEncoding(Encoding.COMPACT).withFraming(Framing.LENGTH);
         this.peerState = new PeerState(PeerState.Status.CONNECTED, now(), Optional.empty());
         peerStates.tryEmitNext(peerState);
         strand.moveTo(loop);
@@ -113,7 +116,7 @@ public abstract class Session {
     public abstract Mono<Boolean> isAlive(Duration deadline);
 
     /** Starts the session with its handlers. */
-    public final void serve(IntFunction<@Nullable Route<?, ?>> handlers) {
+    public final void serve(Route.Finder handlers) {
         strand.onFailure(bug -> abort(new PeerException(
                 PeerException.Reason.CLOSED, "the transport failed; see the log of " + ends.local(), bug)));
         writer.setAction(this::write);
@@ -272,7 +275,12 @@ public abstract class Session {
 
     /** Returns what failures on a topic are about. */
     public final Subject subject(Topic<?> topic) {
-        return new Subject(ends.remote(), topic.tag());
+        return Subject.of(ends.remote(), topic);
+    }
+
+    /** Returns how the bytes of a direction are framed and limited. */
+    final FrameOptions optionsFor(Encoding encoding) {
+        return encoding == Encoding.COMPACT ? compactOptions : dssOptions;
     }
 
     final Account account(boolean forRequest) {
@@ -295,18 +303,18 @@ public abstract class Session {
                 : value;
     }
 
-    final @Nullable Route<?, ?> route(int tag) {
-        return routes.apply(tag);
+    final @Nullable Route<?, ?> route(int tag, @Nullable String name) {
+        return routes.find(tag, name);
     }
 
     /** Counts something that nobody handles, and reports the first and then ever fewer. */
-    final void countUnhandled(int tag) {
+    final void countUnhandled(int tag, @Nullable String name) {
         long count = counters.unhandled.incrementAndGet();
         if (Long.bitCount(count) == 1) {
             LOG.warn(
-                    "{} sends on tag {}, which has no handler (unhandled so far: {})",
+                    "{} sends on {}, which has no handler (unhandled so far: {})",
                     ends.remote(),
-                    Integer.toUnsignedString(tag),
+                    new Subject(null, tag, name),
                     count);
         }
     }

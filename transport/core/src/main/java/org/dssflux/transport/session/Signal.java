@@ -4,9 +4,11 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import org.dssflux.codec.buffer.Encoding;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.transport.CallHeaders;
 import org.dssflux.transport.Limits;
+import org.jspecify.annotations.Nullable;
 
 /** A message of the stream protocol. {@code docs/protocol.md} defines each. */
 public sealed interface Signal {
@@ -77,12 +79,38 @@ public sealed interface Signal {
      * @param asksFirst whether the opener sends nothing until it has a CREDIT
      */
     record Extras(
-            boolean isShort, Optional<Bytes> whole, List<Integer> closes, CallHeaders headers, boolean asksFirst) {
-        static final Extras NONE = new Extras(false, Optional.empty(), List.of(), CallHeaders.NONE, false);
+            boolean isShort,
+            Optional<Bytes> whole,
+            List<Integer> closes,
+            CallHeaders headers,
+            boolean asksFirst,
+            Contents contents) {
+        static final Extras NONE =
+                new Extras(false, Optional.empty(), List.of(), CallHeaders.NONE, false, Contents.NONE);
     }
 
+    /**
+     * What an OPEN says of its topic beyond the tag and the shapes.
+     *
+     * @param schema the number of the values' schema, or 0 if the shape says all
+     * @param replySchema the same for the replies that the opener expects
+     */
+    record Contents(@Nullable String name, int schema, int replySchema, Encoding encoding, Encoding replyEncoding) {
+        static final Contents NONE = new Contents(null, 0, 0, Encoding.DSS, Encoding.DSS);
+    }
+
+    /** The next bytes of a schema's text, which later signals on this connection refer to by its number. */
+    record SchemaPiece(int number, Bytes text, boolean isLast) implements Signal {}
+
+    /** The replies are not as the opener expects. If this {@code asks}, the handler waits until the opener has agreed. */
+    record Replies(int stream, int schema, Encoding encoding, boolean asks) implements Signal {}
+
+    /** The opener can read such replies. */
+    record Agreed(int stream) implements Signal {}
+
     /** The receiver's state. */
-    record Credit(int stream, long consumed, int window, long delivered, long confirmed, boolean stopped)
+    record Credit(
+            int stream, long consumed, int window, long delivered, long confirmed, boolean stopped, int dictionary)
             implements Signal {}
 
     /** The sender's state. */

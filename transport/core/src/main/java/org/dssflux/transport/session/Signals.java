@@ -21,13 +21,16 @@ import java.util.stream.IntStream;
 import org.dssflux.codec.buffer.DssCodec;
 import org.dssflux.codec.buffer.DssReader;
 import org.dssflux.codec.buffer.DssWriter;
+import org.dssflux.codec.buffer.Encoding;
 import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.Text;
 import org.dssflux.transport.CallHeaders;
+import org.dssflux.transport.session.Signal.Agreed;
 import org.dssflux.transport.session.Signal.Arrived;
 import org.dssflux.transport.session.Signal.Close;
+import org.dssflux.transport.session.Signal.Contents;
 import org.dssflux.transport.session.Signal.Credit;
 import org.dssflux.transport.session.Signal.End;
 import org.dssflux.transport.session.Signal.Extras;
@@ -39,9 +42,11 @@ import org.dssflux.transport.session.Signal.Open;
 import org.dssflux.transport.session.Signal.Ping;
 import org.dssflux.transport.session.Signal.Pong;
 import org.dssflux.transport.session.Signal.Recall;
+import org.dssflux.transport.session.Signal.Replies;
 import org.dssflux.transport.session.Signal.Resume;
 import org.dssflux.transport.session.Signal.Resumed;
 import org.dssflux.transport.session.Signal.Rewound;
+import org.dssflux.transport.session.Signal.SchemaPiece;
 import org.dssflux.transport.session.Signal.Shape;
 import org.dssflux.transport.session.Signal.Status;
 import org.dssflux.transport.session.Signal.Terms;
@@ -63,6 +68,12 @@ final class Signals {
     private static final int HAS_CLOSES = 4;
     private static final int HAS_HEADERS = 8;
     private static final int ASKS_FIRST = 16;
+    private static final int HAS_NAME = 32;
+    private static final int HAS_SCHEMAS = 64;
+    private static final int IS_COMPACT = 128;
+    private static final int WANTS_COMPACT = 256;
+
+    private static final int MAX_NAME_CHARS = 255;
 
     /** {@code reader} is also told the session's features. */
     private record Form<S extends Signal>(
@@ -106,16 +117,7 @@ final class Signals {
                     MessageCodec.of(Resume::new, item(INT32, Resume::stream), item(INT64, Resume::received))),
             Form.of(Resumed.class, MessageCodec.of(Resumed::new)),
             new Form<>(Open.class, Signals::writeOpen, Signals::readOpen),
-            Form.of(
-                    Credit.class,
-                    MessageCodec.of(
-                            Credit::new,
-                            item(INT32, Credit::stream),
-                            item(INT64, Credit::consumed),
-                            item(INT32, Credit::window),
-                            item(INT64, Credit::delivered),
-                            item(INT64, Credit::confirmed),
-                            item(BOOL, Credit::stopped))),
+            new Form<>(Credit.class, Signals::writeCredit, Signals::readCredit),
             Form.of(
                     Status.class,
                     MessageCodec.of(
@@ -133,7 +135,23 @@ final class Signals {
             Form.of(Rewound.class, MessageCodec.of(Rewound::new, item(INT32, Rewound::stream))),
             Form.of(Arrived.class, MessageCodec.of(Arrived::new, item(INT64, Arrived::bytes))),
             Form.of(Offer.class, MessageCodec.of(Offer::new, item(INT32, Offer::stream))),
-            Form.of(Wanted.class, MessageCodec.of(Wanted::new, item(INT32, Wanted::stream))));
+            Form.of(Wanted.class, MessageCodec.of(Wanted::new, item(INT32, Wanted::stream))),
+            Form.of(
+                    SchemaPiece.class,
+                    MessageCodec.of(
+                            SchemaPiece::new,
+                            item(INT32, SchemaPiece::number),
+                            item(BYTE_OBJECT, SchemaPiece::text),
+                            item(BOOL, SchemaPiece::isLast))),
+            Form.of(
+                    Replies.class,
+                    MessageCodec.of(
+                            (stream, schema, compact, asks) -> new Replies(stream, schema, encoding(compact), asks),
+                            item(INT32, Replies::stream),
+                            item(INT32, Replies::schema),
+                            item(BOOL, replies -> replies.encoding() == Encoding.COMPACT),
+                            item(BOOL, Replies::asks))),
+            Form.of(Agreed.class, MessageCodec.of(Agreed::new, item(INT32, Agreed::stream))));
 
     private static final Map<Class<?>, Integer> KINDS = IntStream.range(0, FORMS.size())
             .boxed()
@@ -206,7 +224,8 @@ final class Signals {
                 | (extras.whole().isPresent() ? HAS_WHOLE : 0)
                 | (extras.closes().isEmpty() ? 0 : HAS_CLOSES)
                 | (extras.headers().isEmpty() ? 0 : HAS_HEADERS)
-                | (extras.asksFirst() ? ASKS_FIRST : 0);
+                | (extras.asksFirst() ? ASKS_FIRST : 0)
+                | bitsOf(extras.contents());
         if (bits != 0) {
             out.write(INT32, bits);
         }
@@ -220,6 +239,20 @@ final class Signals {
                     .asMap()
                     .forEach((name, value) -> out.write(STRING, name).write(STRING, value));
         }
+        if ((bits & HAS_NAME) != 0) {
+            out.write(STRING, Objects.requireNonNull(extras.contents().name()));
+        }
+        if ((bits & HAS_SCHEMAS) != 0) {
+            out.write(INT32, extras.contents().schema())
+                    .write(INT32, extras.contents().replySchema());
+        }
+    }
+
+    private static int bitsOf(Contents contents) {
+        return (contents.name() != null ? HAS_NAME : 0)
+                | (contents.schema() != 0 || contents.replySchema() != 0 ? HAS_SCHEMAS : 0)
+                | (contents.encoding() == Encoding.COMPACT ? IS_COMPACT : 0)
+                | (contents.replyEncoding() == Encoding.COMPACT ? WANTS_COMPACT : 0);
     }
 
     private static Open readOpen(DssReader in, Set<Feature> features) {
@@ -229,17 +262,36 @@ final class Signals {
                 in.read(SHAPE),
                 in.read(REPLY),
                 in.read(INT64),
-                goesOn(in, features, Feature.SHORT_CALLS) ? readExtras(in) : Extras.NONE);
+                goesOn(in, features, Feature.SHORT_CALLS) ? readExtras(in, features) : Extras.NONE);
     }
 
-    private static Extras readExtras(DssReader in) {
+    private static Extras readExtras(DssReader in, Set<Feature> features) {
         int bits = in.read(INT32);
         return new Extras(
                 (bits & IS_SHORT) != 0,
                 (bits & HAS_WHOLE) != 0 ? Optional.of(in.read(BYTE_OBJECT)) : Optional.empty(),
                 (bits & HAS_CLOSES) != 0 ? in.read(INT32.list()) : List.of(),
                 (bits & HAS_HEADERS) != 0 ? readHeaders(in) : CallHeaders.NONE,
-                (bits & ASKS_FIRST) != 0);
+                (bits & ASKS_FIRST) != 0,
+                bits >= HAS_NAME && features.contains(Feature.RECORDS) ? readContents(in, bits) : Contents.NONE);
+    }
+
+    private static Contents readContents(DssReader in, int bits) {
+        String name = (bits & HAS_NAME) != 0 ? in.read(STRING) : null;
+        if (name != null && (name.isEmpty() || name.length() > MAX_NAME_CHARS || !name.equals(Text.printable(name)))) {
+            throw Faults.violation("expected a topic's name of 1 to " + MAX_NAME_CHARS + " visible characters");
+        }
+        boolean hasSchemas = (bits & HAS_SCHEMAS) != 0;
+        return new Contents(
+                name,
+                hasSchemas ? in.read(INT32) : 0,
+                hasSchemas ? in.read(INT32) : 0,
+                encoding((bits & IS_COMPACT) != 0),
+                encoding((bits & WANTS_COMPACT) != 0));
+    }
+
+    private static Encoding encoding(boolean isCompact) {
+        return isCompact ? Encoding.COMPACT : Encoding.DSS;
     }
 
     private static CallHeaders readHeaders(DssReader in) {
@@ -254,6 +306,25 @@ final class Signals {
         } catch (IllegalArgumentException notAllowed) {
             throw Faults.violation("found bad headers: " + Text.truncate(String.valueOf(notAllowed.getMessage()), 200));
         }
+    }
+
+    private static void writeCredit(DssWriter out, Credit credit) {
+        out.write(INT32, credit.stream()).write(INT64, credit.consumed()).write(INT32, credit.window());
+        out.write(INT64, credit.delivered()).write(INT64, credit.confirmed()).write(BOOL, credit.stopped());
+        if (credit.dictionary() > 0) {
+            out.write(INT32, credit.dictionary());
+        }
+    }
+
+    private static Credit readCredit(DssReader in, Set<Feature> features) {
+        return new Credit(
+                in.read(INT32),
+                in.read(INT64),
+                in.read(INT32),
+                in.read(INT64),
+                in.read(INT64),
+                in.read(BOOL),
+                goesOn(in, features, Feature.RECORDS) ? in.read(INT32) : 0);
     }
 
     private static void writeEnd(DssWriter out, End end) {

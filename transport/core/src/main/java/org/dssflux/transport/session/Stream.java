@@ -45,6 +45,11 @@ abstract class Stream {
     /** The session is over; {@code drain} lets a handler take the values that have arrived. */
     abstract void onSessionEnded(PeerException cause, boolean drain);
 
+    /** What was written last may have been lost with the old connection. */
+    void onReconnect() {
+        in.onReconnect();
+    }
+
     void onCredit(Signal.Credit credit) {
         out.onCredit(credit);
     }

@@ -275,11 +275,15 @@ public final class StreamSession extends Session {
 
     @Override
     void open(RunningCall<?> call) {
-        if (call.call.headers().isEmpty() || has(Feature.HEADERS)) {
-            table.open(call);
-        } else {
+        if (!call.call.headers().isEmpty() && !has(Feature.HEADERS)) {
             call.refuse(call.subject.notSent(
                     StreamException.Reason.UNKNOWN_TOPIC, "the call has headers, and the peer's release knows none"));
+        } else if (!call.call.topic().hasTag() && !has(Feature.RECORDS)) {
+            call.refuse(call.subject.notSent(
+                    StreamException.Reason.UNKNOWN_TOPIC,
+                    "the peer's release knows no names; give the topic a tag with withTag"));
+        } else {
+            table.open(call);
         }
     }
 

@@ -1,6 +1,7 @@
 package org.dssflux.transport.session;
 
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -25,12 +26,16 @@ final class StreamTable {
     final StreamSession session;
     final WriteOrder order = new WriteOrder();
     final Closes closes;
+    final ReceivedSchemas schemas;
     private final Map<Integer, Stream> streams = new LinkedHashMap<>();
     private final Places forStreams = new Places();
     private final Places forRequests = new Places();
 
     /** While a connection is being resumed: the streams that the peer has not listed so far. */
     private final Set<Stream> unlisted = new LinkedHashSet<>();
+
+    /** By a handler's tag: the fingerprint of another version of its replies, for which the peer has agreed to take its own. */
+    final Map<Integer, Long> agreedReplies = new HashMap<>();
 
     private final int ownParity;
     private final int maxOpened;
@@ -39,6 +44,7 @@ final class StreamTable {
     StreamTable(StreamSession session, boolean dialled, int peerMaxStreams) {
         this.session = session;
         this.closes = new Closes(session);
+        this.schemas = new ReceivedSchemas(session.environment.schemas);
         this.ownParity = dialled ? 1 : 0;
         this.lastId = -ownParity;
         this.maxOpened = Math.min(peerMaxStreams, session.environment.limits.maxStreams());
@@ -112,6 +118,14 @@ final class StreamTable {
             update(wanted.stream(), stream -> stream.out.onWanted());
         } else if (signal instanceof Signal.Rewound rewound) {
             update(rewound.stream(), stream -> stream.in.onRewound());
+        } else if (signal instanceof Signal.SchemaPiece piece && session.has(Feature.RECORDS)) {
+            schemas.onPiece(piece);
+        } else if (signal instanceof Signal.Replies replies
+                && isOurs(replies.stream())
+                && session.has(Feature.RECORDS)) {
+            update(replies.stream(), stream -> ((OpenedStream) stream).onReplies(replies));
+        } else if (signal instanceof Signal.Agreed agreed && !isOurs(agreed.stream())) {
+            update(agreed.stream(), stream -> ((AcceptedStream) stream).onAgreed());
         } else {
             throw Faults.violation("found the signal " + signal.getClass().getSimpleName() + " out of place");
         }
@@ -152,11 +166,12 @@ final class StreamTable {
     /** Tells a new connection's peer which streams we know, and how much of each has arrived. The list closes all others. */
     void writeResumeList(FrameWriter writer) {
         closes.take();
+        schemas.clear();
         unlisted.clear();
         for (Stream stream : streams.values()) {
             if (stream.state.mayBeKnown()) {
                 unlisted.add(stream);
-                stream.in.onReconnect();
+                stream.onReconnect();
                 writer.signal(new Signal.Resume(stream.id, stream.in.received()));
             }
         }
@@ -218,6 +233,7 @@ final class StreamTable {
     void endAll(PeerException cause, boolean drain) {
         List<Stream> all = new ArrayList<>(streams.values());
         streams.clear();
+        schemas.clear();
         unlisted.clear();
         for (Places places : List.of(forStreams, forRequests)) {
             all.addAll(places.waiting.values());

@@ -2,6 +2,7 @@ package org.dssflux.transport.session;
 
 import java.time.Duration;
 import org.dssflux.codec.buffer.DssFormatException;
+import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.Progress;
@@ -9,8 +10,14 @@ import org.dssflux.transport.StreamException;
 import org.dssflux.transport.StreamException.Reason;
 import org.jspecify.annotations.Nullable;
 
-/** The peer and the tag that a failure is about. Every {@link StreamException} of the transport's is made here. */
-public record Subject(ProcessName peer, int tag) {
+/** The peer and the topic that a failure is about. Every {@link StreamException} of the transport's is made here. */
+public record Subject(
+        @Nullable ProcessName peer, int tag, @Nullable String name) {
+    /** {@code peer} is null for a call that has reached none. */
+    public static Subject of(@Nullable ProcessName peer, Topic<?> topic) {
+        return new Subject(peer, topic.tag(), topic.name().orElse(null));
+    }
+
     /** Returns the failure of something that no handler has seen. */
     public StreamException notSent(Reason reason, String message) {
         return make(reason, 0, message, false, Progress.NONE, null);
@@ -31,7 +38,12 @@ public record Subject(ProcessName peer, int tag) {
 
     @Override
     public String toString() {
-        return "tag " + Integer.toUnsignedString(tag) + " with " + peer;
+        return topic() + (peer == null ? "" : " with " + peer);
+    }
+
+    /** Returns the topic's name, or else its tag. */
+    String topic() {
+        return name != null ? "topic \"" + name + '"' : "tag " + Integer.toUnsignedString(tag);
     }
 
     StreamException tooLate() {
@@ -52,11 +64,12 @@ public record Subject(ProcessName peer, int tag) {
                 cause);
     }
 
-    StreamException make(
+    /** Returns any failure. */
+    public StreamException make(
             Reason reason, int code, String message, boolean mayHaveRun, Progress progress, @Nullable Throwable cause) {
         // An application's text is its own, and programs compare it.
         String text = reason == Reason.APPLICATION ? message : this + ": " + message;
-        return new StreamException(reason, code, text, mayHaveRun, progress, cause, peer, tag);
+        return new StreamException(reason, code, text, mayHaveRun, progress, cause, peer, tag, name);
     }
 
     private static String withCounts(String message, Progress progress) {

@@ -2,6 +2,8 @@ package org.dssflux.transport.session;
 
 /** What memory is held for. A use may fill the budget only so far, which keeps room for those after it. */
 enum Use {
+    /** The dictionaries of compact streams, which only save bytes. */
+    DICTIONARY(24),
     /** Bytes that wait for a subscriber who has not asked for them. */
     BACKLOG(40),
     /** Values on their way out, behind others that the receiver has not taken or that handlers are still making. */

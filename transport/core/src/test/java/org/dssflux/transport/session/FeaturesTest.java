@@ -15,8 +15,12 @@ import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.List;
+import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.transport.CallHeaders;
+import org.dssflux.transport.CallTopic;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.oob.OobServer;
@@ -25,6 +29,7 @@ import org.dssflux.transport.testkit.RawNetwork;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Each feature of {@code docs/protocol.md} by itself, against another implementation. */
@@ -34,6 +39,11 @@ class FeaturesTest extends StreamTestBase {
     private static final long PACING = 4;
     private static final long HEADERS = 8;
     private static final long HANDOVER = 16;
+    private static final long RECORDS = 32;
+
+    record Point(int x, String label) {}
+
+    record Sum(long total) {}
 
     final Raw raw = new Raw(ByteOrder.LITTLE_ENDIAN, 5);
     RawNetwork network;
@@ -46,7 +56,7 @@ class FeaturesTest extends StreamTestBase {
                 raw.ident("dssflux/1"),
                 raw.signal(1, 1, 42L, 8, 15_000L, new byte[16], 1L, false, features | 1L << 40),
                 raw.signal(Raw.RESUMED));
-        assertThat(mock.skipTo(WELCOME, 1).payload).endsWith(Raw.items(15_000L, 31L));
+        assertThat(mock.skipTo(WELCOME, 1).payload).endsWith(Raw.items(15_000L, 63L));
         mock.skipTo(Raw.RESUMED);
         peer = network.server.peers().get(0);
         return mock;
@@ -199,6 +209,93 @@ class FeaturesTest extends StreamTestBase {
         peer.dispose();
         byte[] goodbye = Raw.payload(Raw.GOODBYE, 0, "the session was closed");
         assertThat(mock.skipTo(Raw.GOODBYE).payload).isEqualTo(wasIdle ? Raw.join(goodbye, Raw.items(true)) : goodbye);
+    }
+
+    private byte[] schema(int number, String text, boolean isLast) {
+        return raw.signal(Raw.SCHEMA, number, text.getBytes(StandardCharsets.UTF_8), isLast);
+    }
+
+    private static byte[] block(String hex) {
+        byte[] bytes = HexFormat.of().parseHex(hex.replace(" ", ""));
+        return ByteBuffer.allocate(4 + bytes.length)
+                .putInt(bytes.length)
+                .put(bytes)
+                .array();
+    }
+
+    @Test
+    void aCompactRequestNamesItsTopicAndWaitsForAgreementToOtherRepliesOnce() {
+        CallTopic<Point, Sum> add = CallTopic.of("add", Point.class, Sum.class);
+        MockPeer mock = connect(
+                server().onRequest(
+                                add,
+                                (from, point) -> Mono.just(
+                                        new Sum(point.x() + point.label().length()))),
+                SHORT_CALLS | RECORDS);
+        mock.write(
+                schema(1, "P(label:str", false),
+                schema(1, "ing,x:int32)", true),
+                schema(2, "S(total:int64,note:string)", true));
+        // Afresh, a string of two bytes, and 5.
+        byte[] request = block("01 0c6869 0a");
+        int bits = 1 + 2 + 32 + 64 + 128 + 256;
+
+        mock.write(raw.signal(OPEN, 1, 77, false, "", 1, false, "", 0L, bits, request, "add", 1, 2));
+        assertThat(mock.next().payload)
+                .isEqualTo(Raw.payload(Raw.SCHEMA, 1, "Sum(total:int64)".getBytes(StandardCharsets.UTF_8), true));
+        assertThat(mock.next().payload).isEqualTo(Raw.payload(Raw.REPLIES, 1, 1, true, true));
+        assertSilent(mock);
+        mock.write(raw.signal(Raw.AGREED, 1));
+        assertThat(mock.next().payload).isEqualTo(Raw.payload(END, 1, 6L, 0, 9L, block("01 0e")));
+
+        mock.write(raw.signal(OPEN, 3, 77, false, "", 1, false, "", 0L, bits, request, "add", 1, 2));
+        assertThat(mock.next().payload).isEqualTo(Raw.payload(Raw.REPLIES, 3, 1, true, false));
+        assertThat(mock.next().payload).isEqualTo(Raw.payload(END, 3, 6L, 0, 9L, block("01 0e")));
+    }
+
+    @Test
+    void anOpenFollowsItsSchemaAndAnEarlierReleaseNeedsATag() {
+        Topic<Sum> sums = Topic.of("sums", Sum.class);
+        MockPeer mock = connect(server(), SHORT_CALLS | RECORDS);
+        peer.send(sums, Flux.just(new Sum(7), new Sum(6))).onErrorComplete().subscribe();
+        assertThat(mock.next().payload)
+                .isEqualTo(Raw.payload(Raw.SCHEMA, 1, "Sum(total:int64)".getBytes(StandardCharsets.UTF_8), true));
+        assertThat(mock.next().payload)
+                .isEqualTo(Raw.payload(
+                        OPEN, 2, sums.tag(), false, "", 0, 0L, 2 + 32 + 64 + 128, block("01 0e 01"), "sums", 1, 0));
+
+        MockPeer earlier = connect(server(), 0);
+        assertThat(failureOf(peer.send(sums, Flux.empty()).toFuture())).hasMessageContaining("withTag");
+        peer.send(sums.withTag(200), Mono.just(new Sum(7))).onErrorComplete().subscribe();
+        assertThat(earlier.next().payload).isEqualTo(Raw.payload(OPEN, 2, 200, false, "{int64}", 0, 0L));
+        assertThat(earlier.next().payload).hasSize(76).endsWith(Raw.items(7L));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aDictionaryThatWasNotAllowedOrALargeSharedBlockFailsItsStream(boolean remembers) {
+        Receiver<Point> receiver = Receiver.eager();
+        MockPeer mock = connect(server().onStream(Topic.of(200, Point.class), receiver), SHORT_CALLS | RECORDS);
+        mock.write(
+                schema(1, "Point(x:int32,label:string)", true),
+                raw.signal(OPEN, 1, 200, false, "", 0, 0L, 64 + 128, 1, 0),
+                raw.slice(1, 200, block("01" + (remembers ? "00 0e6869" : "00 0c6869".repeat(1000)))));
+        mock.skipTo(END, 1, 0L, 1, 4);
+        assertThat(receiver.values).isEmpty();
+    }
+
+    @Test
+    void badSchemasAndReferencesAreViolations() {
+        List<byte[]> bad = List.of(
+                schema(2, "P(x:int32)", true),
+                schema(1, "P(x:", true),
+                raw.signal(OPEN, 1, 200, false, "", 0, 0L, 64, 1, 0),
+                raw.signal(OPEN, 1, 200, false, "int64", 0, 0L, 32, "two\nlines"));
+        for (byte[] signal : bad) {
+            MockPeer mock = connect(server(), SHORT_CALLS | RECORDS);
+            mock.write(signal);
+            mock.skipTo(Raw.GOODBYE, 1);
+        }
     }
 
     @Test

@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.dssflux.fixtures.Resources;
 import org.dssflux.transport.testkit.RawNetwork;
 import org.junit.jupiter.api.Test;
@@ -149,15 +150,37 @@ class ProtocolTest extends StreamTestBase {
             first.write(Resources.bytes("golden/streams-v1/first.bin"));
         }
         MockPeer second = MockPeer.dial(recorded, raw);
-        byte[] bytes = Resources.bytes("golden/streams-v1/second.bin");
-        // Frame by frame, since the client wrote its last ones in answer to the server's.
-        for (int at = 0, end; at < bytes.length; at = end) {
-            end = at + 64 + ByteBuffer.wrap(bytes).getInt(at + 24);
-            second.write(Arrays.copyOfRange(bytes, at, end));
-        }
+        replay(second, "golden/streams-v1/second.bin");
 
         assertThat(heard).containsExactly("0", "1", "2", "complete", "doubling 21", "up", "error 7", "closed");
         second.skipTo(END, 1, 0L, 0, 100L);
         second.skipTo(END, 3, 76L, 0, 76L);
+    }
+
+    @Test
+    void understandsARecordedSessionWithEveryFeature() throws IOException {
+        List<String> heard = new ArrayList<>();
+        RawNetwork recorded = closing(new RawNetwork(Recording.serverWithFeatures(server(), heard)));
+        MockPeer mock = MockPeer.dial(recorded, raw);
+        replay(mock, "golden/streams-features/client.bin");
+
+        List<String> expected = new ArrayList<>(List.of("doubling 21", "doubling 4", "adding 5é"));
+        IntStream.range(0, 1200).forEach(x -> expected.add(x + "label" + x % 3));
+        expected.addAll(List.of("{token=abc}", "blob true"));
+        assertThat(heard).isEqualTo(expected);
+        mock.skipTo(Raw.REPLIES, 5, 1, true, true);
+        mock.skipTo(Raw.REWOUND, 9);
+        mock.skipTo(END, 9, 20_072L, 0);
+        mock.skipTo(Raw.WANTED, 11);
+        assertThat(recorded.server.peers()).isEmpty();
+    }
+
+    /** Frame by frame, since the client wrote most of them in answer to the server's. */
+    private static void replay(MockPeer mock, String resource) throws IOException {
+        byte[] bytes = Resources.bytes(resource);
+        for (int at = 0, end; at < bytes.length; at = end) {
+            end = at + 64 + ByteBuffer.wrap(bytes).getInt(at + 24);
+            mock.write(Arrays.copyOfRange(bytes, at, end));
+        }
     }
 }

@@ -28,6 +28,9 @@ final class Raw {
     static final int ARRIVED = 15;
     static final int OFFER = 16;
     static final int WANTED = 17;
+    static final int SCHEMA = 18;
+    static final int REPLIES = 19;
+    static final int AGREED = 20;
     static final int SLICE_BYTES = 16_384;
 
     private final ByteOrder order;

@@ -20,7 +20,8 @@ record Plan(
         List<Integer> sizes,
         Trouble trouble,
         boolean isPushed,
-        Duration deadline) {
+        Duration deadline,
+        Parcels.Wrapping wrapping) {
     static final int LARGEST_BYTES = 300_000;
 
     /** A plain peer knows the first three. */
@@ -49,7 +50,9 @@ record Plan(
                 ? Trouble.NONE
                 : random.nextBoolean() ? Trouble.SOURCE_FAILS : Trouble.HANDLER_FAILS;
         Duration deadline = isPlain || random.nextInt(6) > 0 ? null : Duration.ofMillis(1 + random.nextInt(3000));
-        return new Plan(id, kind, from, to, sizes, trouble, random.nextInt(4) == 0, deadline);
+        // A plain peer sends no schema, so only its own version can read it.
+        Parcels.Wrapping wrapping = List.of(Parcels.Wrapping.values()).get(random.nextInt(isPlain ? 2 : 3));
+        return new Plan(id, kind, from, to, sizes, trouble, random.nextInt(4) == 0, deadline, wrapping);
     }
 
     /** Returns a value that names its call and its place at both ends, so that any shift or repeat of bytes shows. */
@@ -70,6 +73,6 @@ record Plan(
     @Override
     public String toString() {
         return "call " + id + " (" + kind + " of " + sizes.size() + " from " + from + " to " + to + ", " + trouble
-                + ", deadline " + deadline + ")";
+                + ", deadline " + deadline + ", wrapping " + wrapping + ")";
     }
 }

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
+import org.dssflux.codec.buffer.DssCodec;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.transport.Batching;
@@ -36,8 +37,9 @@ final class SimulatedCall {
 
     final Plan plan;
     private final List<String> faults;
-    private final Topic<Bytes> topic;
+    private final CallTopic<Bytes, Bytes> served;
     private final CallTopic<Bytes, Bytes> callTopic;
+    private final Topic<Bytes> topic;
 
     /** The handler's subscriber, and the caller's. */
     private final Tap input;
@@ -59,32 +61,38 @@ final class SimulatedCall {
     SimulatedCall(Plan plan, Random random, List<String> faults) {
         this.plan = plan;
         this.faults = faults;
-        this.topic = Topic.of(200 + plan.id(), BYTE_OBJECT);
-        this.callTopic = CallTopic.of(topic.tag(), BYTE_OBJECT, BYTE_OBJECT);
+        this.callTopic = topicOf(plan.wrapping() == Parcels.Wrapping.NONE ? BYTE_OBJECT : Parcels.FIRST);
+        this.served = plan.wrapping() == Parcels.Wrapping.TWO_VERSIONS ? topicOf(Parcels.LATER) : callTopic;
+        this.topic = callTopic.request();
         List<Long> demands = List.of(0L, 1L, 20L, Long.MAX_VALUE);
         this.input = new Tap(plan, demands.get(random.nextInt(4)), faults);
         this.output = new Tap(plan, demands.get(random.nextInt(4)), faults);
         this.isUnleashed = random.nextBoolean();
     }
 
+    private CallTopic<Bytes, Bytes> topicOf(DssCodec<Bytes> codec) {
+        return CallTopic.of("call " + plan.id(), codec, codec).withTag(200 + plan.id());
+    }
+
     OobServer.Builder addHandler(OobServer.Builder server) {
         return switch (plan.kind()) {
             case SEND ->
-                server.onStream(topic, (from, values) -> {
+                server.onStream(served.request(), (from, values) -> {
                     runs++;
                     failingIfPlanned(values, Trouble.HANDLER_FAILS).subscribe(input);
                     return input.result.asMono().doOnCancel(input::cancel);
                 });
-            case BATCHES -> server.onBatch(topic, Batching.of(7, Duration.ofMillis(100)), (from, batch) -> work(batch));
-            case TELLS -> server.onMessage(topic, (from, message) -> work(List.of(message)));
+            case BATCHES ->
+                server.onBatch(served.request(), Batching.of(7, Duration.ofMillis(100)), (from, batch) -> work(batch));
+            case TELLS -> server.onMessage(served.request(), (from, message) -> work(List.of(message)));
             case REQUEST -> server;
             case REQUEST_STREAM ->
-                server.onRequestStream(callTopic, (from, request) -> {
+                server.onRequestStream(served, (from, request) -> {
                     runs++;
                     return failingIfPlanned(source(), Trouble.HANDLER_FAILS);
                 });
             case EXCHANGE ->
-                server.onExchange(callTopic, (from, requests) -> {
+                server.onExchange(served, (from, requests) -> {
                     runs++;
                     return failingIfPlanned(requests, Trouble.HANDLER_FAILS);
                 });

@@ -16,6 +16,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.dssflux.codec.testkit.CountingAllocator;
 import org.dssflux.codec.value.ProcessName;
+import org.dssflux.transport.CallHeaders;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.oob.OobServer;
@@ -92,6 +93,10 @@ final class Simulation {
                     .name(new ProcessName(7, number))
                     .limits(limits)
                     .allocator(allocator)
+                    .headers(
+                            number == plainDaemon || number % 2 == 0
+                                    ? CallHeaders.NONE
+                                    : CallHeaders.of("from", "" + number))
                     .onRequest(
                             SimulatedCall.REQUESTS,
                             (peer, request) -> calls.get(Plan.idOf(request)).answer(request));
