@@ -90,10 +90,13 @@ abstract class Backlog<T> {
     /** Goes to where a claim says, and returns the window, which is to be sent again. */
     final synchronized List<ValueBlock> resume(UUID store, long position) {
         long before = ledger.confirmed;
+        // Each run cuts a replayed source into blocks of its own, so an earlier one may have left a store inside one of these.
+        boolean mayBeInsideBlock = feed.instance() == 0 && !ledger.hasMet(store);
         ledger.claimed(store, position, earliest());
         long start = ledger.confirmed;
-        release(start < before ? Long.MAX_VALUE : start);
-        if (start < before || start > next()) {
+        boolean startsAgain = start < before || (mayBeInsideBlock && start > before && start < next());
+        release(startsAgain ? Long.MAX_VALUE : start);
+        if (startsAgain || start > next()) {
             seek(start);
         }
         if (!window.isEmpty()) {

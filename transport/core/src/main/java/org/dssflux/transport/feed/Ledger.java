@@ -96,6 +96,10 @@ final class Ledger {
                         + " has lost them, by a restore from a backup or by retiring the feed, and the sender no longer has them");
     }
 
+    boolean hasMet(UUID store) {
+        return reachable.containsKey(store);
+    }
+
     void sent(UUID store, long end) {
         reachable.put(store, end);
         sentEnd = Math.max(sentEnd, end);
