@@ -15,6 +15,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 
 /** One connection over a long link: in each direction a deep queue, which drains at a rate, and then a delay. */
@@ -33,6 +34,7 @@ final class DelayingRelay implements AutoCloseable {
     private record Piece(ByteBuffer bytes, long dueNanos) {}
 
     private final ExecutorService threads = Executors.newCachedThreadPool();
+    private final AtomicLong carried = new AtomicLong();
     private final ServerSocketChannel listener;
     private final SocketChannel server;
     private final long delayNanos;
@@ -59,6 +61,11 @@ final class DelayingRelay implements AutoCloseable {
         return (InetSocketAddress) listener.getLocalAddress();
     }
 
+    /** Returns what it has taken in so far, from both ends. */
+    long bytes() {
+        return carried.get();
+    }
+
     private void carry(SocketChannel from, SocketChannel to, ByteBuffer ring) throws IOException {
         to.setOption(StandardSocketOptions.TCP_NODELAY, true);
         BlockingQueue<Piece> pieces = new ArrayBlockingQueue<>(MOST_PIECES);
@@ -78,6 +85,7 @@ final class DelayingRelay implements AutoCloseable {
             if (read < 0) {
                 throw new ClosedChannelException();
             }
+            carried.addAndGet(read);
             room.release(most - read);
             offset = (offset + read) % QUEUE_BYTES;
             linkFree = Math.max(linkFree, System.nanoTime()) + Math.round(read * nanosPerByte);

@@ -27,7 +27,8 @@ final class Suites {
                                 "rsocket-batched",
                                 "reactor-netty",
                                 "socket"),
-                        trades());
+                        trades(),
+                        wire());
             case "latency" ->
                 List.of(
                         transports("us", 50, 45, List.of("round_trip"), "grpc", "rsocket"),
@@ -150,6 +151,13 @@ final class Suites {
                         9,
                         List.of(Contender.java("ours", TransportPlayer.class, "derived"), byHand))
                 .withBaseline(byHand);
+    }
+
+    private static Match wire() {
+        List<Contender> contenders = Stream.of("ours", "dss")
+                .map(name -> Contender.java(name, WirePlayer.class, name))
+                .toList();
+        return new Match(List.of("trade.wire", "order.wire", "pstat.wire"), "bytes", 0, 1, contenders);
     }
 
     private static Match link(String unit, String rival, String... workloads) {

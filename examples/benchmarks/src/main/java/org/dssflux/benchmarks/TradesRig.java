@@ -7,12 +7,12 @@ import static org.dssflux.codec.buffer.DssTypes.STRING;
 import static org.dssflux.codec.buffer.Field.item;
 
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
+import org.dssflux.benchmarks.Market.Side;
+import org.dssflux.benchmarks.Market.Trade;
 import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.oob.OobClient;
@@ -23,17 +23,10 @@ import reactor.core.publisher.Mono;
 
 /** dssflux with a stream of ready-made trades. The hand-written codec also runs on the last release. */
 final class TradesRig implements Rig {
-    enum Side {
-        BUY,
-        SELL
-    }
-
-    record Trade(long id, String symbol, double price, int quantity, Side side, Instant time) {}
-
     private static final int RING = 1 << 14;
     private static final long NANOS_PER_SECOND = 1_000_000_000;
 
-    private final List<Trade> trades = trades();
+    private final List<Trade> trades = Market.trades().limit(RING).toList();
     private final AtomicLong checksum = new AtomicLong();
     private final Topic<Trade> topic;
     private final Peer peer;
@@ -65,31 +58,13 @@ final class TradesRig implements Rig {
                                 + trade.time().getNano()));
     }
 
-    /** Rising ids and times, 50 symbols, and prices in cents. */
-    private static List<Trade> trades() {
-        Random random = new Random(1);
-        List<Trade> made = new ArrayList<>();
-        Instant time = Instant.parse("2025-06-02T13:30:00Z");
-        for (int i = 0; i < RING; i++) {
-            time = time.plusNanos(random.nextInt(1_000_000));
-            made.add(new Trade(
-                    7_000_000_000L + i,
-                    "SY" + (10 + random.nextInt(50)),
-                    (1000 + random.nextInt(50_000)) / 100.0,
-                    1 + random.nextInt(1000),
-                    random.nextBoolean() ? Side.BUY : Side.SELL,
-                    time));
-        }
-        return made;
-    }
-
     private Trade at(int index) {
         return trades.get(index & (RING - 1));
     }
 
     private static long checksum(Trade trade) {
         return trade.id()
-                + trade.symbol().charAt(3)
+                + trade.symbol().charAt(0)
                 + (long) (trade.price() * 100)
                 + trade.quantity()
                 + (trade.side() == Side.BUY ? 1 : 0)
