@@ -13,6 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** One codec's schema, and how it reads what other schemas describe. What it has worked out is kept, up to a bound. */
 final class Versions {
     private static final int MAX_KEPT = 64;
+
+    /** The schemas are peers', and what is kept for one grows with its text. */
+    private static final int MAX_KEPT_CHARS = Schema.MAX_CHARS;
+
     private static final int SHOWN_CHARS = 180;
 
     /**
@@ -91,12 +95,18 @@ final class Versions {
         Reading known = others.get(key);
         if (known == null) {
             known = resolve(writer, encoding, byName);
-            if (others.size() >= MAX_KEPT) {
+            if (others.size() >= MAX_KEPT || keptChars() + writer.toString().length() > MAX_KEPT_CHARS) {
                 others.clear();
             }
             others.put(key, known);
         }
         return known;
+    }
+
+    private int keptChars() {
+        return others.keySet().stream()
+                .mapToInt(key -> key.writer.toString().length())
+                .sum();
     }
 
     @SuppressWarnings("unchecked") // A schema's own codec writes what it reads.

@@ -25,6 +25,7 @@ import org.dssflux.codec.internal.Unpacker;
 import org.dssflux.codec.value.NodeStats;
 import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.codec.value.Timeval;
+import org.dssflux.fixtures.RandomValues;
 import org.junit.jupiter.api.Test;
 
 /** The state that compact blocks share, through failures, limits and waits for memory. */

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.dssflux.codec.Streams.BARE;
 import static org.dssflux.codec.Streams.LENGTH;
 import static org.dssflux.codec.Streams.OOB;
-import static org.dssflux.codec.records.RandomValues.unfolded;
 import static org.dssflux.codec.records.Trips.COMPACT;
+import static org.dssflux.fixtures.RandomValues.unfolded;
 
 import io.netty.buffer.Unpooled;
 import java.util.List;
@@ -21,6 +21,8 @@ import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.sync.FrameDecoder;
+import org.dssflux.fixtures.RandomValues;
+import org.dssflux.fixtures.Zoo;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 

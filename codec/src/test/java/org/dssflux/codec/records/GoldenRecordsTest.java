@@ -12,7 +12,7 @@ import static org.dssflux.codec.buffer.DssTypes.INT8;
 import static org.dssflux.codec.buffer.DssTypes.PSTAT;
 import static org.dssflux.codec.buffer.DssTypes.STRING;
 import static org.dssflux.codec.buffer.DssTypes.UINT16;
-import static org.dssflux.codec.records.RandomValues.unfolded;
+import static org.dssflux.fixtures.RandomValues.unfolded;
 
 import java.io.IOException;
 import java.io.InputStream;
@@ -56,6 +56,7 @@ import org.dssflux.codec.value.KeyValue;
 import org.dssflux.codec.value.NodeStats;
 import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.codec.value.Timeval;
+import org.dssflux.fixtures.Zoo;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;

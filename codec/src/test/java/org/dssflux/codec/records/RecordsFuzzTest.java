@@ -1,6 +1,6 @@
 package org.dssflux.codec.records;
 
-import static org.dssflux.codec.records.RandomValues.unfolded;
+import static org.dssflux.fixtures.RandomValues.unfolded;
 
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import java.util.Arrays;
@@ -11,6 +11,8 @@ import org.dssflux.codec.Streams;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.fixtures.RandomValues;
+import org.dssflux.fixtures.Zoo;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.provider.MethodSource;
 

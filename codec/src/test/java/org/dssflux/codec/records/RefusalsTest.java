@@ -35,6 +35,7 @@ import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.buffer.Schema;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.fixtures.Zoo;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;

@@ -14,6 +14,7 @@ import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.buffer.Schema;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.fixtures.Zoo;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.provider.MethodSource;
 

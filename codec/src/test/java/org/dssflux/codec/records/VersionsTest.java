@@ -34,6 +34,8 @@ import org.dssflux.codec.flux.DssFiles;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.testkit.CodecVerifier;
 import org.dssflux.codec.value.ProcessName;
+import org.dssflux.fixtures.RandomValues;
+import org.dssflux.fixtures.Zoo;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -17,6 +17,9 @@ final class OpenedStream extends Stream implements RunningCall.Carrier {
     /** Whether its source is yet to be started, when the peer has accepted the stream. */
     private boolean awaitsAcceptance;
 
+    /** The schema of replies in another version, which their reader keeps alive. */
+    private SchemaPool.@Nullable Shared repliesSchema;
+
     private boolean owesAgreement;
     private long delivered;
     private long confirmed;
@@ -138,6 +141,9 @@ final class OpenedStream extends Stream implements RunningCall.Carrier {
             return;
         }
         call.replies.readAs(replies.encoding(), writers);
+        if (sent != null && repliesSchema == null) {
+            repliesSchema = sent.retain();
+        }
         owesAgreement = replies.asks();
     }
 
@@ -229,6 +235,10 @@ final class OpenedStream extends Stream implements RunningCall.Carrier {
         state = StreamState.CLOSED;
         out.release();
         in.release();
+        if (repliesSchema != null) {
+            repliesSchema.release();
+            repliesSchema = null;
+        }
     }
 
     @Override

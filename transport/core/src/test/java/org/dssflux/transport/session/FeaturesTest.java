@@ -52,10 +52,7 @@ class FeaturesTest extends StreamTestBase {
     MockPeer connect(OobServer.Builder server, long features) {
         network = closing(new RawNetwork(server));
         MockPeer mock = MockPeer.dial(network, raw);
-        mock.write(
-                raw.ident("dssflux/1"),
-                raw.signal(1, 1, 42L, 8, 15_000L, new byte[16], 1L, false, features | 1L << 40),
-                raw.signal(Raw.RESUMED));
+        mock.write(raw.ident("dssflux/1"), raw.helloWith(features | 1L << 40), raw.signal(Raw.RESUMED));
         assertThat(mock.skipTo(WELCOME, 1).payload).endsWith(Raw.items(15_000L, 63L));
         mock.skipTo(Raw.RESUMED);
         peer = network.server.peers().get(0);

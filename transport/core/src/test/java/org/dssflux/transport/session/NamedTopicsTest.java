@@ -27,6 +27,7 @@ import org.dssflux.transport.PeerMetrics;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.StreamException.Reason;
 import org.dssflux.transport.oob.OobServer;
+import org.dssflux.transport.oob.Peer;
 import org.dssflux.transport.testkit.Direction;
 import org.dssflux.transport.testkit.PeerPair;
 import org.junit.jupiter.api.Test;
@@ -201,6 +202,28 @@ class NamedTopicsTest extends StreamTestBase {
     }
 
     @Test
+    void aPeerThatFillsTheRoomForSchemasLosesItsSessionAndGivesTheRoomBack() {
+        PeerPair pair = inMemory(server().onStream(Topic.frames(), (peer, frames) -> frames.then()));
+        List<CompletableFuture<Void>> open = new ArrayList<>();
+        for (int i = 0; i < 100 && open.stream().noneMatch(CompletableFuture::isDone); i++) {
+            open.add(pair.toServer().send(wide(i, 900), Flux.never()).toFuture());
+        }
+        assertThat(open).hasSizeBetween(10, 30);
+        assertThat(failureOf(open.get(0))).hasMessageContaining("schemas");
+
+        Peer next = pair.link().attach(client()).connect(pair.server().uri()).block(PATIENCE);
+        closing(next::dispose);
+        assertThat(next.send(wide(100, 900), Flux.empty()).toFuture()).isCompleted();
+    }
+
+    private static Topic<?> wide(int number, int components) {
+        String fields = IntStream.range(0, components)
+                .mapToObj(field -> "é".repeat(100) + field + ":int32")
+                .collect(Collectors.joining(","));
+        return Topic.of("any", Schema.parse("R" + number + "(" + fields + ")").codec());
+    }
+
+    @Test
     void moreAndLongerSchemasThanAConnectionKeepsAllArrive() {
         List<String> heard = new ArrayList<>();
         PeerPair pair = inMemory(server().onStream(Topic.frames(), (peer, frames) -> {
@@ -209,11 +232,7 @@ class NamedTopicsTest extends StreamTestBase {
         }));
         List<String> sent = new ArrayList<>();
         for (int i = 0; i < 1100; i++) {
-            String fields = IntStream.range(0, i > 1080 ? 200 : 1)
-                    .mapToObj(field -> "é".repeat(100) + field + ":int32")
-                    .collect(Collectors.joining(","));
-            Topic<?> topic =
-                    Topic.of("any", Schema.parse("R" + i + "(" + fields + ")").codec());
+            Topic<?> topic = wide(i, i > 1080 ? 200 : 1);
             sent.add(topic.describe().toString());
             assertThat(pair.toServer().send(topic, Flux.empty()).toFuture()).isCompleted();
         }

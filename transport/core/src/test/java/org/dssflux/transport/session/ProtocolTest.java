@@ -175,6 +175,20 @@ class ProtocolTest extends StreamTestBase {
         assertThat(recorded.server.peers()).isEmpty();
     }
 
+    @Test
+    void playsItsPartOfTheTranscriptOfRecords() throws IOException {
+        List<String> heard = new ArrayList<>();
+        MockPeer mock = MockPeer.dial(closing(new RawNetwork(Recording.serverWithFeatures(server(), heard))), raw);
+        mock.write(raw.ident("dssflux/1"), raw.helloWith(1 + 32), raw.signal(Raw.RESUMED));
+        mock.skipTo(Raw.RESUMED);
+
+        Transcript.play(mock, "golden/streams-features/records.txt");
+
+        assertThat(heard)
+                .containsExactly(
+                        "adding 5hi", "adding -1é", "1" + "x".repeat(4096), "3ab", "2ab", "66null", "0cd", "{}");
+    }
+
     /** Frame by frame, since the client wrote most of them in answer to the server's. */
     private static void replay(MockPeer mock, String resource) throws IOException {
         byte[] bytes = Resources.bytes(resource);

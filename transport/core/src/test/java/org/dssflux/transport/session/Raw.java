@@ -76,6 +76,12 @@ final class Raw {
         return signal(1, version, 42L, 8, 15_000L, token, attempt, resuming);
     }
 
+    /** The HELLO of a new session that lists these features. */
+    byte[] helloWith(long features) {
+        return signal(
+                1, 1, 42L, 8, 15_000L, ByteBuffer.allocate(16).putInt(vpid).array(), 1L, false, features);
+    }
+
     /** IDENT, HELLO and the empty list of a new session. */
     byte[] greeting() {
         return join(ident("dssflux/1"), hello(1, 1, false), signal(RESUMED));

@@ -2,7 +2,6 @@ package org.dssflux.transport.session;
 
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -10,20 +9,13 @@ import java.util.stream.IntStream;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.codec.value.Timeval;
+import org.dssflux.fixtures.Zoo.Line;
+import org.dssflux.fixtures.Zoo.Order;
+import org.dssflux.fixtures.Zoo.Side;
+import org.dssflux.fixtures.Zoo.Trade;
 
 /** Seeded records like those of a real service. */
 final class SampleRecords {
-    enum Side {
-        BUY,
-        SELL
-    }
-
-    record Trade(long id, String symbol, double price, int quantity, Side side, Instant time) {}
-
-    record Line(String sku, int quantity, double price) {}
-
-    record Order(UUID id, String customer, List<Line> lines, Map<String, String> tags, Instant time) {}
-
     static final Topic<Trade> TRADES = Topic.of("trades", Trade.class);
     static final Topic<Order> ORDERS = Topic.of("orders", Order.class);
 
@@ -59,8 +51,7 @@ final class SampleRecords {
                                 .toList(),
                         keys.stream()
                                 .limit(1 + random.nextInt(3))
-                                .collect(Collectors.toMap(key -> key, key -> words.get(random.nextInt(6)))),
-                        OPENING.plusNanos(500_000L * i + random.nextInt(500_000))))
+                                .collect(Collectors.toMap(key -> key, key -> words.get(random.nextInt(6))))))
                 .toList();
     }
 
