@@ -1,5 +1,6 @@
 package org.dssflux.codec.buffer;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -58,6 +59,7 @@ public final class Field<R, F extends @Nullable Object> {
      * Returns this field with a name, and the names that it had before. If all of a message's fields have names, its versions
      * meet by name, as those of a derived record do. Its bytes stay the same.
      */
+    @CheckReturnValue
     public Field<R, F> named(String name, String... formerly) {
         return new Field<>(codec, getter, fallback, new Label(name, List.of(formerly)));
     }
