@@ -169,6 +169,11 @@ public sealed class Feed implements GracefulCloseable permits Spool {
             return with(next -> next.skipsMissing = true);
         }
 
+        /** Lets the feed keep taking values and trying, where it would end with {@code REFUSED}. Its status shows the refusal. */
+        public Builder<T> outlastRefusals() {
+            return with(next -> next.outlastsRefusals = true);
+        }
+
         /** Runs the sources, the feed's own work and its timers on this scheduler, such as a virtual one. */
         public Builder<T> scheduler(Scheduler scheduler) {
             return with(next -> {

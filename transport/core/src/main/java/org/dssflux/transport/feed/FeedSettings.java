@@ -29,6 +29,7 @@ final class FeedSettings {
     Overflow.@Nullable Policy policy;
 
     boolean skipsMissing;
+    boolean outlastsRefusals;
     Scheduler sources = Schedulers.boundedElastic();
     Scheduler timers = Schedulers.parallel();
     Disk disk = Disk.system();
@@ -41,6 +42,7 @@ final class FeedSettings {
         copy.maxBytes = maxBytes;
         copy.policy = policy;
         copy.skipsMissing = skipsMissing;
+        copy.outlastsRefusals = outlastsRefusals;
         copy.sources = sources;
         copy.timers = timers;
         copy.disk = disk;

@@ -9,7 +9,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.dssflux.codec.DssException;
+import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.value.Text;
 import org.dssflux.transport.GracefulCloseable;
 import org.dssflux.transport.log.Commit;
 import org.dssflux.transport.log.Disk;
@@ -17,6 +19,7 @@ import org.dssflux.transport.log.LogCursor;
 import org.dssflux.transport.log.LogWriter;
 import org.dssflux.transport.log.Retention;
 import org.dssflux.transport.log.ValueBlock;
+import org.reactivestreams.Publisher;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
 import reactor.core.publisher.Flux;
@@ -47,6 +50,10 @@ public final class Log implements GracefulCloseable {
         Retention retention = options.retention();
         this.disk = options.disk;
         this.writer = LogWriter.open(disk, path, isDirectory, retention, options.warnings);
+        if (writer.summary().note().size() > 0) {
+            writer.closeNow();
+            throw new DssException(Text.printable(path + " is a spool, which would send whatever is stored in it"));
+        }
         // Each commit applies the limits, and an idle log has none.
         long period = retention.segmentMillis();
         this.ageing = retention.maxAgeMillis() == Long.MAX_VALUE
@@ -67,7 +74,7 @@ public final class Log implements GracefulCloseable {
     /**
      * Opens the log in a directory for writing, and creates it if need be. It blocks while it reads the last segment.
      *
-     * @throws DssException if another writer has it open, or synced bytes of that segment are damaged
+     * @throws DssException if another writer has it open, it is a spool, or synced bytes of that segment are damaged
      */
     public static Log open(Path directory, LogOptions options) {
         return new Log(directory, true, options);
@@ -100,6 +107,16 @@ public final class Log implements GracefulCloseable {
     /** As {@link #read}, for the batches of every topic, from the one that holds the value at an offset. */
     public static Flux<LogBatch> readBatches(Path path, long offset) {
         return LogReading.batches(Disk.system(), path, offset, false);
+    }
+
+    /**
+     * Emits the batches of segments that come as frames, such as from a pipe or an archive. A wrong checksum is an error, also in
+     * what was never synced.
+     *
+     * @param name what errors call the source
+     */
+    public static Flux<LogBatch> readBatches(Publisher<Frame> segments, Path name) {
+        return LogReading.batches(segments, name);
     }
 
     /** As {@link #follow}, for the batches of every topic, from the one that holds the value at an offset. */

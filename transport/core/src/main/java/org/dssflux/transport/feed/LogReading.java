@@ -3,11 +3,16 @@ package org.dssflux.transport.feed;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import org.dssflux.codec.DssException;
+import org.dssflux.codec.frame.Frame;
+import org.dssflux.transport.log.DamageException;
 import org.dssflux.transport.log.Disk;
 import org.dssflux.transport.log.LogCursor;
 import org.dssflux.transport.log.LogWriter;
+import org.dssflux.transport.log.PipedSegment;
 import org.dssflux.transport.session.Logs;
 import org.jspecify.annotations.Nullable;
+import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.SynchronousSink;
 import reactor.core.scheduler.Scheduler;
@@ -37,6 +42,22 @@ final class LogReading {
                 reading -> disk.executor().execute(reading::close));
     }
 
+    static Flux<LogBatch> batches(Publisher<Frame> frames, Path name) {
+        return Flux.defer(() -> {
+            PipedSegment segment = new PipedSegment(name);
+            return Flux.from(frames).handle((frame, sink) -> {
+                try {
+                    LogCursor.Found found = segment.next(frame);
+                    if (found != null) {
+                        sink.next(new LogBatch(found));
+                    }
+                } catch (DamageException e) {
+                    sink.error(new DssException(String.valueOf(e.getMessage()), e));
+                }
+            });
+        });
+    }
+
     private void next(SynchronousSink<LogBatch> sink) {
         try {
             LogCursor.Found found = read();
@@ -47,6 +68,9 @@ final class LogReading {
             }
         } catch (IOException e) {
             sink.error(LogWriter.failure("cannot read the log", path, e));
+        } catch (OutOfMemoryError e) {
+            // Thrown, it would end this thread and leave the subscriber waiting.
+            sink.error(e);
         }
     }
 

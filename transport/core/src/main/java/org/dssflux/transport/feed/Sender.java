@@ -293,7 +293,7 @@ final class Sender {
 
         // A mistake shows at the start. Later the fault is a receiver's, and may be put right.
         refusals = Setbacks.is(error, Reason.REFUSED) ? refusals + 1 : 0;
-        if (!hasDelivered && refusals >= redial.receivers()) {
+        if (!hasDelivered && !settings.outlastsRefusals && refusals >= redial.receivers()) {
             end(error);
             return;
         }

@@ -65,6 +65,12 @@ final class Entries {
         return (int) crc.getValue();
     }
 
+    /** Tells whether a whole frame is long enough for an entry, and has the right checksum. */
+    static boolean isIntact(ByteBuffer frame) {
+        return frame.capacity() >= LEAST_BYTES
+                && frame.getInt(CHECKSUM_AT) == checksum(frame.array(), frame.arrayOffset(), frame.capacity());
+    }
+
     private static void writeFields(ByteBuf out, LogEntry entry) {
         if (entry instanceof LogEntry.Head head) {
             out.writeByte(HEAD)

@@ -58,7 +58,7 @@ public final class LogCursor implements Closeable {
             }
             long following = followingSegment();
             if (following < 0) {
-                checkEndOfBareFrames(reader);
+                checkEnd(reader);
                 return null;
             }
             // Once another segment follows, this one is synced and whole.
@@ -79,9 +79,13 @@ public final class LogCursor implements Closeable {
         return reader == null ? new DamageException(path, 0, detail) : reader.damage(detail);
     }
 
-    /** Without checksums nothing tells a torn end from damage, so it is an error unless more may come. */
-    private void checkEndOfBareFrames(SegmentReader segment) throws IOException {
-        if (!onlySynced && !segment.hasHead() && file != null && segment.place() < file.size()) {
+    private void checkEnd(SegmentReader segment) throws IOException {
+        if (onlySynced || file == null || segment.place() >= file.size()) {
+            return;
+        } else if (segment.isAtForeignFrame()) {
+            throw segment.damage("another file has been joined to it there; read the two apart, or through a pipe");
+        } else if (!segment.hasHead()) {
+            // Without checksums nothing tells a torn end from damage.
             throw segment.damage("expected a whole frame");
         }
     }
@@ -106,6 +110,10 @@ public final class LogCursor implements Closeable {
         while (reader == null) {
             List<Long> offsets = Segments.in(disk, path);
             if (offsets.isEmpty()) {
+                List<String> names = disk.list(path);
+                if (!onlySynced && !names.isEmpty() && !names.contains(Segments.LOCK)) {
+                    throw new IOException("this directory has other files, and no segments");
+                }
                 return;
             }
             long first = offsets.get(0);
@@ -170,12 +178,8 @@ public final class LogCursor implements Closeable {
                 throw new DamageException(segment.path, place, "the segment says that it starts at " + head.offset());
             }
             offset = head.offset();
-        } else if (entry instanceof LogEntry.Bare bare) {
-            return new ValueBlock(Format.ofFrames(bare.tag()), offset, 1, 0, bare.frame());
-        } else if (entry instanceof LogEntry.Batch batch) {
-            return new ValueBlock(segment.format(batch), batch.first(), batch.count(), batch.millis(), batch.body());
         }
-        return null;
+        return segment.blockOf(entry, offset);
     }
 
     @Override

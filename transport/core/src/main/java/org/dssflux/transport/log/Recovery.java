@@ -4,12 +4,17 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.FileSystemException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import org.dssflux.codec.frame.FrameHeader;
 
 /** Makes the last segment of a log fit to be appended to, whatever ended its last writer. */
 final class Recovery {
     private static final int COPY_BYTES = 64 * 1024;
+
+    /** A torn bare frame leads its reader into the midst of a later one, where a few more may seem to follow. */
+    private static final int SUSPECT_FRAMES = 8;
 
     private final Disk disk;
     private final Path path;
@@ -24,17 +29,28 @@ final class Recovery {
     /** Applies the file's entries to the state, and tells {@code report} of any bytes that it moves aside. */
     ActiveSegment run(LogState state, Consumer<String> report) throws IOException {
         SegmentReader reader = new SegmentReader(path, file);
-        long afterBare = 0;
+        List<Long> bareEnds = new ArrayList<>(List.of(0L));
         LogEntry last = null;
         for (LogEntry entry = reader.next(); entry != null; entry = reader.next()) {
             state.apply(entry);
-            afterBare = entry instanceof LogEntry.Bare ? reader.place() : afterBare;
+            if (entry instanceof LogEntry.Bare) {
+                bareEnds.add(reader.place());
+                if (bareEnds.size() > SUSPECT_FRAMES + 1) {
+                    bareEnds.remove(0);
+                }
+            }
             last = entry;
         }
-        if (last == null && !reader.startsLikeFrames()) {
+        if (last == null && !reader.startsLikeFrames() && !reader.hasFrameAcross(0, FrameHeader.BYTES)) {
             throw new FileSystemException(path.toString(), null, "this is not a log, and is left as it is");
         }
         long end = reader.place();
+        if (last instanceof LogEntry.Bare) {
+            int whole = wholeFrames(reader, bareEnds);
+            state.offset -= bareEnds.size() - 1 - whole;
+            end = bareEnds.get(whole);
+        }
+        long afterBare = Math.min(end, bareEnds.get(bareEnds.size() - 1));
         if (end < file.size()) {
             long moved = file.size() - end;
             Path aside = copyAside(end);
@@ -55,6 +71,15 @@ final class Recovery {
             active.begin(state.head());
         }
         return active;
+    }
+
+    /** Counts the frames between these bounds that come before the first torn one. */
+    private static int wholeFrames(SegmentReader reader, List<Long> bounds) throws IOException {
+        int count = 0;
+        while (count + 1 < bounds.size() && !reader.hasFrameAcross(bounds.get(count), bounds.get(count + 1))) {
+            count++;
+        }
+        return count;
     }
 
     /** Returns once the copy would survive a crash, and leaves none if it fails. */

@@ -11,12 +11,8 @@ import static org.dssflux.transport.log.Entries.TAG_AT;
 import static org.dssflux.transport.log.Entries.TYPE_AT;
 
 import java.io.IOException;
-import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
-import java.util.HashMap;
-import java.util.Map;
-import java.util.Objects;
 import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Topic;
@@ -35,7 +31,7 @@ final class SegmentReader {
 
     final Path path;
     private final Disk.Handle file;
-    private final Map<Integer, Format> formats = new HashMap<>();
+    private final Definitions definitions = new Definitions();
 
     /** Where the next entry starts. */
     private long place;
@@ -91,7 +87,7 @@ final class SegmentReader {
                 throw damage("the checksum is wrong, in a part that had been synced");
             }
         }
-        LogEntry entry = parse(frame);
+        LogEntry entry = definitions.parse(frame, path, place);
         if (hasHead == entry instanceof LogEntry.Head) {
             throw damage(hasHead ? "a segment has one head" : "the segment's head is missing");
         }
@@ -101,25 +97,10 @@ final class SegmentReader {
         return entry;
     }
 
-    private LogEntry parse(ByteBuffer frame) throws DamageException {
-        try {
-            LogEntry entry = Entries.parse(frame);
-            if (entry instanceof LogEntry.Definition definition) {
-                formats.put(definition.slot(), definition.format());
-            } else if (entry instanceof LogEntry.Batch batch && !formats.containsKey(batch.slot())) {
-                throw damage("the batch's format has not been defined");
-            }
-            return entry;
-        } catch (BufferUnderflowException e) {
-            throw damage("the entry is too short for its kind");
-        } catch (IllegalArgumentException e) {
-            throw damage(String.valueOf(e.getMessage()));
-        }
-    }
-
-    /** Returns the format of the batch that it has just given. */
-    Format format(LogEntry.Batch batch) {
-        return Objects.requireNonNull(formats.get(batch.slot()));
+    /** Returns the values of the entry that it has just given, if that has any. */
+    @Nullable
+    ValueBlock blockOf(LogEntry entry, long offset) {
+        return definitions.blockOf(entry, offset);
     }
 
     DamageException damage(String detail) {
@@ -132,13 +113,7 @@ final class SegmentReader {
             return null;
         }
         ByteBuffer frame = wholeFrame(at, start.getInt(LENGTH_AT));
-        return frame != null
-                        && frame.capacity() >= LEAST_BYTES
-                        && frame.getInt(CHECKSUM_AT)
-                                == Entries.checksum(frame.array(), frame.arrayOffset(), frame.capacity())
-                        && frame.getLong(SYNCED_AT) <= at
-                ? frame
-                : null;
+        return frame != null && Entries.isIntact(frame) && frame.getLong(SYNCED_AT) <= at ? frame : null;
     }
 
     /** An entry names its own place, so that one inside a stored value is not taken for the file's. */
@@ -163,8 +138,12 @@ final class SegmentReader {
 
     /** A file of values may have other frames on the reserved tag, such as a schema. Their payload is never zeros. */
     private static boolean isTornEntry(ByteBuffer start) {
-        return start.getInt(TAG_AT) == Topic.RESERVED_TAG
-                && (start.limit() < CHECKSUM_AT || start.getLong(MAGIC_AT) == MAGIC || start.getLong(MAGIC_AT) == 0);
+        if (start.getInt(TAG_AT) != Topic.RESERVED_TAG) {
+            return false;
+        }
+        return start.limit() < CHECKSUM_AT
+                ? start.getInt(LENGTH_AT) == 0
+                : start.getLong(MAGIC_AT) == MAGIC || start.getLong(MAGIC_AT) == 0;
     }
 
     private static boolean isHeader(ByteBuffer bytes) {
@@ -177,7 +156,47 @@ final class SegmentReader {
         if (start.limit() > TYPE_AT + 1 && start.get(TYPE_AT) != 0) {
             return start.get(TYPE_AT) == USER_FRAME && start.get(TYPE_AT + 1) == 0;
         }
-        return start.limit() == 0 || (file.size() <= FIRST_WRITE_BYTES && start.get(0) == 0);
+        // Before its tag a header has only names, which any bytes could be. Only a head's are known: they are zeros.
+        int zeros = start.limit() < TAG_AT + Integer.BYTES ? Math.min(start.limit(), TAG_AT) : 1;
+        return file.size() <= FIRST_WRITE_BYTES && start.slice(0, zeros).equals(ByteBuffer.allocate(zeros));
+    }
+
+    /**
+     * Tells whether a bare frame starts between these places and ends beyond them. A length proves nothing: if frames were appended
+     * behind a torn one, its header claims their bytes.
+     */
+    boolean hasFrameAcross(long from, long to) throws IOException {
+        ByteBuffer bytes = read(from, (int) (to - from) + FrameHeader.BYTES);
+        long size = file.size();
+        for (int index = 1; index < to - from && index + FrameHeader.BYTES <= bytes.limit(); index++) {
+            if (bytes.get(index + TYPE_AT) == USER_FRAME && isHeaderOfOurs(bytes, index)) {
+                long end = from + index + FrameHeader.BYTES + bytes.getInt(index + LENGTH_AT);
+                if (end > to && end <= size) {
+                    return true;
+                }
+            }
+        }
+        return false;
+    }
+
+    /** Our headers have a payload, no sequence number, and only zeros after the type. */
+    private static boolean isHeaderOfOurs(ByteBuffer bytes, int index) {
+        int rest = FrameHeader.BYTES - TYPE_AT - 1;
+        return bytes.getInt(index + LENGTH_AT) > 0
+                && bytes.getInt(index + TAG_AT + Integer.BYTES) == 0
+                && bytes.slice(index + TYPE_AT + 1, rest).equals(ByteBuffer.allocate(rest));
+    }
+
+    /** Tells whether it has stopped at a frame of another file, as when two were joined. No crash leaves one. */
+    boolean isAtForeignFrame() throws IOException {
+        ByteBuffer start = read(place, FrameHeader.BYTES);
+        ByteBuffer frame = isHeader(start) ? wholeFrame(place, start.getInt(LENGTH_AT)) : null;
+        if (frame == null || start.getInt(TAG_AT) == 0) {
+            return false;
+        }
+        return start.getInt(TAG_AT) == Topic.RESERVED_TAG
+                ? Entries.isIntact(frame) && frame.getLong(PLACE_AT) != place
+                : isHeaderOfOurs(start, 0) && frame.limit() >= CHECKSUM_AT && frame.getLong(MAGIC_AT) != MAGIC;
     }
 
     private @Nullable ByteBuffer wholeFrame(long at, int payloadBytes) throws IOException {

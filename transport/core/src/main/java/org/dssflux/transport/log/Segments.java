@@ -10,8 +10,8 @@ import java.util.regex.Pattern;
 final class Segments {
     static final String LOCK = "lock";
 
-    /** A segment has this name until its head is synced, so that every segment has one. */
-    static final String DRAFT = "draft";
+    /** A segment has this name until its head is synced, so that every segment has one. A file of that name is replaced. */
+    static final String DRAFT = "next.dss.draft";
 
     private static final int DIGITS = 19;
     private static final Pattern NAME = Pattern.compile("[0-8][0-9]{18}\\.dss");

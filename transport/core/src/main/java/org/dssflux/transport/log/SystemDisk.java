@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,7 +56,19 @@ final class SystemDisk implements Disk {
             }
         }
         FileChannel channel = FileChannel.open(file, READ);
-        return new Channel(channel, channel);
+        return new Channel(channel, () -> closeReader(real, channel));
+    }
+
+    /** A writer may have locked the file since the reader opened it. */
+    private void closeReader(Path real, FileChannel channel) throws IOException {
+        synchronized (locked) {
+            Shared shared = locked.get(real);
+            if (shared == null) {
+                channel.close();
+            } else {
+                shared.earlier.add(channel);
+            }
+        }
     }
 
     @Override
@@ -86,6 +99,9 @@ final class SystemDisk implements Disk {
                 return shared.handle(() -> {
                     locked.remove(real);
                     lock.close();
+                    for (FileChannel reader : shared.earlier) {
+                        reader.close();
+                    }
                 });
             } catch (IOException | RuntimeException e) {
                 channel.close();
@@ -170,6 +186,9 @@ final class SystemDisk implements Disk {
 
     /** A channel that is closed with the last of its handles. */
     private final class Shared {
+        /** The channels of readers that came before the lock and have left, to be closed once it is released. */
+        final List<FileChannel> earlier = new ArrayList<>();
+
         private final FileChannel channel;
         private int handles;
 

@@ -23,6 +23,7 @@ import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.fixtures.Child;
+import org.dssflux.transport.log.Disk;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -204,8 +205,10 @@ class LogTest extends FeedTestBase {
     }
 
     @Test
-    void thereIsOneWriterAlsoAfterAReaderInItsProcessHasClosedTheFile() {
+    void thereIsOneWriterAlsoAfterAReaderInItsProcessHasClosedTheFile() throws IOException {
+        Disk.Handle earlierReader = Disk.system().read(Files.createFile(at("one.dss")));
         Log log = closing(Log.openFile(at("one.dss"), options));
+        earlierReader.close();
         append(log, 0, 3, 3);
         assertThatThrownBy(() -> Log.openFile(at("one.dss"), options)).hasMessageContaining("another writer");
         assertThat(stored("one.dss")).isEqualTo(list(0, 3));
