@@ -23,7 +23,8 @@ import picocli.CommandLine.Option;
         name = "demo",
         description = {
             "Stream real process statistics to a second JVM, and watch backpressure work.",
-            "The receiver runs, stops, and runs again. Nothing leaves 127.0.0.1."
+            "The receiver runs, stops, and runs again. Then it is killed, and nothing is lost.",
+            "Nothing leaves 127.0.0.1."
         },
         footer = "  dss demo")
 public final class DemoCommand implements Subcommand {
@@ -47,12 +48,12 @@ public final class DemoCommand implements Subcommand {
 
     @Override
     public void run(Terminal terminal) throws IOException {
-        try (ReceiverProcess receiver = ReceiverProcess.start(insecure)) {
+        try (ReceiverProcess receiver = new ReceiverProcess(insecure)) {
             terminal.println("Streaming PSTATs, Open MPI's process statistics, from this JVM to a second one.");
             terminal.println(
                     "This machine's " + samples.refresh() + " processes are sampled once a second, and the latest");
             terminal.println("samples are repeated as fast as the receiver asks for them.");
-            ContactUri uri = receiver.uri();
+            ContactUri uri = receiver.awaitUri();
             Peer peer = OobClient.create()
                     .socketBufferBytes(Receiver.SOCKET_BUFFER_BYTES)
                     .connect(uri)
@@ -66,6 +67,11 @@ public final class DemoCommand implements Subcommand {
             } finally {
                 terminal.status("");
                 peer.dispose();
+            }
+            if (!terminal.stopRequested().toFuture().isDone()) {
+                Samples fresh = new Samples(sampler);
+                fresh.refresh();
+                new CrashAct(terminal, receiver, fresh).play();
             }
         }
     }
@@ -143,7 +149,7 @@ public final class DemoCommand implements Subcommand {
                         + Text.printable(largest.command()) + ", pid " + largest.pid() + ", "
                         + oneDecimal(largest.rss()) + " MiB."));
         String counts = "sent " + grouped(sent.count()) + ", received " + grouped(received.count());
-        if (sent.count() != received.count() || sent.checksum() != received.checksum()) {
+        if (!sent.agreesWith(received)) {
             throw new Failure("the two ends disagree on what was streamed, which is a bug: " + counts);
         }
         terminal.println("In all: " + counts + ", and the checksums agree.");

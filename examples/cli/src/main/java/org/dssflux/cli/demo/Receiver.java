@@ -6,6 +6,7 @@ import static org.dssflux.codec.buffer.DssTypes.PSTAT;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.nio.file.Path;
 import java.util.List;
 import org.dssflux.cli.net.ServerOptions;
 import org.dssflux.cli.shell.Failure;
@@ -14,6 +15,8 @@ import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.transport.CallTopic;
+import org.dssflux.transport.feed.FeedReceiver;
+import org.dssflux.transport.feed.Log;
 import org.dssflux.transport.oob.OobServer;
 import picocli.CommandLine.ExitCode;
 import reactor.core.publisher.Flux;
@@ -34,11 +37,11 @@ public final class Receiver {
 
     private Receiver() {}
 
-    /** Started by {@code dss demo}. */
+    /** Started by {@code dss demo}, with the directory of its log. */
     public static void main(String[] arguments) {
         Program.runAndExit(terminal -> {
-            try {
-                serve(terminal, List.of(arguments).contains(INSECURE));
+            try (Log log = Log.open(Path.of(arguments[0]))) {
+                serve(terminal, log, List.of(arguments).contains(INSECURE));
                 return ExitCode.OK;
             } catch (IOException | RuntimeException e) {
                 if (!terminal.outputClosed()) {
@@ -50,12 +53,13 @@ public final class Receiver {
     }
 
     /** Prints its URI and serves until stdin closes, which happens however the first JVM ends. */
-    private static void serve(Terminal terminal, boolean insecure) throws IOException {
+    private static void serve(Terminal terminal, Log log, boolean insecure) throws IOException {
         // Ctrl-C reaches both processes, and this one has to stay for the final count.
         var unused = terminal.stopRequested();
         Sinks.Many<Boolean> running = Sinks.many().replay().latestOrDefault(true);
         Tally.Counter received = new Tally.Counter();
-        OobServer.Builder handlers = OobServer.create()
+        OobServer.Builder handlers = FeedReceiver.of(STATS, log.store())
+                .attach(OobServer.create())
                 .socketBufferBytes(SOCKET_BUFFER_BYTES)
                 .onStream(STATS, (peer, stats) -> consume(stats, running.asFlux(), received))
                 .onRequest(CONTROL, (peer, run) -> {

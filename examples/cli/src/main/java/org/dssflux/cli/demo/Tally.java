@@ -21,6 +21,10 @@ record Tally(long count, long checksum, Optional<ProcessStats> largest) {
             item(INT64, Tally::checksum),
             item(PSTAT.optional(), Tally::largest));
 
+    boolean agreesWith(Tally other) {
+        return count == other.count && checksum == other.checksum;
+    }
+
     /** Keeps a tally without making garbage. Thread-safe. */
     static final class Counter {
         private long count;

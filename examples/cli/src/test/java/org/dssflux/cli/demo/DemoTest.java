@@ -29,6 +29,9 @@ class DemoTest {
         assertThat(inFlight).as("a window of 1 MiB at most").isBetween(1L, 20_000L);
         assertThat(counts.find()).as(demo.out()).isTrue();
         assertThat(number(counts.group(2))).isEqualTo(number(counts.group(1))).isGreaterThan(number(lastStopped[3]));
+        assertThat(demo.out())
+                .containsPattern("with SIGKILL: [0-9,]+ confirmed, [1-9][0-9,]* under way")
+                .containsPattern("sent ([0-9,]{7,}), stored \\1, and the checksums agree");
         assertThat(demo.out()).contains("repeated", "Rate:").doesNotContain("\033", "\r");
         assertThat(demo.lines()).allSatisfy(line -> assertThat(line).hasSizeLessThanOrEqualTo(100));
         assertThat(demo.err()).isEmpty();
