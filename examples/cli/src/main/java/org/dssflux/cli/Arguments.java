@@ -9,7 +9,7 @@ import picocli.CommandLine.ParseResult;
 
 /** Sees to it that each argument is taken as it was typed, or refused. */
 final class Arguments {
-    private static final Set<String> NOT_FREE_TEXT = Set.of("URI", "FILE", "EXPR");
+    private static final Set<String> NOT_FREE_TEXT = Set.of("URI", "FILE", "PATH", "EXPR");
 
     private Arguments() {}
 

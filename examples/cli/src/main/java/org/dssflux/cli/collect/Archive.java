@@ -4,15 +4,12 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteOrder;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.dssflux.cli.json.JsonOutput;
 import org.dssflux.cli.lines.Message;
-import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.net.RecordOption;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.buffer.DssBuffer;
 import org.dssflux.codec.buffer.DssCodec;
@@ -35,7 +32,7 @@ import reactor.core.publisher.Mono;
 final class Archive implements Closeable {
     private static final DssCodec<List<Item<?>>> ITEMS = Item.codec(TypeRegistry.builtIn());
 
-    private final @Nullable Path path;
+    private final RecordOption record;
     private final @Nullable JsonGenerator lines;
 
     /** Completes once the writer has ended, with its failure if it had one. */
@@ -49,22 +46,21 @@ final class Archive implements Closeable {
 
     private record Waiting(Frame frame, CompletableFuture<Void> kept) {}
 
-    Archive(@Nullable Path path, @Nullable OutputStream lines) throws IOException {
-        this.path = path;
+    Archive(RecordOption record, @Nullable OutputStream lines) throws IOException {
+        this.record = record;
         this.lines = lines == null ? null : JsonOutput.to(lines);
     }
 
     /** Opens the recording, which is the first change to any file. Reports that come earlier wait. */
     void start(Terminal terminal) {
-        Recording recording = path == null ? null : Recording.open(path, terminal);
-        // A thread of its own, because an interrupt would close the file, and a scheduler's comes with any cancel.
+        Recording recording = record.isGiven() ? Recording.open(record, terminal) : null;
         new Thread(() -> writeUntilClosed(recording), "dss-archive").start();
         started = true;
     }
 
     /** Completes once the report is synced and printed. It fails with a text that is meant for the agent. */
     Mono<Void> keep(Peer agent, Report report) {
-        if (path == null && lines == null) {
+        if (!record.isGiven() && lines == null) {
             return Mono.empty();
         }
         Bytes payload = new DssWriter(Report.TOPIC.mode())
@@ -117,7 +113,9 @@ final class Archive implements Closeable {
         try (recording) {
             for (batch = nextBatch(); !batch.isEmpty(); batch = nextBatch()) {
                 List<Frame> frames = batch.stream().map(Waiting::frame).toList();
-                append(recording, frames);
+                if (recording != null) {
+                    recording.append(frames);
+                }
                 print(frames);
                 batch.forEach(entry -> entry.kept().complete(null));
             }
@@ -139,23 +137,6 @@ final class Archive implements Closeable {
 
     private static StreamException notKept() {
         return StreamException.application(0, "the collector could not keep the report");
-    }
-
-    private void append(@Nullable Recording recording, List<Frame> frames) {
-        try {
-            if (recording != null) {
-                recording.append(frames.stream().map(Archive::bytesOf).toList());
-            }
-        } catch (IOException e) {
-            throw new Failure("cannot write to " + path + ": " + Failure.describe(e), e);
-        }
-    }
-
-    private static byte[] bytesOf(Frame frame) {
-        byte[] header = frame.header().toBytes(ByteOrder.LITTLE_ENDIAN);
-        byte[] bytes = Arrays.copyOf(header, header.length + frame.payload().size());
-        frame.payload().copyTo(bytes, header.length);
-        return bytes;
     }
 
     private void print(List<Frame> frames) throws IOException {

@@ -5,9 +5,9 @@ import io.prometheus.metrics.exporter.httpserver.HTTPServer;
 import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
+import org.dssflux.cli.net.RecordOption;
 import org.dssflux.cli.net.ServerOptions;
 import org.dssflux.cli.ranks.OrderOption;
 import org.dssflux.cli.ranks.View;
@@ -43,9 +43,8 @@ public final class CollectCommand implements Subcommand {
     @Mixin
     OrderOption sorting = new OrderOption();
 
-    @Option(names = "--record", paramLabel = "FILE", description = "Append each report as a frame, for 'dss decode'.")
-    @Nullable
-    Path recording;
+    @Mixin
+    RecordOption recording = new RecordOption();
 
     @Option(
             names = "--prometheus",
@@ -84,7 +83,7 @@ public final class CollectCommand implements Subcommand {
                         return true;
                     }));
         } catch (IOException | RuntimeException e) {
-            if (recording != null && terminal.outputClosed()) {
+            if (recording.isGiven() && terminal.outputClosed()) {
                 throw new Failure.CutShort(
                         "stopped recording to " + recording
                                 + ", because nothing reads stdout any more; to record only, give --quiet and no --json",
@@ -96,20 +95,17 @@ public final class CollectCommand implements Subcommand {
 
     private void checkDestinations(Terminal terminal) throws IOException {
         requireOwnFile();
-        if (recording != null && OutputFiles.isStdout(recording)) {
+        if (recording.isGiven() && OutputFiles.isStdout(recording.path())) {
             var unused = terminal.binaryOut();
             if (json || !quiet) {
                 throw Failure.usage("--record " + recording + " is stdout, which then needs --quiet and no --json");
             }
         }
-        if (recording != null && OutputFiles.isStderr(recording)) {
-            throw Failure.usage("--record " + recording + " is stderr, whose messages would spoil the recording");
-        }
     }
 
     private void requireOwnFile() {
-        if (recording != null && listening.isUriFile(recording)) {
-            throw Failure.usage("--record and --uri-file name the same file");
+        if (recording.isGiven()) {
+            recording.checkApartFrom(listening);
         }
     }
 

@@ -29,8 +29,8 @@ record Report(String host, NodeStats node, List<ProcessSample> processes) {
             item(NODE_STAT, Report::node),
             item(PROCESS.repeated(), Report::processes));
 
-    /** The largest payload that {@code dss decode} reads. */
-    static final int MAX_BYTES = FrameOptions.defaults().maxFrameBytes();
+    /** The largest payload that fits a frame together with the rest of its batch in a log. */
+    static final int MAX_BYTES = FrameOptions.defaults().maxFrameBytes() - 64 * 1024;
 
     /** Described, so that a recording decodes without a schema. */
     static final Topic<Report> TOPIC = Topic.of(300, CODEC).withMode(Mode.DESCRIBED);

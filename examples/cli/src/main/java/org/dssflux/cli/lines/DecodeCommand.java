@@ -1,35 +1,34 @@
 package org.dssflux.cli.lines;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.Unpooled;
 import java.io.IOException;
-import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.Function;
 import org.dssflux.cli.json.JsonOutput;
+import org.dssflux.cli.lines.FramePrinter.Style;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.InputFile;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.frame.Frame;
-import org.dssflux.codec.frame.Topic;
-import org.dssflux.codec.sync.FrameDecoder;
+import org.dssflux.codec.frame.Framing;
+import org.dssflux.transport.feed.Log;
+import org.dssflux.transport.feed.LogBatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
+import reactor.core.publisher.Flux;
 
 /** {@code dss decode}. */
 @Command(
         name = "decode",
-        description = "Turn frames into message lines.",
-        footer = "  dss decode --types int32 two.dss")
+        description = "Turn frames, a recording or a spool into message lines.",
+        footer = {"  dss decode --types int32 two.dss", "  dss decode --follow received/"})
 public final class DecodeCommand implements Subcommand {
-    private static final int READ_BYTES = 64 * 1024;
-
     @Mixin
     SchemaOptions schemaOptions = new SchemaOptions();
 
@@ -48,63 +47,78 @@ public final class DecodeCommand implements Subcommand {
                     "Print each frame as it is, also where a schema gives its values names. dss encode takes these lines.")
     boolean rawFrames;
 
-    @Parameters(arity = "0..1", paramLabel = "FILE", description = "Frames. Default: stdin.")
-    @Nullable
-    Path file;
+    @Option(names = "--follow", description = "At the end of PATH, wait for more and print it once it is synced.")
+    boolean follow;
 
-    private long frames;
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "PATH",
+            description = "A file of frames, or the directory of a recording or a spool. Default: stdin.")
+    @Nullable
+    Path path;
 
     @Override
-    @SuppressWarnings("try") // The progress line only needs closing.
     public void run(Terminal terminal) throws IOException {
         Function<Frame, PayloadSchema> schemas = replyTo.schemas(schemaOptions.schema());
-        try (JsonGenerator out = JsonOutput.to(terminal.out());
-                InputFile in = new InputFile(terminal, file, out);
-                Terminal.Progress progress = terminal.progress(in::progress)) {
-            NamedValues named = new NamedValues();
-            split(in, frame -> {
-                if (!rawFrames && !text && named.writeLines(frame, out)) {
-                    frames++;
-                    return;
-                }
-                Message message = schemas.apply(frame)
-                        .decode(frame, why -> terminal.note("dss decode: frame " + (frames + 1) + ": " + why));
-                if (text) {
-                    printText(message, terminal);
-                } else {
-                    message.writeLine(out);
-                }
-                frames++;
-            });
+        Path log = log();
+        try (JsonGenerator out = JsonOutput.to(terminal.out())) {
+            Style style = text ? Style.TEXT : rawFrames ? Style.FRAMES : Style.NAMES;
+            FramePrinter printer = new FramePrinter(terminal, out, schemas, style);
+            if (log != null) {
+                printLog(log, terminal, printer, out);
+            } else {
+                printStream(terminal, printer, out);
+            }
         }
     }
 
-    private void split(InputFile in, FrameSink sink) throws IOException {
-        FrameDecoder<Frame> decoder = new FrameDecoder<>(Topic.frames(), framing.options());
-        byte[] bytes = new byte[READ_BYTES];
-        try {
-            for (int count = in.read(bytes); count >= 0; count = in.read(bytes)) {
-                ByteBuf chunk = Unpooled.wrappedBuffer(bytes, 0, count);
-                for (Frame frame = decoder.next(chunk); frame != null; frame = decoder.next(chunk)) {
-                    sink.accept(frame);
-                }
-            }
-            for (Frame frame = decoder.finish(); frame != null; frame = decoder.finish()) {
-                sink.accept(frame);
-            }
+    /** Returns the path, unless it is a stream or its frames lack the headers that a log's have. */
+    private @Nullable Path log() {
+        boolean isStream = path == null
+                || path.toString().equals("-")
+                || (Files.exists(path) && !Files.isRegularFile(path) && !Files.isDirectory(path));
+        if (follow && isStream) {
+            throw Failure.usage("--follow needs a file or a directory; a pipe is read to its end without it");
+        }
+        if (framing.framing != Framing.OOB && (follow || (path != null && Files.isDirectory(path)))) {
+            throw Failure.usage("a recording has Open MPI's headers, so leave --framing out");
+        }
+        return isStream || framing.framing != Framing.OOB ? null : path;
+    }
+
+    @SuppressWarnings("try") // The progress line only needs closing.
+    private void printLog(Path log, Terminal terminal, FramePrinter printer, JsonGenerator out) {
+        Flux<LogBatch> batches = follow
+                ? Log.followBatches(log, Log.EARLIEST).takeUntilOther(terminal.stopRequested())
+                : Log.readBatches(log, Log.EARLIEST);
+        try (Terminal.Progress progress = terminal.progress(() -> printer.frames() + " messages printed")) {
+            print(batches, printer, out);
         } catch (DssException e) {
-            String cure = frames == 0 ? "; check that the input is whole, and that --framing fits it" : "";
-            throw new Failure(in.name() + ", frame " + (frames + 1) + ", " + e.getMessage() + cure, e);
+            boolean mayBeOtherFraming = printer.frames() == 0 && Files.isRegularFile(log) && Files.isReadable(log);
+            throw mayBeOtherFraming ? new Failure(e.getMessage() + FrameInput.CURE, e) : e;
         }
     }
 
-    private static void printText(Message message, Terminal terminal) throws IOException {
-        for (String lines : message.printForm()) {
-            terminal.out().write((lines.endsWith("\n") ? lines : lines + "\n").getBytes(StandardCharsets.UTF_8));
+    @SuppressWarnings("try") // The progress line only needs closing.
+    private void printStream(Terminal terminal, FramePrinter printer, JsonGenerator out) throws IOException {
+        try (InputFile in = new InputFile(terminal, path, out);
+                Terminal.Progress progress = terminal.progress(in::progress)) {
+            Flux<Frame> frames = new FrameInput(in, framing.options()).frames();
+            print(Log.readBatches(frames, Path.of(in.name())), printer, out);
         }
     }
 
-    private interface FrameSink {
-        void accept(Frame frame) throws IOException;
+    private void print(Flux<LogBatch> batches, FramePrinter printer, JsonGenerator out) {
+        batches.handle((batch, sink) -> {
+                    try {
+                        printer.print(batch);
+                        if (follow) {
+                            out.flush();
+                        }
+                    } catch (IOException | OutOfMemoryError e) {
+                        sink.error(e);
+                    }
+                })
+                .blockLast();
     }
 }

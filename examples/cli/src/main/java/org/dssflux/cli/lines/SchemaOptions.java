@@ -30,6 +30,11 @@ public final class SchemaOptions {
             description = "The types on every tag that the schema does not name.")
     List<String> types = new ArrayList<>();
 
+    /** Tells whether either option was given. */
+    public boolean areGiven() {
+        return file != null || !types.isEmpty();
+    }
+
     /** Returns the schema that the options describe. */
     public PayloadSchema schema() throws IOException {
         Map<Integer, PayloadLayout> byTag = new HashMap<>(types.isEmpty() ? OrteTags.layouts() : Map.of());

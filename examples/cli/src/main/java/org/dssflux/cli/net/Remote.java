@@ -1,6 +1,7 @@
 package org.dssflux.cli.net;
 
 import org.dssflux.transport.Contact;
+import org.dssflux.transport.feed.Feed;
 import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.Peer;
 import picocli.CommandLine.Mixin;
@@ -26,5 +27,10 @@ public final class Remote {
     /** As {@link #connect()}, with a client that has other settings. */
     public Mono<Peer> connect(OobClient.Builder client) {
         return tls.forClient(client).connect(Contact.parse(uri));
+    }
+
+    /** Returns the feed with this receiver, which it reaches with the client. */
+    public <T> Feed.Builder<T> receiving(Feed.Builder<T> feed, OobClient.Builder client) {
+        return feed.client(tls.forClient(client)).to(Contact.parse(uri));
     }
 }

@@ -1,8 +1,12 @@
 package org.dssflux.cli.relay;
 
 import java.io.IOException;
+import java.util.concurrent.Executors;
 import org.dssflux.cli.lines.SchemaOptions;
+import org.dssflux.cli.net.RecordOption;
 import org.dssflux.cli.net.ServerOptions;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.OutputFiles;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.cli.shell.Whole;
@@ -11,12 +15,17 @@ import org.dssflux.transport.oob.OobServer;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
 
 /** {@code dss listen}. */
 @Command(
         name = "listen",
-        description = "Print the message line of each message that peers send.",
-        footer = "  dss listen --uri-file here.uri --types int32 --count 1")
+        description = "Print the message line of each message that peers send, or record the messages.",
+        footer = {
+            "  dss listen --uri-file here.uri --types int32 --count 1",
+            "  dss listen --uri-file here.uri --record received/"
+        })
 public final class ListenCommand implements Subcommand {
     @Mixin
     SchemaOptions schemaOptions = new SchemaOptions();
@@ -29,14 +38,44 @@ public final class ListenCommand implements Subcommand {
     long count = Long.MAX_VALUE;
 
     @Mixin
+    RecordOption record = new RecordOption();
+
+    @Mixin
     ServerOptions server = new ServerOptions();
 
     @Override
     public void run(Terminal terminal) throws IOException {
-        try (Printer printer = new Printer(terminal, schemaOptions.schema(), count)) {
-            OobServer.Builder handlers =
-                    OobServer.create().handlerScheduler(printer.scheduler()).onStream(Topic.frames(), printer::print);
-            server.serve(terminal, handlers, uri -> printer.done());
+        Scheduler thread = Schedulers.fromExecutorService(Executors.newSingleThreadExecutor(), "dss-listen");
+        try (Destination destination = destination(terminal, thread)) {
+            OobServer.Builder handlers = destination
+                    .spools()
+                    .attach(OobServer.create().handlerScheduler(thread).onStream(Topic.frames(), destination::take));
+            server.serve(terminal, handlers, () -> open(destination), uri -> destination.done());
+        } finally {
+            thread.dispose();
+        }
+    }
+
+    private Destination destination(Terminal terminal, Scheduler thread) throws IOException {
+        if (!record.isGiven()) {
+            return new Printer(terminal, schemaOptions.schema(), thread, count);
+        }
+        record.checkApartFrom(server);
+        if (schemaOptions.areGiven()) {
+            throw Failure.usage("--record prints nothing, so give --schema and --types to 'dss decode' instead");
+        }
+        if (OutputFiles.isStream(record.path())) {
+            throw Failure.usage("--record " + record + " is a pipe or a device, which cannot be synced;"
+                    + " give a file or a directory, or leave --record out and pipe the lines");
+        }
+        return new Recorder(terminal, record, thread, count);
+    }
+
+    private void open(Destination destination) {
+        destination.open();
+        if (record.isGiven()) {
+            // A link that led nowhere may lead to the recording now.
+            record.checkApartFrom(server);
         }
     }
 }

@@ -2,14 +2,16 @@ package org.dssflux.cli.relay;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
-import java.util.concurrent.Executors;
 import org.dssflux.cli.json.JsonOutput;
 import org.dssflux.cli.lines.PayloadSchema;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.Inbound;
 import org.dssflux.transport.StreamException;
+import org.dssflux.transport.feed.FeedBatch;
+import org.dssflux.transport.feed.FeedReceiver;
 import org.dssflux.transport.oob.Peer;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
@@ -17,17 +19,16 @@ import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Scheduler;
-import reactor.core.scheduler.Schedulers;
 
 /**
  * Prints the messages of all streams, and confirms them once flushed. The transport delivers on this
  * printer's one thread, so no message is queued here: while stdout blocks, the senders run out of credit.
  */
-final class Printer implements AutoCloseable {
+final class Printer implements Destination {
     /** How many messages one stream prints before a flush, and before the others get their turn. */
     private static final int TURN = 256;
 
-    private final Scheduler thread = Schedulers.fromExecutorService(Executors.newSingleThreadExecutor(), "dss-print");
+    private final Scheduler thread;
     private final Sinks.Empty<Void> done = Sinks.empty();
     private final Terminal terminal;
     private final PayloadSchema schema;
@@ -35,40 +36,58 @@ final class Printer implements AutoCloseable {
     private final long limit;
     private long printed;
 
-    Printer(Terminal terminal, PayloadSchema schema, long limit) throws IOException {
+    Printer(Terminal terminal, PayloadSchema schema, Scheduler thread, long limit) throws IOException {
         this.terminal = terminal;
         this.schema = schema;
         this.out = JsonOutput.to(terminal.out());
+        this.thread = thread;
         this.limit = limit;
     }
 
-    /** Returns the scheduler on which streams must be delivered. */
-    Scheduler scheduler() {
-        return thread;
-    }
-
-    /** Completes when the limit is reached, and fails when stdout does. */
-    Mono<Void> done() {
+    @Override
+    public Mono<Void> done() {
         return done.asMono();
     }
 
-    Mono<Void> print(Peer peer, Inbound<Frame> frames) {
+    @Override
+    public Mono<Void> take(Peer peer, Inbound<Frame> frames) {
         return Mono.create(result -> frames.subscribe(new StreamPrinter(peer, frames, result)));
     }
 
-    /** Waits until what was delivered has been written. */
+    @Override
+    public FeedReceiver<Frame> spools() {
+        return FeedReceiver.of(Topic.frames(), new ForgetfulStore(thread, this::print));
+    }
+
+    /** A batch is confirmed whole or not at all, so it is printed whole even where that passes the limit. */
+    private void print(FeedBatch<Frame> batch) {
+        if (printed >= limit) {
+            throw new Failure(Destination.isFull(limit));
+        }
+        try {
+            for (Frame frame : batch.values()) {
+                schema.decode(frame, why -> terminal.note("dss listen: from feed " + batch.feed() + ": " + why))
+                        .writeLine(out);
+                printed++;
+            }
+            out.flush();
+        } catch (IOException e) {
+            done.tryEmitError(e);
+            throw new Failure("the listener " + e.getMessage(), e);
+        }
+        if (printed >= limit) {
+            done.tryEmitEmpty();
+        }
+    }
+
     @Override
     public void close() {
-        try {
-            Mono.fromCallable(() -> {
-                        out.flush();
-                        return printed;
-                    })
-                    .subscribeOn(thread)
-                    .block();
-        } finally {
-            thread.dispose();
-        }
+        Mono.fromCallable(() -> {
+                    out.flush();
+                    return printed;
+                })
+                .subscribeOn(thread)
+                .block();
     }
 
     private final class StreamPrinter extends BaseSubscriber<Frame> {
@@ -91,13 +110,14 @@ final class Printer implements AutoCloseable {
 
         @Override
         protected void hookOnNext(Frame frame) {
-            if (printed == limit) {
+            if (printed >= limit) {
                 flush();
-                refuse("the listener takes no more messages: it has reached --count " + limit);
+                refuse(Destination.isFull(limit));
                 return;
             }
             try {
-                write(frame);
+                schema.decode(frame, this::note).writeLine(out);
+                printed++;
                 if (unflushed++ == 0) {
                     // This runs after whatever else has arrived already.
                     thread.schedule(this::flush);
@@ -105,11 +125,6 @@ final class Printer implements AutoCloseable {
             } catch (IOException e) {
                 failOutput(e);
             }
-        }
-
-        private void write(Frame frame) throws IOException {
-            schema.decode(frame, this::note).writeLine(out);
-            printed++;
         }
 
         private void flush() {
@@ -126,7 +141,7 @@ final class Printer implements AutoCloseable {
             }
             frames.confirm(count);
             request(count);
-            if (printed == limit) {
+            if (printed >= limit) {
                 done.tryEmitEmpty();
             }
         }

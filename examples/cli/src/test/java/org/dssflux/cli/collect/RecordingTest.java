@@ -11,7 +11,6 @@ import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
-import java.nio.channels.FileChannel;
 import java.nio.channels.Pipe;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,7 +19,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -84,21 +82,25 @@ class RecordingTest {
     }
 
     @Test
-    void aFrameTornAtAnyByteIsFoundWhateverWasAppendedBehindIt() throws IOException {
-        for (byte[] before : List.of(new byte[0], first)) {
-            for (byte[] behind : List.of(new byte[0], join(first, second))) {
-                for (int kept = 1; kept < second.length; kept++) {
-                    Files.write(recording, join(before, Arrays.copyOf(second, kept), behind));
-                    // Before its tag, a header has only names, and any bytes could be those.
-                    boolean hasATag = Files.size(recording) >= 20;
-                    try (FileChannel file = FileChannel.open(recording)) {
-                        assertThat(new RecordingScan(file).wholeBytes())
-                                .as("%d bytes of a frame, between %d and %d", kept, before.length, behind.length)
-                                .isEqualTo(hasATag ? OptionalLong.of(before.length) : OptionalLong.empty());
-                    }
-                }
-            }
-        }
+    void aDirectoryTakesSegments() {
+        recording = directory.resolve("run");
+        assertThat(recording.toFile().mkdir()).isTrue();
+        recordOne("n1");
+        recordOne("n2");
+
+        assertThat(recordedHosts()).containsExactly("n1", "n2");
+    }
+
+    @Test
+    void aRecordingIsReadFromAPipeToo() throws IOException {
+        Files.copy(GOLDEN, recording);
+        recordOne("new");
+
+        assertThat(dssReading(Files.readAllBytes(recording), "decode")
+                        .succeeds()
+                        .lines())
+                .hasSize(3)
+                .isEqualTo(dss("decode", recording).succeeds().lines());
     }
 
     @Test
@@ -117,11 +119,10 @@ class RecordingTest {
 
             assertThat(dss("collect", "--record", recording, "--uri-file", uriFile())
                             .fails(1))
-                    .contains("is not a recording");
+                    .contains("is not a", "is left as it is", "give --record another name");
             assertThat(recording).hasBinaryContent(content);
             assertThat(directory.toFile().list()).containsExactly("run.dss");
         }
-        assertThat(dss("collect", "--record", directory).fails(1)).contains("is not a recording");
     }
 
     @Test
@@ -194,7 +195,7 @@ class RecordingTest {
         try (Child writer = collectorUnder("exec \"$@\"", recording)) {
             writer.awaitErr("listening");
             for (Path path : List.of(recording, hard, soft)) {
-                assertThat(dss("collect", "--record", path).fails(1)).contains("another collector");
+                assertThat(dss("collect", "--record", path).fails(1)).contains("another writer");
             }
         }
     }
@@ -215,7 +216,7 @@ class RecordingTest {
                                     assertThat(failure.progress().confirmed()).isZero())
                     .hasMessageContaining("could not keep the report");
             assertThat(collector.awaitExit()).isEqualTo(1);
-            assertThat(collector.err()).anyMatch(line -> line.contains("cannot write to " + recording));
+            assertThat(collector.err()).anyMatch(line -> line.contains("cannot write to the log " + recording));
         }
         assertThat(recordedHosts()).map(String::length).containsExactly(half.length());
     }
