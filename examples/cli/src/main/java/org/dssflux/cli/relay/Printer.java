@@ -2,11 +2,14 @@ package org.dssflux.cli.relay;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
+import java.util.Optional;
 import org.dssflux.cli.json.JsonOutput;
+import org.dssflux.cli.lines.NamedValues;
 import org.dssflux.cli.lines.PayloadSchema;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.SchemaFrame;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.Inbound;
 import org.dssflux.transport.StreamException;
@@ -94,6 +97,8 @@ final class Printer implements Destination {
         private final Peer peer;
         private final Inbound<Frame> frames;
         private final MonoSink<Void> result;
+        private final NamedValues named = new NamedValues();
+        private final boolean hasNames;
         private int unflushed;
         private boolean failed;
 
@@ -101,6 +106,9 @@ final class Printer implements Destination {
             this.peer = peer;
             this.frames = frames;
             this.result = result;
+            Optional<SchemaFrame> description = Descriptions.of(frames, this::note);
+            description.ifPresent(named::learn);
+            this.hasNames = description.isPresent();
         }
 
         @Override
@@ -116,7 +124,9 @@ final class Printer implements Destination {
                 return;
             }
             try {
-                schema.decode(frame, this::note).writeLine(out);
+                if (!hasNames || !named.writeLines(frame, out)) {
+                    schema.decode(frame, this::note).writeLine(out);
+                }
                 printed++;
                 if (unflushed++ == 0) {
                     // This runs after whatever else has arrived already.

@@ -2,10 +2,12 @@ package org.dssflux.cli.relay;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.dssflux.cli.net.RecordOption;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.frame.Frame;
+import org.dssflux.codec.frame.SchemaFrame;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.Inbound;
 import org.dssflux.transport.StreamException;
@@ -131,6 +133,7 @@ final class Recorder implements Destination {
         private final Peer peer;
         private final Inbound<Frame> frames;
         private final MonoSink<Void> result;
+        private final Optional<SchemaFrame> description;
         private List<Frame> gathered = new ArrayList<>();
         private long gatheredBytes;
         private boolean isWriting;
@@ -142,6 +145,7 @@ final class Recorder implements Destination {
             this.peer = peer;
             this.frames = frames;
             this.result = result;
+            this.description = Descriptions.of(frames, this::note);
         }
 
         @Override
@@ -204,11 +208,7 @@ final class Recorder implements Destination {
             boolean wasFull = gatheredBytes >= BATCH_BYTES;
             gathered = new ArrayList<>();
             gatheredBytes = 0;
-            counted(
-                            opened.asMono()
-                                    .flatMap(open -> open.append(Topic.frames(), batch))
-                                    .thenReturn(true),
-                            batch.size())
+            counted(opened.asMono().flatMap(open -> append(open, batch)).thenReturn(true), batch.size())
                     .subscribe(
                             isStored -> {
                                 frames.confirm(batch.size());
@@ -218,6 +218,12 @@ final class Recorder implements Destination {
             if (wasFull) {
                 request(1);
             }
+        }
+
+        private Mono<Void> append(Log open, List<Frame> batch) {
+            return description
+                    .map(known -> Descriptions.append(open, known, batch))
+                    .orElseGet(() -> open.append(Topic.frames(), batch));
         }
 
         private void failed(Throwable error) {
