@@ -54,7 +54,23 @@ final class CompactSource extends InputSource {
 
     private long varint() {
         int first = in.int8();
-        return first >= 0 ? first : longVarint(first & 0x7F);
+        return first >= 0 ? first : restOfVarint(first & 0x7F);
+    }
+
+    private long restOfVarint(int low) {
+        int at = in.position;
+        if (in.limit - at >= 2) {
+            int second = in.bytes[at];
+            int third = in.bytes[at + 1];
+            if (second >= 0) {
+                in.position = at + 1;
+                return low | second << 7;
+            } else if (third >= 0) {
+                in.position = at + 2;
+                return low | (second & 0x7F) << 7 | third << 14;
+            }
+        }
+        return longVarint(low);
     }
 
     private long longVarint(long low) {

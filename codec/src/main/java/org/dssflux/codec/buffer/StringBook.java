@@ -1,6 +1,7 @@
 package org.dssflux.codec.buffer;
 
 import java.util.Arrays;
+import java.util.Objects;
 import org.dssflux.codec.bridge.PayloadWriter;
 import org.jspecify.annotations.Nullable;
 
@@ -87,36 +88,60 @@ final class StringBook {
         private static final int ENTRIES_FOR_A_HIT = 8;
         private static final int MISSES_BEFORE_SLEEP = 1024;
 
-        private @Nullable String[] texts = new String[8];
+        /** So many ASCII characters fit the 63 low bits of a key. */
+        private static final int CHARS_IN_A_KEY = 9;
+
+        private long[] keys = new long[8];
+
+        /** Each entry's number plus one, or 0 where there is none. */
         private short[] places = new short[8];
+
+        /** By their numbers, the strings that their keys do not spell out. */
+        private @Nullable String[] texts = {};
+
         private int size;
         private long hits;
         private int missesInARow;
+
+        /** A short string is its own key, so finding it touches no other string. Any other has a negative key, from its hash. */
+        private static long keyOf(String text) {
+            if (text.length() <= CHARS_IN_A_KEY) {
+                long spelled = 0;
+                int seen = 0;
+                for (int i = 0; i < text.length(); i++) {
+                    char next = text.charAt(i);
+                    spelled = spelled << 7 | next;
+                    seen |= next | (next - 1);
+                }
+                if ((seen & ~0x7F) == 0) {
+                    return spelled;
+                }
+            }
+            return text.hashCode() | Long.MIN_VALUE;
+        }
 
         boolean isAsleep() {
             return missesInARow >= MISSES_BEFORE_SLEEP;
         }
 
         int find(String text) {
-            int at = probe(text);
-            if (at >= 0 && texts[at] != null) {
+            int at = probe(keyOf(text), text);
+            if (at >= 0 && places[at] != 0) {
                 hits++;
                 missesInARow = 0;
-                return places[at];
+                return places[at] - 1;
             }
             missesInARow++;
             return -1;
         }
 
         /** Returns the index that has the string or would take it, or -1. */
-        private int probe(String text) {
-            @Nullable String[] table = texts;
-            int hash = text.hashCode();
-            int first = (hash * 0x9E37_79B9) >>> 16;
+        private int probe(long key, @Nullable String text) {
+            int first = (int) ((key * 0x9E37_79B9_7F4A_7C15L) >>> Long.numberOfLeadingZeros(keys.length - 1L));
             for (int i = 0; i < MAX_PROBES; i++) {
-                int at = (first + i) & (table.length - 1);
-                String known = table[at];
-                if (known == null || (known.hashCode() == hash && known.equals(text))) {
+                int at = (first + i) & (keys.length - 1);
+                int place = places[at];
+                if (place == 0 || (keys[at] == key && (key >= 0 || Objects.equals(texts[place - 1], text)))) {
                     return at;
                 }
             }
@@ -126,32 +151,37 @@ final class StringBook {
         boolean add(String text) {
             if (isAsleep() || size >= FREE_ENTRIES + ENTRIES_FOR_A_HIT * hits) {
                 return false;
-            } else if (2 * size >= texts.length) {
+            } else if (3 * size >= keys.length) {
                 grow();
             }
-            boolean added = put(text, size);
-            size += added ? 1 : 0;
-            return added;
+            long key = keyOf(text);
+            if (!put(key, text, size + 1)) {
+                return false;
+            } else if (key < 0) {
+                texts = size < texts.length ? texts : Arrays.copyOf(texts, 2 * size + 2);
+                texts[size] = text;
+            }
+            size++;
+            return true;
         }
 
-        private boolean put(String text, int place) {
-            int at = probe(text);
+        private boolean put(long key, @Nullable String text, int place) {
+            int at = probe(key, text);
             if (at >= 0) {
-                texts[at] = text;
+                keys[at] = key;
                 places[at] = (short) place;
             }
             return at >= 0;
         }
 
         private void grow() {
-            @Nullable String[] oldTexts = texts;
+            long[] oldKeys = keys;
             short[] oldPlaces = places;
-            texts = new String[2 * oldTexts.length];
-            places = new short[texts.length];
-            for (int i = 0; i < oldTexts.length; i++) {
-                String text = oldTexts[i];
-                if (text != null) {
-                    put(text, oldPlaces[i]);
+            keys = new long[2 * oldKeys.length];
+            places = new short[keys.length];
+            for (int i = 0; i < oldKeys.length; i++) {
+                if (oldPlaces[i] != 0) {
+                    put(oldKeys[i], oldKeys[i] < 0 ? texts[oldPlaces[i] - 1] : null, oldPlaces[i]);
                 }
             }
         }

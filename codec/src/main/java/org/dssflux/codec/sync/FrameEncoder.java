@@ -7,7 +7,7 @@ import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.internal.Packer;
 
 /**
- * Turns each of a topic's values into a buffer of its own. Not thread-safe.
+ * Turns a topic's values into buffers of whole frames. Not thread-safe.
  *
  * @param <T> the values
  */
@@ -19,14 +19,30 @@ public final class FrameEncoder<T> {
         this.packer = new Packer<>(topic, options);
     }
 
+    /** Adds a value and takes its frame, which the caller must release. */
+    public ByteBuf encode(T value) {
+        add(value);
+        return take();
+    }
+
     /**
-     * Returns a value's frame, which the caller must release. After an exception it can go on with the next value.
+     * Keeps a value's bytes for {@link #take}. Values that are taken together share a frame where the topic allows it. After an
+     * exception nothing of this value is kept, and it can go on with the next.
      *
      * @throws DssException if the value is larger than a frame may be
      * @throws IllegalArgumentException if its type cannot hold it
      */
-    public ByteBuf encode(T value) {
+    public void add(T value) {
         packer.add(value);
+    }
+
+    /** Returns the number of bytes that {@link #take} would give. */
+    public int pending() {
+        return packer.pending();
+    }
+
+    /** Returns the frames of the values that have been added, which the caller must release. */
+    public ByteBuf take() {
         return packer.takeAll();
     }
 }

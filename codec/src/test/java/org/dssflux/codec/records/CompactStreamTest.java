@@ -9,6 +9,7 @@ import static org.dssflux.codec.records.Trips.COMPACT;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
@@ -17,6 +18,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.dssflux.codec.Streams;
 import org.dssflux.codec.buffer.Encoding;
+import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.buffer.Mode;
 import org.dssflux.codec.buffer.Reals;
 import org.dssflux.codec.frame.Topic;
@@ -62,6 +64,46 @@ class CompactStreamTest {
         packer.add(note(13, "di"));
 
         assertThat(deliver()).containsExactly(note(10, "ada"), note(11, "bo"), note(12, "cy"), note(13, "di"));
+    }
+
+    @Test
+    void varintsOfEveryLengthAreAsSpecified() {
+        record Count(long value) {}
+        MessageCodec<Count> codec = MessageCodec.of(Count.class);
+        for (int bit = 0; bit < Long.SIZE; bit++) {
+            for (long zigzag : new long[] {(1L << bit) - 1, 1L << bit, 0x5A5A_5A5A_5A5A_5A5BL >>> bit}) {
+                ByteBuf expected = Unpooled.buffer();
+                for (long rest = zigzag; expected.writerIndex() == 0 || rest != 0; rest >>>= 7) {
+                    expected.writeByte((int) (rest & 0x7F) | (rest >>> 7 == 0 ? 0 : 0x80));
+                }
+                Count count = new Count((zigzag >>> 1) ^ -(zigzag & 1));
+                byte[] bytes = codec.toBytes(count);
+                assertThat(Arrays.copyOfRange(bytes, 10, bytes.length)).isEqualTo(Streams.consume(expected));
+                assertThat(codec.fromBytes(bytes)).isEqualTo(count);
+            }
+        }
+    }
+
+    @Test
+    void stringsThatShareAKeyOrAHashStayApart() {
+        List<String> authors = List.of(
+                "",
+                "\0",
+                "\0a",
+                "a",
+                "\u0080",
+                "\1\0",
+                "123456789",
+                "0123456789",
+                "1123456789",
+                "AaAaAaAaAa",
+                "BBBBBBBBBB");
+        List<Note> sent = Stream.concat(authors.stream(), authors.stream())
+                .map(author -> note(1, author))
+                .toList();
+        sent.forEach(packer::add);
+
+        assertThat(deliver()).isEqualTo(sent);
     }
 
     @Test

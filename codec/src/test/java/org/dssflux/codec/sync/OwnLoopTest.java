@@ -24,6 +24,16 @@ class OwnLoopTest {
     }
 
     @Test
+    void addedValuesShareAFrameAndOneThatFailsIsLeftOut() {
+        FrameEncoder<String> encoder = new FrameEncoder<>(TEXTS, LENGTH);
+        encoder.add("a");
+        assertThatThrownBy(() -> encoder.add("\0")).isInstanceOf(IllegalArgumentException.class);
+        encoder.add("b");
+        assertThat(encoder.pending()).isEqualTo(24);
+        assertThat(consume(encoder.take())).isEqualTo(hex("000000140000000100000002610000000001000000026200"));
+    }
+
+    @Test
     void theDecoderKeepsItsPlaceAndSeesACutEnd() {
         FrameDecoder<String> decoder = new FrameDecoder<>(TEXTS, LENGTH);
         assertThat(decoder.next(Unpooled.wrappedBuffer(hex("0000001400000001000000"))))

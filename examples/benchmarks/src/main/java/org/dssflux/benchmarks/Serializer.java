@@ -7,6 +7,7 @@ import com.esotericsoftware.kryo.serializers.DefaultSerializers;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.CodedOutputStream;
 import com.google.protobuf.MessageLite;
+import io.netty.buffer.ByteBuf;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -24,6 +25,8 @@ import org.dssflux.codec.flux.DssFlux;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.Framing;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.sync.FrameDecoder;
+import org.dssflux.codec.sync.FrameEncoder;
 import reactor.core.publisher.Flux;
 
 /** Writes a run of records to bytes and reads them back. Each rival is set up as its manual advises for speed, and reuses its buffers. */
@@ -39,15 +42,38 @@ interface Serializer<T> {
             case "fory" -> fory(type);
             case "kryo" -> kryo(type);
             case "protobuf" -> protobuf(type);
+            case "operators" -> operators(Topic.of("records", type));
             case "dss" -> ours(Topic.of("records", type), Encoding.DSS);
             default -> ours(Topic.of("records", type), Encoding.COMPACT);
         };
     }
 
-    /** Through the operators, as a new stream: the run starts with empty dictionaries. */
+    /** In a plain loop, as the rivals are, and as a new stream: it starts with empty dictionaries. */
     static <T> Serializer<T> ours(Topic<T> topic, Encoding encoding) {
-        FrameOptions options =
-                FrameOptions.defaults().withFraming(Framing.LENGTH).withEncoding(encoding);
+        return (records, received) -> {
+            FrameEncoder<T> encoder = new FrameEncoder<>(topic, options(encoding));
+            FrameDecoder<T> decoder = new FrameDecoder<>(topic, options(encoding));
+            long bytes = 0;
+            for (List<T> run : runs(records)) {
+                run.forEach(encoder::add);
+                ByteBuf frames = encoder.take();
+                bytes += frames.readableBytes();
+                for (T record = decoder.next(frames); record != null; record = decoder.next(frames)) {
+                    received.accept(record);
+                }
+                frames.release();
+            }
+            return bytes;
+        };
+    }
+
+    private static FrameOptions options(Encoding encoding) {
+        return FrameOptions.defaults().withFraming(Framing.LENGTH).withEncoding(encoding);
+    }
+
+    /** The same through a {@code Flux}, with its demand. */
+    private static <T> Serializer<T> operators(Topic<T> topic) {
+        FrameOptions options = options(Encoding.COMPACT);
         return (records, received) -> {
             long[] bytes = {0};
             Flux.fromIterable(records)
@@ -139,7 +165,7 @@ interface Serializer<T> {
         };
     }
 
-    /** Runs that stay in the cache between writing and reading, as our chunks do. */
+    /** Runs that stay in the cache between writing and reading. */
     private static <T> List<List<T>> runs(List<T> records) {
         int length = 256;
         return IntStream.range(0, (records.size() + length - 1) / length)

@@ -70,7 +70,7 @@ final class Suites {
     }
 
     private static Match records(String unit, int warmUps, int rounds, String... workloads) {
-        List<Contender> contenders = Stream.of("ours", "fory", "protobuf", "kryo", "dss")
+        List<Contender> contenders = Stream.of("ours", "fory", "protobuf", "kryo", "operators", "dss")
                 .map(name -> Contender.java(name, RecordsPlayer.class, name))
                 .toList();
         return new Match(List.of(workloads), unit, warmUps, rounds, contenders);
