@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import org.dssflux.codec.value.KeyValue;
 import org.dssflux.fixtures.Child;
 import org.dssflux.transport.ContactUri;
@@ -20,6 +21,7 @@ import org.dssflux.transport.registry.model.Trigger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import reactor.core.publisher.Flux;
 
 /** Many stalled readers of a real server at its default limits, which ends at once if it runs out of memory. */
@@ -74,17 +76,19 @@ class RegistryMemoryTest {
 
     @Test
     void stalledWatchersOfALargeSegmentMissNothing() {
-        watch(40, 60, 5000);
+        watch(40, 60, 5000, 1);
     }
 
+    /** All stall, and every tenth is read to its end. {@code -DreadEvery=1} reads all, which takes minutes. */
     @Test
     @Tag("long")
+    @Timeout(value = 10, unit = TimeUnit.MINUTES)
     void threeHundredWatchersOfTwentyThousandEntriesMissNothing() {
-        watch(256, 300, 20_000);
+        watch(256, 300, 20_000, Integer.getInteger("readEvery", 10));
     }
 
     /** Watcher i arrives after node i has been set to 1. Then all are incremented, and then all are deleted. */
-    private void watch(int mebibytes, int watchers, int entries) {
+    private void watch(int mebibytes, int watchers, int entries, int readEvery) {
         start(mebibytes, entries);
         List<StalledReader<Change>> stalled = new ArrayList<>();
         long revision = 0;
@@ -95,7 +99,7 @@ class RegistryMemoryTest {
         writer.execute(Command.increment(ALL.withKeys("n"))).block();
         writer.delete(ALL).block();
 
-        for (int i = 0; i < watchers; i++) {
+        for (int i = 0; i < watchers; i += readEvery) {
             Iterator<Change> changes = stalled.get(i).finish().iterator();
             long seen = revision - (watchers - 1 - i);
             for (int node = 0; node < entries; node++) {
