@@ -139,7 +139,7 @@ final class Suites {
         List<Contender> contenders = Stream.of("ours", "kafka", "stream")
                 .map(name -> Contender.java(name, FeedPlayer.class, name, System.getProperty("scratch")))
                 .toList();
-        return new Match(List.of("feed"), "ns", 15, 9, contenders);
+        return new Match(List.of("feed"), "ns", 25, 9, contenders);
     }
 
     private static Match trades() {
