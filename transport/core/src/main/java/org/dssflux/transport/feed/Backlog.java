@@ -90,13 +90,15 @@ abstract class Backlog<T> {
     /** Goes to where a claim says, and returns the window, which is to be sent again. */
     final synchronized List<ValueBlock> resume(UUID store, long position) {
         long before = ledger.confirmed;
-        // Each run cuts a replayed source into blocks of its own, so an earlier one may have left a store inside one of these.
-        boolean mayBeInsideBlock = feed.instance() == 0 && !ledger.hasMet(store);
+        // Each replay cuts its source into blocks of its own, so an earlier one may have left a store inside one of
+        // these.
+        boolean mayBeInsideBlock = feed.instance() == 0 && !ledger.knowsBlocks(store);
         ledger.claimed(store, position, earliest());
         long start = ledger.confirmed;
         boolean startsAgain = start < before || (mayBeInsideBlock && start > before && start < next());
         release(startsAgain ? Long.MAX_VALUE : start);
         if (startsAgain || start > next()) {
+            ledger.cutAnew();
             seek(start);
         }
         if (!window.isEmpty()) {

@@ -1,8 +1,10 @@
 package org.dssflux.transport.feed;
 
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.dssflux.transport.feed.FeedException.Reason;
 import reactor.util.Loggers;
@@ -25,6 +27,8 @@ final class Ledger {
 
     /** For each store that was met in this run, the highest position that this sender can have brought it to. */
     private final Map<UUID, Long> reachable = new HashMap<>();
+
+    private final Set<UUID> sentSinceCut = new HashSet<>();
 
     /** No value from this position on has ever left, in this run or an earlier one. */
     private long sentEnd;
@@ -96,11 +100,17 @@ final class Ledger {
                         + " has lost them, by a restore from a backup or by retiring the feed, and the sender no longer has them");
     }
 
-    boolean hasMet(UUID store) {
-        return reachable.containsKey(store);
+    boolean knowsBlocks(UUID store) {
+        return sentSinceCut.contains(store);
+    }
+
+    /** The source starts again, and its blocks may end elsewhere than before. */
+    void cutAnew() {
+        sentSinceCut.clear();
     }
 
     void sent(UUID store, long end) {
+        sentSinceCut.add(store);
         reachable.put(store, end);
         sentEnd = Math.max(sentEnd, end);
     }
@@ -118,6 +128,7 @@ final class Ledger {
             UUID oldest = confirmedBy.keySet().iterator().next();
             confirmedBy.remove(oldest);
             reachable.remove(oldest);
+            sentSinceCut.remove(oldest);
         }
     }
 }

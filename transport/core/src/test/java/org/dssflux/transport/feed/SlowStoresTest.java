@@ -16,7 +16,7 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
 /** Receivers that answer, with stores that are slow, in virtual time. */
-class StalledStoreTest {
+class SlowStoresTest {
     private final VirtualNetwork network = new VirtualNetwork();
     private int nextPort = 4000;
 
@@ -54,12 +54,11 @@ class StalledStoreTest {
         }
     }
 
-    private Feed start(Flux<Long> values, Contact... receivers) {
+    private Feed.Builder<Long> to(Contact... receivers) {
         return Feed.of(NUMBERS, "gateway")
                 .to(receivers)
                 .client(network.newLink().attach(OobClient.create()))
-                .scheduler(network.clock)
-                .start(values);
+                .scheduler(network.clock);
     }
 
     private void pass(long seconds) {
@@ -70,7 +69,7 @@ class StalledStoreTest {
     void aFeedMovesOnFromAStoreThatHangs() {
         SlowStore hanging = new SlowStore(Duration.ofDays(1));
         SlowStore sound = new SlowStore(Duration.ZERO);
-        Feed feed = start(Flux.just(1L, 2L), hanging.contact, sound.contact);
+        Feed feed = to(hanging.contact, sound.contact).start(Flux.just(1L, 2L));
         pass(59);
         assertThat(sound.claims).isZero();
         pass(2);
@@ -79,9 +78,21 @@ class StalledStoreTest {
     }
 
     @Test
+    void aReplayThatWasCutIntoOtherBlocksMeanwhileIsNotTakenForAnotherSender() {
+        SlowStore late = new SlowStore(Duration.ofSeconds(90));
+        SlowStore ofAnEarlierRun = new SlowStore(Duration.ofDays(1));
+        ofAnEarlierRun.values.addAll(FeedTestBase.list(0, 15));
+        Feed feed = to(late.contact, ofAnEarlierRun.contact)
+                .startFrom(position -> FeedTestBase.numbers(position, position == 0 ? 20 : 40));
+        pass(300);
+        assertThat(feed.status().problem()).isEmpty();
+        assertThat(late.values).isEqualTo(FeedTestBase.list(0, 40));
+    }
+
+    @Test
     void withOneReceiverItSaysWhyAndWaits() {
         SlowStore slow = new SlowStore(Duration.ofSeconds(100));
-        Feed feed = start(Flux.just(1L).concatWith(Flux.never()), slow.contact);
+        Feed feed = to(slow.contact).start(Flux.just(1L).concatWith(Flux.never()));
         pass(61);
         assertThat(feed.status().problem().orElseThrow()).hasMessageContaining("has confirmed nothing for 60 s");
         pass(40);
@@ -95,7 +106,7 @@ class StalledStoreTest {
         SlowStore slow = new SlowStore(Duration.ofSeconds(50));
         SlowStore spare = new SlowStore(Duration.ZERO);
         Flux<Long> values = Flux.interval(Duration.ofSeconds(10), network.clock).take(30);
-        Feed feed = start(values.concatWith(Flux.never()), slow.contact, spare.contact);
+        Feed feed = to(slow.contact, spare.contact).start(values.concatWith(Flux.never()));
         pass(600);
         assertThat(feed.status().confirmed()).isEqualTo(30);
         assertThat(spare.claims).isZero();
