@@ -18,10 +18,13 @@
     <module>transport/registry</module>
     <module>transport/stats</module>
     <module>transport/all</module>
+    <module>transport/micrometer</module>
     <module>transport/kafka</module>
+    <module>transport/spring</module>
     <module>transport/bom</module>
     <module>examples/quickstart</module>
     <module>examples/cli</module>
+    <module>examples/spring</module>
   </modules>
 
   <properties>
@@ -32,6 +35,8 @@
     <reactor.version>2026.0.0</reactor.version>
     <netty.version>4.2.21.Final</netty.version>
     <jackson.version>2.23.0</jackson.version>
+    <micrometer.version>1.18.0</micrometer.version>
+    <spring-boot.version>4.2.0</spring-boot.version>
     <kafka.version>4.4.0</kafka.version>
     <junit.version>5.14.5</junit.version>
     <errorprone.version>2.42.0</errorprone.version>

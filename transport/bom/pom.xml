@@ -52,6 +52,16 @@
         <artifactId>dssflux-kafka</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>org.dssflux</groupId>
+        <artifactId>dssflux-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.dssflux</groupId>
+        <artifactId>dssflux-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

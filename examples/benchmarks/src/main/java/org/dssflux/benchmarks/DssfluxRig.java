@@ -15,25 +15,35 @@ import org.dssflux.transport.oob.Peer;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 
-/** dssflux, with every setting at its default. */
+/** dssflux, with every setting at its default unless it is given builders. */
 final class DssfluxRig implements Rig {
     private static final CallTopic<Bytes, Bytes> ECHO = CallTopic.of(201, DssTypes.BYTE_OBJECT, DssTypes.BYTE_OBJECT);
     private static final Bytes BODY = Bytes.copyOf(Rig.pingBody());
     private static final Duration DEADLINE = Duration.ofSeconds(60);
 
     private final AtomicLong checksum = new AtomicLong();
-    private final OobServer server = OobServer.create()
-            .onStream(
-                    NumberedStats.TOPIC,
-                    (peer, stats) -> NumberedStats.total(stats)
-                            .doOnNext(checksum::addAndGet)
-                            .then())
-            .onRequest(ECHO, (peer, body) -> Mono.just(body))
-            .bindNow();
-    private final Peer peer = connect();
+    private final OobServer server;
+    private final OobClient.Builder client;
+    private final Peer peer;
+
+    DssfluxRig() {
+        this(OobServer.create(), OobClient.create());
+    }
+
+    DssfluxRig(OobServer.Builder listener, OobClient.Builder client) {
+        this.server = listener.onStream(
+                        NumberedStats.TOPIC,
+                        (peer, stats) -> NumberedStats.total(stats)
+                                .doOnNext(checksum::addAndGet)
+                                .then())
+                .onRequest(ECHO, (peer, body) -> Mono.just(body))
+                .bindNow();
+        this.client = client;
+        this.peer = connect();
+    }
 
     Peer connect() {
-        return Objects.requireNonNull(OobClient.connect(server.uri()).block());
+        return Objects.requireNonNull(client.connect(server.uri()).block());
     }
 
     @Override

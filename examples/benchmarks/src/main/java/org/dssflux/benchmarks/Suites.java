@@ -34,6 +34,11 @@ final class Suites {
                         transports("us", 50, 45, List.of("round_trip"), "grpc", "rsocket"),
                         transports("us", 8, 4, List.of("round_trip_under_load"), "grpc-batched", "rsocket-batched"));
             case "feeds" -> List.of(feeds());
+            case "observed" ->
+                List.of(
+                        observed("round_trip.timed", "us", 50, 25),
+                        observed("round_trip.traced", "us", 50, 25),
+                        observed("stats.traced", "ns", 20, 15));
             case "link" ->
                 List.of(
                         link("MB/s", "socket", "link.stream"),
@@ -158,6 +163,18 @@ final class Suites {
                 .map(name -> Contender.java(name, WirePlayer.class, name))
                 .toList();
         return new Match(List.of("trade.wire", "order.wire", "pstat.wire"), "bytes", 0, 1, contenders);
+    }
+
+    private static Match observed(String workload, String unit, int warmUps, int rounds) {
+        String how = workload.substring(workload.indexOf('.') + 1);
+        return new Match(
+                List.of(workload),
+                unit,
+                warmUps,
+                rounds,
+                List.of(
+                        Contender.java("ours", TransportPlayer.class, how),
+                        Contender.java("unobserved", TransportPlayer.class, "ours")));
     }
 
     private static Match link(String unit, String rival, String... workloads) {

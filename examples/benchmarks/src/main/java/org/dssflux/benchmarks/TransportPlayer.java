@@ -32,13 +32,16 @@ final class TransportPlayer {
             case "socket" -> new SocketRig();
             case "derived" -> new TradesRig(true);
             case "hand-written" -> new TradesRig(false);
+            case "timed" -> ObservedRigs.timed();
+            case "traced" -> ObservedRigs.traced();
             default -> new DssfluxRig();
         };
         TransportPlayer player = new TransportPlayer(rig);
         Rounds.serve(workload -> new Score(
                 switch (workload) {
-                    case "stats", "trades" -> player.nanosPerRecord();
-                    case "round_trip" -> player.roundTripMicros(0.5, Duration.ofMillis(200));
+                    case "stats", "stats.traced", "trades" -> player.nanosPerRecord();
+                    case "round_trip", "round_trip.timed", "round_trip.traced" ->
+                        player.roundTripMicros(0.5, Duration.ofMillis(200));
                     default -> player.roundTripMicrosUnderLoad();
                 },
                 0));

@@ -36,9 +36,8 @@ class LayeringTest {
                         "flux",
                         "datatype",
                         "testkit"));
-        checkOrder(
-                TRANSPORT,
-                List.of("pem", "log", "link", "session", "oob", "feed", "proc", "orte", "registry", "testkit"));
+        checkOrder(TRANSPORT, List.of("log", "link", "session", "oob", "feed", "proc", "orte", "registry", "testkit"));
+        forbid(TRANSPORT + ".pem", TRANSPORT);
     }
 
     @Test

@@ -31,10 +31,12 @@ import reactor.core.scheduler.Scheduler;
 @CheckReturnValue
 public sealed class Feed implements GracefulCloseable permits Spool {
     final Sender sender;
+    private final Topic<?> topic;
     private final FeedId id;
     private volatile boolean isClosing;
 
     Feed(Topic<?> topic, Backlog<?> backlog) {
+        this.topic = topic;
         this.id = backlog.feed;
         this.sender = new Sender(backlog, FeedMessage.callFor(topic));
         sender.start();
@@ -47,6 +49,11 @@ public sealed class Feed implements GracefulCloseable permits Spool {
      */
     public static <T> Builder<T> of(Topic<T> topic, String name) {
         return new Builder<>(topic, new FeedId(topic.tag(), name, 0), new FeedSettings());
+    }
+
+    /** Returns the topic of its values. */
+    public final Topic<?> topic() {
+        return topic;
     }
 
     /** Returns the identity under which stores know it. */

@@ -51,8 +51,13 @@ sealed interface FeedMessage {
     /** All before the position is stored, and the rest should go to that URI, or if it is empty to the next receiver. */
     record MoveOn(long position, String uri) implements FeedMessage {}
 
+    /** The call is named after the topic, where that leaves room, so that interceptors and meters can tell whose it is. */
     static CallTopic<FeedMessage, FeedMessage> callFor(Topic<?> topic) {
-        return CallTopic.of(topic.tag() ^ TAG_MASK, CODEC, CODEC);
+        int tag = topic.tag() ^ TAG_MASK;
+        return topic.name()
+                .filter(name -> name.length() <= 250)
+                .map(name -> CallTopic.of(name + "#feed", CODEC, CODEC).withTag(tag))
+                .orElseGet(() -> CallTopic.of(tag, CODEC, CODEC));
     }
 
     private static Bytes bytesOf(FeedMessage message) {

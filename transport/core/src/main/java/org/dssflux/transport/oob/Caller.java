@@ -13,6 +13,7 @@ import org.dssflux.transport.StreamException;
 import org.dssflux.transport.session.Call;
 import org.dssflux.transport.session.Guard;
 import org.dssflux.transport.session.RunningCall;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -25,6 +26,8 @@ import reactor.core.publisher.Mono;
  * {@link StreamException}s, except that a source's own error, or a value that cannot be packed, comes back as it is:
  * an {@link IllegalArgumentException} for one that its type cannot hold, and a bare {@link DssException} for a message
  * above {@link Limits#maxFrameBytes}.
+ *
+ * <p>A call that is part of what a handler returns has no more time than that handler has left, unless it is a {@link #tell}.
  */
 @CheckReturnValue
 public abstract class Caller {
@@ -33,14 +36,26 @@ public abstract class Caller {
         Publisher<V> on(Peer peer, Call<Q> call);
     }
 
+    final Endpoint endpoint;
     private final CallHeaders headers;
 
-    Caller(CallHeaders headers) {
+    Caller(Endpoint endpoint, CallHeaders headers) {
+        this.endpoint = endpoint;
         this.headers = headers;
     }
 
     /** Chooses the session. What it returns never throws at its subscriber, unless the attempt's publisher does. */
     abstract <Q, V> Publisher<V> run(Call<Q> call, Attempt<Q, V> attempt);
+
+    /** Returns the peer of all its calls, if that is known beforehand. */
+    @Nullable
+    Peer onlyPeer() {
+        return null;
+    }
+
+    private <Q, V> Publisher<V> start(Call<Q> call, Attempt<Q, V> attempt) {
+        return endpoint.settings.outgoing.isEmpty() ? run(call, attempt) : OutgoingCall.intercept(this, call, attempt);
+    }
 
     /**
      * Returns a view whose calls have these headers too, in place of any with their names. A call with headers fails at once
@@ -56,13 +71,19 @@ public abstract class Caller {
         private final Caller target;
 
         WithHeaders(Caller target, CallHeaders all) {
-            super(all);
+            super(target.endpoint, all);
             this.target = target;
         }
 
         @Override
         <Q, V> Publisher<V> run(Call<Q> call, Attempt<Q, V> attempt) {
             return target.run(call, attempt);
+        }
+
+        @Override
+        @Nullable
+        Peer onlyPeer() {
+            return target.onlyPeer();
         }
     }
 
@@ -97,7 +118,7 @@ public abstract class Caller {
     }
 
     private <T> Flux<Progress> progress(Call<T> call) {
-        return Flux.from(run(call, (peer, attempt) -> RunningCall.send(peer.session, attempt)));
+        return Flux.from(start(call, (peer, attempt) -> RunningCall.send(peer.session, attempt)));
     }
 
     /**
@@ -123,7 +144,7 @@ public abstract class Caller {
     }
 
     private <T> Mono<Void> post(Call<T> call, T message) {
-        return Mono.fromDirect(run(call, (peer, attempt) -> peer.post(attempt, message)));
+        return Mono.fromDirect(start(call, (peer, attempt) -> peer.post(attempt, message)));
     }
 
     /**
@@ -132,9 +153,14 @@ public abstract class Caller {
      * it. A deadline of zero or less fails with {@code DEADLINE} and sends nothing.
      */
     public <Q, R> Mono<R> request(CallTopic<Q, R> topic, Q request, Duration deadline) {
-        return Mono.fromDirect(run(
+        Publisher<R> reply = start(
                 single(Call.Kind.REQUEST, topic.request(), request).within(deadline),
-                (peer, attempt) -> RunningCall.request(peer.session, attempt, topic.reply())));
+                (peer, attempt) -> RunningCall.request(peer.session, attempt, topic.reply()));
+        // The reply waits for the interceptors, which would otherwise take a subscriber that has what it wanted for a
+        // cancel.
+        return endpoint.settings.outgoing.isEmpty()
+                ? Mono.fromDirect(reply)
+                : Guard.around(Flux.from(reply).singleOrEmpty());
     }
 
     /** Sends a request and emits its replies on demand, for as long as they last; there may be none. Cancelling cancels the handler. */
@@ -162,8 +188,8 @@ public abstract class Caller {
     }
 
     private <Q, R> Flux<R> replies(CallTopic<Q, R> topic, Call<Q> call) {
-        return Flux.from(
-                run(call, (peer, attempt) -> Guard.around(RunningCall.exchange(peer.session, attempt, topic.reply()))));
+        return Flux.from(start(
+                call, (peer, attempt) -> Guard.around(RunningCall.exchange(peer.session, attempt, topic.reply()))));
     }
 
     private <T> Call<T> stream(Topic<T> topic, Publisher<? extends T> values) {

@@ -4,6 +4,7 @@ import java.net.InetSocketAddress;
 import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.ProcessName;
@@ -92,8 +93,15 @@ final class Endpoint {
 
     /** Starts a session, and returns its peer. */
     Peer start(Session session, PeerIdentity identity) {
-        Peer peer = new Peer(session, identity, settings.limits, settings.headers);
+        Peer peer = new Peer(session, identity, this);
         session.serve((tag, topicName) -> settings.handlers.route(tag, topicName, peer));
+        for (Consumer<Peer> listener : settings.peerListeners) {
+            try {
+                listener.accept(peer);
+            } catch (Throwable thrown) {
+                Logs.warn("A listener failed on the session with " + identity, thrown);
+            }
+        }
         return peer;
     }
 

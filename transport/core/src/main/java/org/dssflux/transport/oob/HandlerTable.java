@@ -20,7 +20,13 @@ final class HandlerTable {
             Route.Kind kind,
             BiFunction<Peer, ? super Inbox<Q>, ? extends Publisher<R>> body) {
         Route<Q, R> bind(Peer peer) {
-            return new Route<>(topic, reply, kind, values -> body.apply(peer, values));
+            return peer.endpoint.settings.incoming.isEmpty()
+                    ? new Route<>(topic, reply, kind, values -> body.apply(peer, values))
+                    : new Route<>(
+                            topic,
+                            reply,
+                            kind,
+                            values -> IncomingCall.<R>intercept(peer, topic, values, () -> body.apply(peer, values)));
         }
     }
 

@@ -11,6 +11,7 @@ import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.Text;
@@ -151,6 +152,26 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
     /** Sets headers for every call that this side makes, to which {@link Caller#withHeaders} can add. */
     public final B headers(CallHeaders headers) {
         return with(next -> next.headers = Objects.requireNonNull(headers));
+    }
+
+    /** Adds an interceptor around every handler, whenever that was added. The first one added is the outermost. */
+    public final B interceptIncoming(IncomingInterceptor interceptor) {
+        return with(next -> next.incoming = plus(next.incoming, interceptor));
+    }
+
+    /** Adds an interceptor around every call that this side makes. The first one added is the outermost. */
+    public final B interceptOutgoing(OutgoingInterceptor interceptor) {
+        return with(next -> next.outgoing = plus(next.outgoing, interceptor));
+    }
+
+    /** Adds a listener that gets the peer of each new session, whoever dialled. It must not block. What it throws is logged. */
+    public final B doOnPeer(Consumer<Peer> listener) {
+        return with(next -> next.peerListeners = plus(next.peerListeners, listener));
+    }
+
+    private static <T> List<T> plus(List<T> list, T last) {
+        return Stream.concat(list.stream(), Stream.of(Objects.requireNonNull(last)))
+                .toList();
     }
 
     /** Sets the limits and deadlines. */

@@ -40,7 +40,7 @@ public final class OobClient extends Caller implements GracefulCloseable {
     private final Duration closeTimeout;
 
     private OobClient(Endpoint endpoint, Publisher<Contact> contacts) {
-        super(endpoint.settings.headers);
+        super(endpoint, endpoint.settings.headers);
         this.sessions = new ClientSessions(endpoint, contacts);
         this.closeTimeout = endpoint.settings.limits.closeTimeout();
     }

@@ -3,7 +3,6 @@ package org.dssflux.transport.oob;
 import com.google.errorprone.annotations.CheckReturnValue;
 import java.time.Duration;
 import org.dssflux.codec.value.ProcessName;
-import org.dssflux.transport.CallHeaders;
 import org.dssflux.transport.GracefulCloseable;
 import org.dssflux.transport.Limits;
 import org.dssflux.transport.PeerException;
@@ -31,11 +30,11 @@ public final class Peer extends Caller implements GracefulCloseable {
     private final Mailbox mailbox;
     private volatile boolean closing;
 
-    Peer(Session session, PeerIdentity identity, Limits limits, CallHeaders headers) {
-        super(headers);
+    Peer(Session session, PeerIdentity identity, Endpoint endpoint) {
+        super(endpoint, endpoint.settings.headers);
         this.session = session;
         this.identity = identity;
-        this.limits = limits;
+        this.limits = endpoint.settings.limits;
         this.mailbox = new Mailbox(session);
     }
 
@@ -62,6 +61,11 @@ public final class Peer extends Caller implements GracefulCloseable {
     @Override
     <Q, V> Publisher<V> run(Call<Q> call, Attempt<Q, V> attempt) {
         return attempt.on(this, call);
+    }
+
+    @Override
+    Peer onlyPeer() {
+        return this;
     }
 
     <T> Mono<Void> post(Call<T> call, T message) {

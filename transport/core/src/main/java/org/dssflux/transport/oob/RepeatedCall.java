@@ -71,10 +71,7 @@ final class RepeatedCall<Q, V> {
 
     /** Returns the call with what is left of its deadline. */
     private Call<Q> rest() {
-        Duration deadline = call.deadline();
-        return deadline == null || deadline.isNegative()
-                ? call
-                : call.within(deadline.minusNanos(sessions.nanos() - beganNanos));
+        return call.after(sessions.nanos() - beganNanos);
     }
 
     private StreamException late() {

@@ -20,6 +20,9 @@ import reactor.netty.resources.LoopResources;
 /** Everything that a builder has been told. A builder changes only its own fresh copy. */
 final class Settings implements Cloneable {
     HandlerTable handlers = HandlerTable.EMPTY;
+    List<IncomingInterceptor> incoming = List.of();
+    List<OutgoingInterceptor> outgoing = List.of();
+    List<Consumer<Peer>> peerListeners = List.of();
 
     @Nullable
     ProcessName name;

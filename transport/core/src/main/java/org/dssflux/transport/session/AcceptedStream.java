@@ -1,11 +1,11 @@
 package org.dssflux.transport.session;
 
-import java.time.Duration;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.PeerException;
+import org.dssflux.transport.StreamException;
 import org.dssflux.transport.StreamException.Reason;
 import org.dssflux.transport.session.Signal.Fault;
 import org.jspecify.annotations.Nullable;
@@ -20,8 +20,10 @@ final class AcceptedStream extends Stream {
     /** A result of our own making, in place of the handler's. */
     private @Nullable Fault verdict;
 
-    /** The deadline until its timer is started, which a request that is answered in its first turn never needs. */
-    private long deadlineMillis;
+    private final @Nullable HandlerDeadline deadline;
+
+    /** A request that is answered in its first turn never needs a timer. */
+    private boolean timerStarted;
 
     private Disposable timer = Disposables.disposed();
 
@@ -38,7 +40,9 @@ final class AcceptedStream extends Stream {
             StreamTable table, Signal.Open open, Claim place, Outbox<?> replies, @Nullable Inbox<?> inbox) {
         super(table, open.stream(), open.extras().isShort(), StreamState.OPEN, replies, inbox);
         this.place = place;
-        this.deadlineMillis = open.deadlineMillis();
+        this.deadline = open.deadlineMillis() > 0
+                ? new HandlerDeadline(table.session.environment, open.deadlineMillis())
+                : null;
         this.hasReplies = inbox != null && open.reply().isPresent();
     }
 
@@ -96,7 +100,7 @@ final class AcceptedStream extends Stream {
         AcceptedStream stream = new AcceptedStream(table, open, place, proposal.newOutbox(route, account), inbox);
         stream.schema = proposal.sent == null ? null : proposal.sent.retain();
         stream.otherReplies = stream.hasReplies ? proposal.otherReplies(stream.out.outbox) : null;
-        inbox.setHeaders(open.extras().headers());
+        inbox.setCallers(open.extras().headers(), stream.deadline);
         if (open.extras().asksFirst()) {
             stream.in.oweCredit();
         }
@@ -152,7 +156,7 @@ final class AcceptedStream extends Stream {
         boolean hasResult = out.isFinal() && (inbox == null || inbox.isSettled());
         out.write(writer, hasResult && out.restFitsInSignal() ? 0 : most, linkWindow);
         Optional<Fault> fault =
-                !hasResult ? Optional.empty() : verdict != null ? Optional.of(verdict) : sourceFault("handler");
+                !hasResult ? Optional.empty() : verdict != null ? Optional.of(verdict) : handlersFault();
         // A caller that has sent all of a small request gains nothing by credit, and sees the counts only in an error.
         if (!(hasReplies && in.isEnded() && in.received() <= Use.SMALL_BYTES) || fault.isPresent()) {
             in.write(writer);
@@ -162,6 +166,20 @@ final class AcceptedStream extends Stream {
             writer.signal(new Signal.End(id, out.length(), fault, inbox == null ? 0 : inbox.taken(), out.end()));
             table.session.onResultWritten();
         }
+    }
+
+    /** A call of the handler's that has run out of the time it inherited is no fault of the handler's. */
+    private Optional<Fault> handlersFault() {
+        return deadline != null
+                        && out.outbox.error() instanceof StreamException failure
+                        && failure.reason() == Reason.DEADLINE
+                        && deadline.left().isZero()
+                ? Optional.of(expired())
+                : sourceFault("handler");
+    }
+
+    private static Fault expired() {
+        return Faults.fault(Reason.DEADLINE, "the deadline has passed", true);
     }
 
     @Override
@@ -176,7 +194,7 @@ final class AcceptedStream extends Stream {
 
     private void expire() {
         if (!out.outbox.isEnded() && state == StreamState.OPEN) {
-            verdict = Faults.fault(Reason.DEADLINE, "the deadline has passed", true);
+            verdict = expired();
             stop(
                     StreamState.STOPPED,
                     inbox -> inbox.subject.failure(
@@ -206,7 +224,7 @@ final class AcceptedStream extends Stream {
             return;
         }
         state = StreamState.DRAINING;
-        timer.dispose();
+        liftDeadline();
         inbox.end(lost.apply(inbox));
         // A handler that never takes the rest must not keep its memory.
         timer = table.session.schedule(
@@ -216,7 +234,7 @@ final class AcceptedStream extends Stream {
     /** Fails the handler's values first, so that it cannot mistake this for their end, and then cancels it. */
     private void stop(StreamState next, Function<Inbox<?>, Throwable> error) {
         state = next;
-        timer.dispose();
+        liftDeadline();
         Inbox<?> inbox = in.inbox;
         if (inbox != null) {
             inbox.abort(() -> error.apply(inbox));
@@ -227,13 +245,20 @@ final class AcceptedStream extends Stream {
         onChange();
     }
 
+    private void liftDeadline() {
+        timer.dispose();
+        if (deadline != null) {
+            deadline.lift();
+        }
+    }
+
     private void onChange() {
         Inbox<?> inbox = in.inbox;
         boolean isSettled = inbox == null || inbox.isSettled();
-        if (state == StreamState.OPEN && deadlineMillis > 0 && !out.outbox.isEnded()) {
+        if (state == StreamState.OPEN && deadline != null && !timerStarted && !out.outbox.isEnded()) {
             // The caller says so too, but not while the connection is down.
-            timer = table.session.schedule(Duration.ofMillis(deadlineMillis), this::expire);
-            deadlineMillis = 0;
+            timer = table.session.schedule(deadline.left(), this::expire);
+            timerStarted = true;
         }
         if (state == StreamState.OPEN && in.hasOverflowed()) {
             verdict = Faults.fault(Reason.BUSY, table.session.environment.describeNoRoom("the values that wait"), true);
@@ -241,7 +266,7 @@ final class AcceptedStream extends Stream {
         }
         if (out.outbox.isEnded()) {
             // A failure is logged at once, also if there is no connection to report it on.
-            sourceFault("handler");
+            handlersFault();
             state = state == StreamState.DRAINING ? StreamState.CLOSED : state;
             if (inbox != null) {
                 inbox.abort(() ->

@@ -45,6 +45,7 @@ public final class Batches<T> extends BaseSubscriber<T> {
     private final Batching batching;
     private final Function<List<T>, ? extends Publisher<Void>> store;
     private final MonoSink<Void> result;
+    private final Context context;
     private final Disposable.Composite stores = Disposables.composite();
     private final Sinks.Empty<Void> finished = Sinks.empty();
     private final AtomicInteger work = new AtomicInteger();
@@ -69,7 +70,8 @@ public final class Batches<T> extends BaseSubscriber<T> {
             Inbox<T> inbox,
             Batching batching,
             Function<List<T>, ? extends Publisher<Void>> store,
-            MonoSink<Void> result) {
+            MonoSink<Void> result,
+            boolean outlivesStream) {
         this.session = inbox.session;
         this.inbox = inbox;
         this.claim = inbox.account.claim();
@@ -77,6 +79,9 @@ public final class Batches<T> extends BaseSubscriber<T> {
         this.batching = batching;
         this.store = store;
         this.result = result;
+        // What was delivered is stored even after the caller's deadline, also by calls to others.
+        Context handlers = Context.of(result.contextView());
+        this.context = outlivesStream ? handlers.delete(HandlerDeadline.class) : handlers;
     }
 
     /**
@@ -88,7 +93,7 @@ public final class Batches<T> extends BaseSubscriber<T> {
     public static <T> Mono<Void> handle(
             Inbox<T> inbox, Batching batching, Duration grace, Function<List<T>, ? extends Publisher<Void>> store) {
         return Mono.create(result -> {
-            Batches<T> batches = new Batches<>(inbox, batching, store, result);
+            Batches<T> batches = new Batches<>(inbox, batching, store, result, !grace.isZero());
             if (!grace.isZero()) {
                 batches.awaitAtShutdown();
             }
@@ -264,7 +269,7 @@ public final class Batches<T> extends BaseSubscriber<T> {
                 onStored(batch, error);
             };
             running.update(Guard.<Void>defer(() -> store.apply(values))
-                    .subscribe(null, onEnd, () -> onEnd.accept(null), Context.of(result.contextView())));
+                    .subscribe(null, onEnd, () -> onEnd.accept(null), context));
         };
     }
 

@@ -2,6 +2,7 @@ package org.dssflux.transport.session;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.buffer.DssFormatException;
 import org.dssflux.codec.frame.Topic;
@@ -60,7 +61,21 @@ public final class Faults {
         }
     }
 
+    /** Wraps an error that came before the handler had started. */
+    private static final class Refusal extends DssException {
+        private static final long serialVersionUID = 1L;
+
+        Refusal(Throwable cause) {
+            super("an interceptor has refused the call", cause);
+        }
+    }
+
     private Faults() {}
+
+    /** Marks an interceptor's error as one of a call that no handler has seen. */
+    public static DssException refusal(Throwable error) {
+        return new Refusal(error);
+    }
 
     /** Returns the error with which a stream is refused before its handler has run, for not being one request. */
     public static DssException notOneRequest(String found) {
@@ -99,6 +114,10 @@ public final class Faults {
      * @param isStreamsOwn whether the error is the one with which the transport failed that code's input
      */
     static Fault report(Ends ends, String role, Topic<?> topic, Throwable error, boolean isStreamsOwn) {
+        if (error instanceof Refusal) {
+            Fault fault = report(ends, "interceptor", topic, Objects.requireNonNull(error.getCause()), false);
+            return new Fault(fault.reason(), fault.code(), fault.message(), false);
+        }
         if (error instanceof StreamException known && known.reason() == Reason.APPLICATION) {
             return new Fault(
                     STREAM_REASONS.indexOf(Reason.APPLICATION),

@@ -1,6 +1,7 @@
 package org.dssflux.transport.session;
 
 import io.netty.buffer.ByteBuf;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
@@ -21,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
 import reactor.core.CoreSubscriber;
 import reactor.core.publisher.Operators;
+import reactor.util.context.Context;
 
 /**
  * The receiving end of a stream: bytes wait here, and are decoded only as the subscriber asks. The session appends on its
@@ -52,6 +54,7 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
     private volatile long dropped;
     private volatile int dictionaryLimit;
     private CallHeaders headers = CallHeaders.NONE;
+    private @Nullable HandlerDeadline deadline;
     private Supplier<Optional<SchemaFrame>> description = Optional::empty;
 
     // These are set before the first byte or the end comes.
@@ -137,9 +140,20 @@ public final class Inbox<T> extends Inbound<T> implements Subscription, Turns.Wo
         turns.takeAfter(subscribe);
     }
 
-    /** Sets the caller's headers, before the handler starts. */
-    void setHeaders(CallHeaders callers) {
+    /** Sets what the caller has sent beside its values, before the handler starts. */
+    void setCallers(CallHeaders callers, @Nullable HandlerDeadline limit) {
         headers = callers;
+        deadline = limit;
+    }
+
+    /** Returns what is left of the caller's deadline, if it has one. */
+    public Optional<Duration> timeLeft() {
+        return Optional.ofNullable(deadline).map(HandlerDeadline::left);
+    }
+
+    Context handlersContext() {
+        Context context = deadline == null ? Context.empty() : Context.of(HandlerDeadline.class, deadline);
+        return headers.isEmpty() ? context : context.put(CallHeaders.class, headers);
     }
 
     @Override

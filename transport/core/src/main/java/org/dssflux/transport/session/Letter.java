@@ -29,6 +29,7 @@ final class Letter<T> {
     final boolean isOneValue;
 
     private final CallHeaders headers;
+    private final CallHeaders optionalHeaders;
     private final Claim claim;
     private final AtomicReference<@Nullable Consumer<@Nullable Throwable>> onResult = new AtomicReference<>();
 
@@ -40,18 +41,19 @@ final class Letter<T> {
 
     /** Packs the message, on the caller's thread. */
     @SuppressWarnings("ByteBufferBackingArray") // The packer's bytes start at index 0 of its array.
-    Letter(Session session, Topic<T> topic, T message, CallHeaders headers) {
+    Letter(Session session, Call<T> call, T message) {
+        this.topic = call.topic();
+        this.headers = call.headers();
+        this.optionalHeaders = call.optionalHeaders();
         Packer<T> packer = new Packer<>(topic, session.optionsFor(Encoding.DSS));
         packer.add(session.addressed(message));
         ByteBuffer packed = packer.handOver();
-        this.topic = topic;
-        this.headers = headers;
         this.length = packed.limit();
         this.isOneValue = !message.getClass().isArray() && !topic.schema().equals("*");
         this.claim = session.streams.claim();
         boolean isSnug = packed.capacity() - length < length / 8;
-        if (claim.tryRaise(
-                (isSnug ? packed.capacity() : length) + OVERHEAD_BYTES + Environment.bytesOf(headers), Use.SENDING)) {
+        long headerBytes = Environment.bytesOf(headers) + Environment.bytesOf(optionalHeaders);
+        if (claim.tryRaise((isSnug ? packed.capacity() : length) + OVERHEAD_BYTES + headerBytes, Use.SENDING)) {
             this.frame = isSnug ? packed : ByteBuffer.wrap(Arrays.copyOf(packed.array(), length));
         } else {
             this.message = message;
@@ -62,10 +64,12 @@ final class Letter<T> {
         return frame != null;
     }
 
-    boolean goesWith(Letter<?> other) {
+    /** In a hurry they go together even if that costs them their optional headers. */
+    boolean goesWith(Letter<?> other, boolean inHurry) {
         return isPacked()
                 && other.isPacked()
                 && headers.equals(other.headers)
+                && (inHurry || optionalHeaders.equals(other.optionalHeaders))
                 && (topic == other.topic || isSame(topic, other.topic));
     }
 
@@ -85,7 +89,9 @@ final class Letter<T> {
                         batch.stream()
                                 .map(letter -> Objects.requireNonNull(letter.frame))
                                 .toList());
-        return call.with(headers);
+        boolean agree = optionalHeaders.isEmpty()
+                || batch.stream().allMatch(letter -> letter.optionalHeaders.equals(optionalHeaders));
+        return call.with(headers).withOptional(agree ? optionalHeaders : CallHeaders.NONE);
     }
 
     void onResult(Consumer<@Nullable Throwable> listener) {

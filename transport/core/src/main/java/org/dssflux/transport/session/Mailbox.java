@@ -31,6 +31,10 @@ import reactor.util.context.Context;
 public final class Mailbox {
     private static final Logger LOG = Loggers.getLogger(Mailbox.class);
     private static final int BATCH_BYTES = 256 * 1024;
+
+    /** Up to this many waiting messages may each take a round trip to keep their optional headers. */
+    private static final int UNHURRIED_LETTERS = 16;
+
     private static final Batching ONE_BY_ONE = Batching.of(1, Duration.ZERO);
 
     /** Marks the context of a message's handler. */
@@ -75,7 +79,7 @@ public final class Mailbox {
         if (deadline != null && Call.hasPassed(deadline)) {
             throw session.subject(topic).tooLate();
         }
-        Letter<T> letter = new Letter<>(session, topic, message, call.headers());
+        Letter<T> letter = new Letter<>(session, call, message);
         // Handlers that waited for each other's messages would never end. So they wait only to slow a flood, or
         // for the write to a plain peer, whose connection may end with the handler.
         boolean inHandler = sender.contextView().hasKey(Mailbox.class);
@@ -192,10 +196,11 @@ public final class Mailbox {
         }
         List<Letter<?>> batch = new ArrayList<>();
         long size = 0;
+        boolean inHurry = queue.size() > UNHURRIED_LETTERS;
         while (!queue.isEmpty()
                 && size < BATCH_BYTES
                 && batch.size() < most
-                && (batch.isEmpty() || batch.get(0).goesWith(queue.element()))) {
+                && (batch.isEmpty() || batch.get(0).goesWith(queue.element(), inHurry))) {
             size += queue.element().length;
             batch.add(queue.remove());
         }

@@ -5,6 +5,7 @@ import org.dssflux.codec.SchemaMismatchException;
 import org.dssflux.codec.buffer.Encoding;
 import org.dssflux.codec.buffer.Schema;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.transport.CallHeaders;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException;
@@ -97,7 +98,7 @@ final class OpenedStream extends Stream implements RunningCall.Carrier {
                     isShort,
                     isWhole ? Optional.of(out.end()) : Optional.empty(),
                     table.closes.take(),
-                    call.call.headers(),
+                    table.session.has(Feature.HEADERS) ? call.call.allHeaders() : CallHeaders.NONE,
                     awaitsAcceptance,
                     contents);
         }

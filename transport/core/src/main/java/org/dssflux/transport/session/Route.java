@@ -2,7 +2,6 @@ package org.dssflux.transport.session;
 
 import java.util.function.Function;
 import org.dssflux.codec.frame.Topic;
-import org.dssflux.transport.CallHeaders;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
@@ -37,7 +36,7 @@ public record Route<Q, R>(
     @SuppressWarnings("unchecked") // The outbox is of the replies' topic, or else gets no value.
     void start(Session session, Inbox<Q> inbox, Outbox<?> outbox) {
         Outbox<R> replies = (Outbox<R>) outbox;
-        Context context = inbox.headers().isEmpty() ? Context.empty() : Context.of(CallHeaders.class, inbox.headers());
+        Context context = inbox.handlersContext();
         Publisher<R> work = work(session, inbox);
         // Replies that may be long in coming would keep their room, and others out, for nothing.
         boolean answersSoon = kind == Kind.ONE_REPLY

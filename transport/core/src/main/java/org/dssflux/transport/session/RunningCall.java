@@ -63,7 +63,7 @@ public final class RunningCall<Q> {
             ContextView context,
             Observer observer) {
         this.session = session;
-        this.call = call;
+        this.call = HandlerDeadline.limit(call, context);
         this.subject = session.subject(call.topic());
         this.outbox = new Outbox<>(session, call.topic(), subject, session.account(call.isShort()));
         this.replyTopic = replyTopic;

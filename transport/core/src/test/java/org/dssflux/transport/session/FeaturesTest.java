@@ -180,6 +180,17 @@ class FeaturesTest extends StreamTestBase {
     }
 
     @Test
+    void optionalHeadersAreLeftOutIfThePeerKnowsNone() {
+        MockPeer mock = connect(
+                server().interceptOutgoing(call ->
+                        call.withOptionalHeaders(CallHeaders.of("a", "x")).proceed()),
+                SHORT_CALLS);
+        peer.request(DOUBLING, 4L, Duration.ofSeconds(1)).onErrorComplete().subscribe();
+        assertThat(mock.next().payload)
+                .isEqualTo(Raw.payload(OPEN, 2, 203, false, "int64", 1, false, "int64", 1000L, 3, fromServer(4)));
+    }
+
+    @Test
     void anOpenerThatAsksFirstGetsACreditAtOnce() {
         MockPeer mock = connect(server().onStream(NUMBERS, Receiver.stalled()), SHORT_CALLS | HANDOVER);
         mock.write(raw.signal(OPEN, 1, 200, false, "int64", 0, 0L, 16));

@@ -1,0 +1,17 @@
+/** Auto-configuration for Spring Boot. It is open because Spring makes and calls its beans by reflection. */
+@SuppressWarnings({"requires-automatic", "requires-transitive-automatic"}) // Spring has no module descriptors.
+open module org.dssflux.spring {
+    requires transitive org.dssflux.micrometer;
+    requires transitive spring.context;
+    requires transitive spring.core;
+    requires spring.aop;
+    requires spring.beans;
+    requires spring.boot;
+    requires spring.boot.autoconfigure;
+    requires static spring.boot.health;
+    requires static spring.boot.http.codec;
+    requires static spring.web;
+
+    exports org.dssflux.spring;
+    exports org.dssflux.spring.codec;
+}
