@@ -228,6 +228,11 @@ public final class Topic<T> {
         return tag == RESERVED_TAG;
     }
 
+    /** Tells whether it comes from {@link #withSlices()}, so that one array may arrive as several. */
+    public boolean hasSlices() {
+        return packing.sliced;
+    }
+
     /** Returns the name, if it has one. */
     public Optional<String> name() {
         return Optional.ofNullable(name);

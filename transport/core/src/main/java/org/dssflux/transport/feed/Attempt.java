@@ -37,9 +37,11 @@ final class Attempt {
     long claimedMillis;
     boolean maySend;
 
-    /** The timer that runs from when values are sent until some are confirmed. */
+    /** The timer that runs from when values are sent until some are confirmed, or else while there are none. */
     @Nullable
     Disposable watch;
+
+    boolean isIdle;
 
     /** It holds no more than the backlog's window. */
     private final Sinks.Many<FeedMessage> messages = Sinks.many().unicast().onBackpressureBuffer();

@@ -26,6 +26,7 @@ final class BlockPacker<T> {
     private int count;
 
     BlockPacker(Topic<T> topic) {
+        checkCountable(topic);
         FrameOptions options = FrameOptions.defaults().withMaxFrameBytes(MAX_VALUE_BYTES);
         if (isOfFrames(topic)) {
             this.format = Format.ofFrames(topic.tag());
@@ -36,6 +37,14 @@ final class BlockPacker<T> {
                     topic.tag(), SchemaFrame.of(topic, encoding).toFrame().payload());
             this.packer =
                     new Packer<>(topic, options.withFraming(Framing.LENGTH).withEncoding(encoding));
+        }
+    }
+
+    /** Values are numbered, so a reader must find as many as were written. */
+    static void checkCountable(Topic<?> topic) {
+        if (topic.hasSlices()) {
+            throw new IllegalArgumentException("feeds and logs count whole values, so " + topic
+                    + " cannot be withSlices(); send each slice as an array of its own");
         }
     }
 

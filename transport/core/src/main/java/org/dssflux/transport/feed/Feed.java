@@ -46,8 +46,10 @@ public sealed class Feed implements GracefulCloseable permits Spool {
      * Returns a builder for a feed of a topic's values.
      *
      * @param name tells this sender from others, such as its host's name
+     * @throws IllegalArgumentException if the topic has slices
      */
     public static <T> Builder<T> of(Topic<T> topic, String name) {
+        BlockPacker.checkCountable(topic);
         return new Builder<>(topic, new FeedId(topic.tag(), name, 0), new FeedSettings());
     }
 
@@ -171,7 +173,7 @@ public sealed class Feed implements GracefulCloseable permits Spool {
             return with(next -> next.policy = Objects.requireNonNull(policy));
         }
 
-        /** Lets the feed go on, with a warning, where it would end with {@code MISSING}. Those values are then lost. */
+        /** Lets the feed go on, with a warning, where it would end with {@code MISSING}. Those values are not sent again. */
         public Builder<T> skipMissing() {
             return with(next -> next.skipsMissing = true);
         }
@@ -221,6 +223,7 @@ public sealed class Feed implements GracefulCloseable permits Spool {
          * the name under which it first took values.
          *
          * @throws DssException if the directory is in use or damaged, or belongs to another topic
+         * @throws FeedException with {@code MISSING} if its oldest segments are gone, and were not confirmed
          */
         public Spool<T> openSpool(Path directory) {
             return new Spool<>(topic, SpoolBacklog.open(directory, topic, id, checked()));

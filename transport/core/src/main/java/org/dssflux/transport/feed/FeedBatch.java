@@ -18,28 +18,35 @@ public final class FeedBatch<T> {
     private final FeedId feed;
     private final long epoch;
     private final long expected;
+    private final long end;
     private @Nullable List<T> values;
 
-    FeedBatch(Topic<T> topic, FeedId feed, long epoch, long expected, List<ValueBlock> blocks) {
+    FeedBatch(Topic<T> topic, FeedId feed, long epoch, long expected, long end, List<ValueBlock> blocks) {
         this.topic = topic;
         this.feed = feed;
         this.epoch = epoch;
         this.expected = expected;
+        this.end = end;
         this.blocks = blocks;
     }
 
     /**
      * Returns a batch as a receiver would make it, for testing a store.
      *
-     * @throws IllegalArgumentException if there are no values, or they would start before the expected position
+     * @throws IllegalArgumentException if the values would start before the expected position, or it would not move
      */
     public static <T> FeedBatch<T> of(
             Topic<T> topic, FeedId feed, long epoch, long expected, long first, List<? extends T> values) {
-        if (values.isEmpty() || first < expected) {
-            throw new IllegalArgumentException("a batch has values, which start at or after the expected position");
+        if (first < expected || first + values.size() == expected) {
+            throw new IllegalArgumentException("a batch starts at or after the expected position, and ends after it");
         }
         return new FeedBatch<>(
-                topic, feed, epoch, expected, BlockPacker.pack(topic, values, first, System.currentTimeMillis()));
+                topic,
+                feed,
+                epoch,
+                expected,
+                first + values.size(),
+                BlockPacker.pack(topic, values, first, System.currentTimeMillis()));
     }
 
     /** Returns whose values they are. */
@@ -57,17 +64,20 @@ public final class FeedBatch<T> {
         return expected;
     }
 
-    /** Returns the first value's number. It is above {@link #expected} if those between were dropped, or went to another store. */
+    /** Returns the first value's number. It is above {@link #expected} if those between were dropped, set aside, or went to another store. */
     public long first() {
-        return blocks.get(0).first();
+        return blocks.isEmpty() ? end : blocks.get(0).first();
     }
 
     /** Returns the number after the last value's, which is the feed's new position. */
     public long end() {
-        return blocks.get(blocks.size() - 1).end();
+        return end;
     }
 
-    /** Returns the values, of which there is at least one. The first call decodes them. */
+    /**
+     * Returns the values, which the first call decodes. There are none only where a batch moves the position past values that
+     * were {@linkplain FeedReceiver#setUnreadableAsideIn set aside}.
+     */
     public synchronized List<T> values() {
         if (values == null) {
             List<T> decoded = new ArrayList<>();
@@ -80,6 +90,9 @@ public final class FeedBatch<T> {
 
     @Override
     public String toString() {
+        if (blocks.isEmpty()) {
+            return "no values, up to position " + end + " of feed " + feed;
+        }
         return "values " + first() + " to " + (end() - 1) + " of feed " + feed;
     }
 }

@@ -12,7 +12,7 @@ public final class FeedException extends DssException {
     public enum Reason {
         /** Another sender with this identity has stored values. The feed ends. */
         FENCED,
-        /** The store lacks values that it had confirmed, and the sender no longer has them. The feed ends. */
+        /** The store no longer knows of values that it had confirmed, or a spool has lost some that it had not. The feed ends. */
         MISSING,
         /** The store has values that this spool never sent, as after the spool was restored from a backup. The feed ends. */
         AHEAD,

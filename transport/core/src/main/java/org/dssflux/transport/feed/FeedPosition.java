@@ -7,6 +7,7 @@ import java.time.Instant;
  *
  * @param feed which one
  * @param position the end of its last batch
- * @param lastActive when it was last claimed or stored to
+ * @param lastActive when it was last claimed or stored to, to a minute, by the receiver's clock. A connected feed is claimed
+ *     again after each idle hour
  */
 public record FeedPosition(FeedId feed, long position, Instant lastActive) {}

@@ -6,6 +6,8 @@ import java.util.function.BiPredicate;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.PeerIdentity;
 import org.dssflux.transport.oob.OobBuilder;
+import org.jspecify.annotations.Nullable;
+import reactor.core.scheduler.Schedulers;
 
 /**
  * Takes a topic's feeds, and puts their values in a store. Immutable.
@@ -27,20 +29,31 @@ public final class FeedReceiver<T> {
     final FeedStore<T> store;
     final BiPredicate<PeerIdentity, FeedId> accepts;
     final int batchValues;
+    final @Nullable Log aside;
 
     private FeedReceiver(
-            Topic<T> topic, FeedStore<T> store, BiPredicate<PeerIdentity, FeedId> accepts, int batchValues) {
+            Topic<T> topic,
+            FeedStore<T> store,
+            BiPredicate<PeerIdentity, FeedId> accepts,
+            int batchValues,
+            @Nullable Log aside) {
         this.topic = Objects.requireNonNull(topic, "topic");
         this.store = Objects.requireNonNull(store, "store");
         this.accepts = Objects.requireNonNull(accepts, "rule");
         this.batchValues = batchValues;
+        this.aside = aside;
     }
 
-    /** Returns a receiver that takes any feed of the topic, from any peer that its server admits. */
+    /**
+     * Returns a receiver that takes any feed of the topic, from any peer that its server admits.
+     *
+     * @throws IllegalArgumentException if the topic has slices
+     */
     public static <T> FeedReceiver<T> of(Topic<T> topic, FeedStore<T> store) {
+        BlockPacker.checkCountable(topic);
         // A log never holds a batch's values as objects, so only their bytes need a bound.
         int batchValues = store instanceof LogStore ? Integer.MAX_VALUE : DEFAULT_BATCH_VALUES;
-        return new FeedReceiver<>(topic, store, (sender, feed) -> true, batchValues);
+        return new FeedReceiver<>(topic, store, (sender, feed) -> true, batchValues, null);
     }
 
     /**
@@ -48,7 +61,7 @@ public final class FeedReceiver<T> {
      * the feed is claimed, so a refused sender disturbs nobody. If it throws, the sender is refused.
      */
     public FeedReceiver<T> acceptIf(BiPredicate<PeerIdentity, FeedId> rule) {
-        return new FeedReceiver<>(topic, store, rule, batchValues);
+        return new FeedReceiver<>(topic, store, rule, batchValues, aside);
     }
 
     /**
@@ -59,12 +72,25 @@ public final class FeedReceiver<T> {
         if (count < 1) {
             throw new IllegalArgumentException("a batch takes at least one value, but got " + count);
         }
-        return new FeedReceiver<>(topic, store, accepts, count);
+        return new FeedReceiver<>(topic, store, accepts, count, aside);
+    }
+
+    /**
+     * Lets feeds go on past values that the topic cannot read, such as one that a record's constructor rejects. Their whole block,
+     * of up to 1,000 values, goes to this log as it came, with a warning. The store then gets a batch without values.
+     *
+     * @throws IllegalArgumentException if the log is the store itself
+     */
+    public FeedReceiver<T> setUnreadableAsideIn(Log log) {
+        if (store.equals(log.store())) {
+            throw new IllegalArgumentException("unreadable values need a log of their own, not the store");
+        }
+        return new FeedReceiver<>(topic, store, accepts, batchValues, log);
     }
 
     /** Returns the builder with this receiver among its handlers. The topic's tag stays free for a handler of plain streams. */
     public <B extends OobBuilder<B>> B attach(B builder) {
-        Receptions all = new Receptions();
+        Receptions all = new Receptions(Schedulers.parallel());
         return builder.onExchange(
                 FeedMessage.callFor(topic), (peer, messages) -> Reception.run(this, all, peer, messages));
     }

@@ -1,6 +1,8 @@
 package org.dssflux.transport.feed;
 
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.util.List;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.dssflux.transport.Contact;
@@ -15,6 +17,10 @@ import reactor.core.scheduler.Schedulers;
 
 /** What a feed's builder has been told. It is changed only as a fresh copy. */
 final class FeedSettings {
+    /** Any number of sources may block for ever, so none waits for another's thread. Each takes one at a time. */
+    private static final Scheduler SOURCES =
+            Schedulers.fromExecutor(Executors.newCachedThreadPool(new DefaultThreadFactory("dssflux-source", true)));
+
     List<Contact> contacts = List.of();
 
     @Nullable
@@ -30,7 +36,7 @@ final class FeedSettings {
 
     boolean skipsMissing;
     boolean outlastsRefusals;
-    Scheduler sources = Schedulers.boundedElastic();
+    Scheduler sources = SOURCES;
     Scheduler timers = Schedulers.parallel();
     Disk disk = Disk.system();
 

@@ -2,6 +2,7 @@ package org.dssflux.transport.feed;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import com.google.errorprone.annotations.CheckReturnValue;
+import io.netty.util.concurrent.DefaultThreadFactory;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -11,15 +12,19 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
+import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /**
  * A store in a database, where your inserts and the feed's position share one transaction. Any number of receivers can use
  * the same one. It keeps two small tables, {@code dssflux_store} and {@code dssflux_feeds}, and creates them if they are
- * missing. Each call takes a connection, on {@link Schedulers#boundedElastic()}, so give it a pool. Thread-safe.
+ * missing. Each call takes a connection, on one of the store's own threads, so give it a pool. Thread-safe.
  *
  * @param <T> the values
  */
@@ -36,6 +41,10 @@ public final class JdbcStore<T> implements FeedStore<T> {
     /** For this class's own statements, which wait for a lock if another receiver hangs in mid-transaction. */
     private static final int TIMEOUT_SECONDS = 20;
 
+    /** For a connection that has no timeout of its own, since after a failover it may never answer. */
+    private static final int NETWORK_TIMEOUT_MILLIS = 300_000;
+
+    private final Scheduler threads = newThreads();
     private final DataSource database;
     private final Inserts<T> inserts;
 
@@ -60,6 +69,19 @@ public final class JdbcStore<T> implements FeedStore<T> {
     private JdbcStore(DataSource database, Inserts<T> inserts) {
         this.database = Objects.requireNonNull(database, "database");
         this.inserts = Objects.requireNonNull(inserts, "inserts");
+    }
+
+    /** They share one line, so that no call waits behind one that hangs while a thread is free. Idle ones end. */
+    private static Scheduler newThreads() {
+        ThreadPoolExecutor pool = new ThreadPoolExecutor(
+                Schedulers.DEFAULT_BOUNDED_ELASTIC_SIZE,
+                Schedulers.DEFAULT_BOUNDED_ELASTIC_SIZE,
+                1,
+                TimeUnit.MINUTES,
+                new LinkedBlockingQueue<>(Schedulers.DEFAULT_BOUNDED_ELASTIC_QUEUESIZE),
+                new DefaultThreadFactory("dssflux-jdbc", true));
+        pool.allowCoreThreadTimeOut(true);
+        return Schedulers.fromExecutor(pool);
     }
 
     /** Returns a store, which does not connect until it is used. */
@@ -119,7 +141,9 @@ public final class JdbcStore<T> implements FeedStore<T> {
                     == 0) {
                 return false;
             }
-            inserts.insert(connection, batch);
+            if (batch.first() < batch.end()) {
+                inserts.insert(connection, batch);
+            }
             // After an error that the inserts swallowed, PostgreSQL's commit would roll back and report success.
             if (!query(connection, SELECT_FEED, row -> row.getLong(2), key).equals(List.of(batch.end()))) {
                 throw new SQLException("the inserts rolled the transaction back, and did not throw");
@@ -160,10 +184,36 @@ public final class JdbcStore<T> implements FeedStore<T> {
     private <R> Mono<R> transaction(Work<R> work) {
         return Mono.fromCallable(() -> {
                     try (Connection connection = database.getConnection()) {
-                        return inTransaction(connection, work);
+                        return withNetworkTimeout(connection, work);
                     }
                 })
-                .subscribeOn(Schedulers.boundedElastic());
+                .subscribeOn(threads);
+    }
+
+    private static <R> R withNetworkTimeout(Connection connection, Work<R> work) throws SQLException {
+        if (!replaceNetworkTimeout(connection, 0, NETWORK_TIMEOUT_MILLIS)) {
+            return inTransaction(connection, work);
+        }
+        try {
+            return inTransaction(connection, work);
+        } finally {
+            // Not every pool puts it back.
+            replaceNetworkTimeout(connection, NETWORK_TIMEOUT_MILLIS, 0);
+        }
+    }
+
+    /** Returns false if the connection has another timeout, is broken, or comes from a driver that has none. */
+    @CanIgnoreReturnValue
+    private static boolean replaceNetworkTimeout(Connection connection, int oldMillis, int newMillis) {
+        try {
+            if (connection.getNetworkTimeout() != oldMillis) {
+                return false;
+            }
+            connection.setNetworkTimeout(Runnable::run, newMillis);
+            return true;
+        } catch (SQLException unable) {
+            return false;
+        }
     }
 
     private static <R> R inTransaction(Connection connection, Work<R> work) throws SQLException {

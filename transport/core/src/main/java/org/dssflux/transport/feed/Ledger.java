@@ -59,15 +59,17 @@ final class Ledger {
         }
         long known = confirmedBy.getOrDefault(store, 0L);
         if (position < known) {
-            if (position < earliest) {
-                missing(position, Math.min(known, earliest));
+            // A store that has nothing of the feed may have retired it, and then still has its values.
+            long again = position == 0 ? confirmed : earliest;
+            if (position < again) {
+                missing(missingRange(position, position == 0 ? known : Math.min(known, earliest)));
             }
-            confirmed = Math.max(position, Math.min(earliest, confirmed));
+            confirmed = Math.max(position, Math.min(again, confirmed));
             if (confirmed < known) {
                 Loggers.getLogger(Feed.class)
                         .warn(
-                                "The store of feed {} has gone back from position {} to {}, by a restore from a backup or"
-                                        + " by retiring the feed. Sending again from {}",
+                                "The store of feed {} has gone back from position {} to {}, by a restore from a backup."
+                                        + " Sending again from {}",
                                 feed,
                                 known,
                                 position,
@@ -84,8 +86,8 @@ final class Ledger {
                         + "; each needs a name of its own");
     }
 
-    private void missing(long from, long to) {
-        FeedException loss = missingRange(from, to);
+    /** Throws the error, unless the user has said to go on. */
+    void missing(FeedException loss) {
         if (!skipsMissing) {
             throw loss;
         }
@@ -96,8 +98,8 @@ final class Ledger {
         return new FeedException(
                 Reason.MISSING,
                 "values " + from + " to " + (to - 1) + " of feed " + feed
-                        + " are missing: the store had confirmed them and"
-                        + " has lost them, by a restore from a backup or by retiring the feed, and the sender no longer has them");
+                        + " are missing: the store had confirmed them, and has been restored from a backup"
+                        + (from == 0 ? " or has retired the feed" : ", and the sender no longer has them"));
     }
 
     boolean knowsBlocks(UUID store) {

@@ -104,7 +104,10 @@ public final class Log implements GracefulCloseable {
         return values(followBatches(path, EARLIEST), topic);
     }
 
-    /** As {@link #read}, for the batches of every topic, from the one that holds the value at an offset. */
+    /**
+     * As {@link #read}, for the batches of every topic, from the one that holds the value at an offset. It fails if the offset
+     * lies before the log's start or after its end.
+     */
     public static Flux<LogBatch> readBatches(Path path, long offset) {
         return LogReading.batches(Disk.system(), path, offset, false);
     }
@@ -119,7 +122,7 @@ public final class Log implements GracefulCloseable {
         return LogReading.batches(segments, name);
     }
 
-    /** As {@link #follow}, for the batches of every topic, from the one that holds the value at an offset. */
+    /** As {@link #follow}, for the batches of every topic, from an offset as {@link #readBatches(Path, long)} takes it. */
     public static Flux<LogBatch> followBatches(Path path, long offset) {
         return LogReading.batches(Disk.system(), path, offset, true);
     }

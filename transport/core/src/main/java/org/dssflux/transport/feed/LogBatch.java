@@ -19,7 +19,7 @@ public final class LogBatch {
         this.found = found;
     }
 
-    /** Returns how many values the log had before these, deleted ones included. A reader can go on from there. */
+    /** Returns how many values the log had before these, deleted ones included. A follower can go on from there. */
     public long offset() {
         return found.offset();
     }

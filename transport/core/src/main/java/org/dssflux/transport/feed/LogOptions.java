@@ -5,8 +5,10 @@ import java.time.Duration;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.dssflux.codec.value.Text;
 import org.dssflux.transport.log.Disk;
 import org.dssflux.transport.log.Retention;
+import org.dssflux.transport.session.Logs;
 import reactor.util.Loggers;
 
 /** How a log rotates, and how much it keeps. A log of one file does neither. Immutable: start from {@link #defaults()}. */
@@ -55,7 +57,14 @@ public final class LogOptions {
 
     /** Sets who is told, in place of the logger, of a torn end that is moved aside and of segments that cannot be made or deleted. */
     public LogOptions withWarnings(Consumer<String> listener) {
-        return new LogOptions(disk, segmentBytes, maxBytes, maxAgeMillis, Objects.requireNonNull(listener));
+        Objects.requireNonNull(listener, "listener");
+        return new LogOptions(disk, segmentBytes, maxBytes, maxAgeMillis, message -> {
+            try {
+                listener.accept(message);
+            } catch (Throwable thrown) {
+                Logs.warn("A log's listener failed on this warning: " + Text.printable(message), thrown);
+            }
+        });
     }
 
     LogOptions withDisk(Disk other) {

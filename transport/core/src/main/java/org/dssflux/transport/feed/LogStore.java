@@ -12,8 +12,8 @@ record LogStore<T>(Log log) implements FeedStore<T> {
 
     @Override
     public Mono<Boolean> store(FeedBatch<T> batch) {
-        return log.commit(
-                commit -> commit.append(batch.feed().toString(), batch.epoch(), batch.expected(), batch.blocks));
+        return log.commit(commit ->
+                commit.append(batch.feed().toString(), batch.epoch(), batch.expected(), batch.end(), batch.blocks));
     }
 
     @Override

@@ -3,13 +3,17 @@ package org.dssflux.transport.feed;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.dssflux.codec.DssException;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.link.Strand;
 import org.dssflux.transport.log.Format;
+import org.dssflux.transport.log.Standing;
 import org.dssflux.transport.log.ValueBlock;
 import org.dssflux.transport.oob.Peer;
 import org.dssflux.transport.session.Guard;
@@ -33,6 +37,7 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
 
     private final FeedReceiver<T> receiver;
     private final Receptions all;
+    private final Receptions.Share share;
     private final Peer peer;
     private final FluxSink<FeedMessage> replies;
     private final Strand strand = new Strand();
@@ -50,8 +55,11 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
     private long gatheredValues;
     private long gatheredEnd;
 
-    /** For the large block that the sender has announced. */
-    private Receptions.@Nullable Reservation reservation;
+    /** The blocks among those that go to the receiver's log for unreadable values, by their first position, and why. */
+    private final Map<Long, RuntimeException> unreadable = new HashMap<>();
+
+    /** The size of the large block that the sender has announced, or 0. */
+    private int announced;
 
     private boolean isWaitingForRoom;
     private boolean isSubscribed;
@@ -65,6 +73,7 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
     private Reception(FeedReceiver<T> receiver, Receptions all, Peer peer, FluxSink<FeedMessage> replies) {
         this.receiver = receiver;
         this.all = all;
+        this.share = all.new Share(() -> then(() -> isWaitingForRoom = false));
         this.peer = peer;
         this.replies = replies;
         this.unpacker = new BlockUnpacker<>(receiver.topic);
@@ -103,15 +112,16 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
         if (message instanceof FeedMessage.Describe describe) {
             format = describe.format();
         }
-        ValueBlock block = message instanceof FeedMessage.Values values ? checked(values) : null;
+        ValueBlock block = message instanceof FeedMessage.Values values ? blockOf(values) : null;
+        RuntimeException fault = block == null ? null : faultIn(block);
         then(() -> {
             isAsking = false;
             if (block != null) {
-                gather(block);
-            } else if (message instanceof FeedMessage.Announce large && reservation == null && large.bytes() > 0) {
+                gather(block, fault);
+            } else if (message instanceof FeedMessage.Announce large && announced == 0 && large.bytes() > 0) {
                 isWaitingForRoom = true;
-                reservation = all.new Reservation(large.bytes(), () -> then(() -> isWaitingForRoom = false));
-                reservation.request();
+                announced = large.bytes();
+                share.reserve(announced);
             } else if (message instanceof FeedMessage.Open open && feed == null) {
                 open(open.feed());
             } else if (message instanceof FeedMessage.Retire && feed != null) {
@@ -122,19 +132,32 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
         });
     }
 
-    /** Decodes the values and drops them, so that no store is given bytes that cannot be read. */
-    private ValueBlock checked(FeedMessage.Values values) {
+    private ValueBlock blockOf(FeedMessage.Values values) {
         if (format == null || format.tag() != receiver.topic.tag()) {
             throw violation("values without their format");
         }
         try {
-            ValueBlock block = new ValueBlock(format, values.first(), values.count(), values.millis(), values.body());
+            return new ValueBlock(format, values.first(), values.count(), values.millis(), values.body());
+        } catch (IllegalArgumentException e) {
+            throw violation("impossible positions: " + e.getMessage());
+        }
+    }
+
+    /**
+     * Decodes the values and drops them, so that no store is given bytes that cannot be read. If they cannot, it returns why where
+     * they can be set aside, and otherwise throws.
+     */
+    private @Nullable RuntimeException faultIn(ValueBlock block) {
+        try {
             unpacker.unpack(block, value -> {});
-            return block;
+            return null;
         } catch (DssException | IllegalArgumentException e) {
+            if (receiver.aside != null) {
+                return e;
+            }
             all.warn("The values of a feed from " + peer.identity() + " cannot be read", e);
             throw StreamException.application(
-                    FeedMessage.UNREADABLE, "the values from " + values.first() + " cannot be read: " + e.getMessage());
+                    FeedMessage.UNREADABLE, "the values from " + block.first() + " cannot be read: " + e.getMessage());
         }
     }
 
@@ -187,24 +210,24 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
         }
     }
 
-    private void gather(ValueBlock block) {
+    private void gather(ValueBlock block, @Nullable RuntimeException fault) {
         if (claim == null || block.first() < gatheredEnd) {
             fail(violation("values out of order"));
             return;
         }
-        if (reservation != null || Receptions.isLarge(block)) {
-            if (reservation == null || reservation.bytes != block.body().size() || !Receptions.isLarge(block)) {
-                fail(violation("values of another size than it announced"));
-                return;
-            }
-            reservation.end(true);
-            reservation = null;
+        if (announced != (Receptions.isLarge(block) ? block.body().size() : 0)) {
+            fail(violation("values of another size than it announced"));
+            return;
+        }
+        announced = 0;
+        if (fault != null) {
+            unreadable.put(block.first(), fault);
         }
         gathered.add(block);
         gatheredEnd = block.end();
         gatheredBytes += block.weight();
         gatheredValues += block.count();
-        all.hold(block);
+        share.hold(block);
     }
 
     private void advance() {
@@ -241,10 +264,16 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
             blocks.add(last);
             gatheredBytes -= last.weight();
             gatheredValues -= last.count();
-        } while (!gathered.isEmpty() && gathered.getFirst().first() == last.end());
+        } while (!gathered.isEmpty()
+                && gathered.getFirst().first() == last.end()
+                && isReadable(last)
+                && isReadable(gathered.getFirst()));
 
-        FeedBatch<T> batch = new FeedBatch<>(receiver.topic, id, claimed.epoch(), position, blocks);
-        callStore(() -> receiver.store.store(batch), blocks, stored -> {
+        RuntimeException fault = unreadable.remove(last.first());
+        FeedBatch<T> batch = new FeedBatch<>(
+                receiver.topic, id, claimed.epoch(), position, last.end(), fault == null ? blocks : List.of());
+        Mono<Void> first = fault == null ? Mono.empty() : setAside(id, last, fault);
+        callStore(() -> first.then(Mono.defer(() -> receiver.store.store(batch))), blocks, stored -> {
             if (stored) {
                 position = batch.end();
                 replies.next(new FeedMessage.Stored(position));
@@ -254,12 +283,30 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
         });
     }
 
+    private boolean isReadable(ValueBlock block) {
+        return !unreadable.containsKey(block.first());
+    }
+
+    private Mono<Void> setAside(FeedId id, ValueBlock block, RuntimeException fault) {
+        return Objects.requireNonNull(receiver.aside)
+                .change(commit -> {
+                    Standing standing = commit.claim(id.toString());
+                    // It is there already if the store failed on the last try.
+                    if (standing.position() != block.end()) {
+                        commit.append(
+                                id.toString(), standing.epoch(), standing.position(), block.end(), List.of(block));
+                    }
+                })
+                .doOnSuccess(done -> all.warn(
+                        "Set aside values " + block.first() + " to " + (block.end() - 1) + " of feed " + id, fault));
+    }
+
     /** The call is never cancelled: a store is left to finish or fail by itself. */
     private <R> void callStore(Supplier<Mono<R>> call, List<ValueBlock> blocks, Consumer<R> onResult) {
         isInStore = true;
         Guard.defer(call)
                 .single()
-                .doOnTerminate(() -> all.release(blocks))
+                .doOnTerminate(() -> share.release(blocks))
                 .subscribe(
                         result -> then(() -> {
                             isInStore = false;
@@ -301,9 +348,7 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
         isOver = true;
         List<ValueBlock> unstored = List.copyOf(gathered);
         gathered.clear();
-        all.release(unstored);
-        if (reservation != null) {
-            reservation.end(false);
-        }
+        share.cancel();
+        share.release(unstored);
     }
 }

@@ -34,6 +34,12 @@ final class Sender {
     /** A receiver that has values and confirms none for this long has a store that hangs. */
     private static final long STALL_MILLIS = 60_000;
 
+    /** With one receiver that time doubles after each stall, so that a store which is only slow gets through. */
+    private static final int MAX_DOUBLINGS = 6;
+
+    /** A feed with nothing to send is claimed again this often, so that its store does not take it for gone. */
+    private static final long IDLE_MILLIS = 3_600_000;
+
     /** A contact that has lasted this long counts as a success, even if there was nothing to send. */
     private static final long STEADY_MILLIS = 5000;
 
@@ -54,7 +60,7 @@ final class Sender {
 
     private @Nullable Attempt attempt;
     private @Nullable String lastWarning;
-    private boolean hasDelivered;
+    private int stalls;
     private int refusals;
     private boolean isClosing;
 
@@ -158,27 +164,40 @@ final class Sender {
         }
     }
 
-    /** Looks again after a while whether the receiver has confirmed any of the values that it has now. */
+    /** Looks again after a while, unless the receiver confirms some values first, or an idle feed gets some. */
     private void watch(Attempt watched) {
-        if (watched.watch != null || !backlog.awaitsConfirmation()) {
+        boolean isIdle = !backlog.awaitsConfirmation();
+        if (watched.watch != null && watched.isIdle == isIdle) {
             return;
         }
-        watched.watch = runAfter(STALL_MILLIS, () -> {
-            if (watched != attempt) {
+        watched.stopWatching();
+        watched.isIdle = isIdle;
+        long millis = isIdle ? IDLE_MILLIS : STALL_MILLIS << Math.min(stalls, MAX_DOUBLINGS);
+        watched.watch = runAfter(millis, () -> {
+            if (watched != attempt || isFinishing) {
                 return;
             }
-            FeedException stall = new FeedException(
-                    Reason.STORE_FAILED,
-                    "the store at " + watched + " has confirmed nothing for " + STALL_MILLIS / 1000 + " s");
-            if (redial.receivers() > 1) {
-                retry(watched, stall, null);
+            if (isIdle) {
+                watched.resources.dispose();
+                connect();
             } else {
-                // A new claim would only wait behind the batch, or void one that is merely slow.
-                problem = stall;
-                warnOnce(stall);
+                onStall(watched, millis);
             }
         });
         watched.resources.add(watched.watch);
+    }
+
+    private void onStall(Attempt stalled, long millis) {
+        FeedException stall = new FeedException(
+                Reason.STORE_FAILED, "the store at " + stalled + " has confirmed nothing for " + millis / 1000 + " s");
+        if (redial.receivers() > 1 || stalls++ > 0) {
+            retry(stalled, stall, null);
+        } else {
+            // A new claim may void a batch that is merely slow, so the first time it waits on.
+            stalled.stopWatching();
+            problem = stall;
+            warnOnce(stall);
+        }
     }
 
     private void connect() {
@@ -245,7 +264,7 @@ final class Sender {
     private void confirm(Attempt from, long position) {
         UUID store = from.store;
         if (store != null && backlog.confirm(store, position)) {
-            hasDelivered = true;
+            stalls = 0;
             from.stopWatching();
             succeeded();
         }
@@ -293,7 +312,7 @@ final class Sender {
 
         // A mistake shows at the start. Later the fault is a receiver's, and may be put right.
         refusals = Setbacks.is(error, Reason.REFUSED) ? refusals + 1 : 0;
-        if (!hasDelivered && !settings.outlastsRefusals && refusals >= redial.receivers()) {
+        if (status().confirmed() == 0 && !settings.outlastsRefusals && refusals >= redial.receivers()) {
             end(error);
             return;
         }

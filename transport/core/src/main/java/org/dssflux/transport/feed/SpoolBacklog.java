@@ -1,6 +1,7 @@
 package org.dssflux.transport.feed;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -38,7 +39,7 @@ final class SpoolBacklog<T> extends Backlog<T> {
             long position, MonoSink<Void> sink, @Nullable Throwable error) {}
 
     private final LogWriter log;
-    private final UnsentFlag flag;
+    private final SpoolFiles files;
     private final SpoolReader reader;
     private final Queue<Waiter> waiters = new PriorityQueue<>(Comparator.comparingLong(Waiter::position));
     private final Sinks.Empty<Void> flushed = Sinks.empty();
@@ -54,20 +55,40 @@ final class SpoolBacklog<T> extends Backlog<T> {
     private boolean isFlushed;
     private volatile boolean isFlagLowered;
 
-    private SpoolBacklog(Topic<T> topic, FeedSettings settings, LogWriter log, SpoolNote note, UnsentFlag flag) {
-        super(note.feed(), topic, settings, settings.maxBytesOr(DEFAULT_BYTES), flag.position());
+    private SpoolBacklog(Topic<T> topic, FeedSettings settings, LogWriter log, SpoolNote note, SpoolFiles files)
+            throws IOException {
+        super(
+                note.feed(),
+                topic,
+                settings,
+                settings.maxBytesOr(DEFAULT_BYTES),
+                files.flagUnsent(log.summary().end()));
         this.log = log;
-        this.flag = flag;
+        this.files = files;
         this.synced = log.summary();
         this.committingMillis = settings.millis();
         ledger.confirmedBy.putAll(note.confirmedBy());
-        // Segments go before the note says why if the disk is full, and unconfirmed ones if the policy drops them.
         ledger.confirmed = Math.max(note.confirmed(), synced.earliest());
-        if (settings.policy == Overflow.Policy.DROP_OLDEST) {
-            intake.dropped = ledger.confirmed - note.confirmed();
-        }
+        accountForDeleted(Math.max(note.confirmed(), files.flaggedConfirmed()));
         intake.restartAt(synced.end());
-        this.reader = new SpoolReader(this, flag.directory(), ledger.confirmed);
+        this.reader = new SpoolReader(this, files.directory, ledger.confirmed);
+    }
+
+    /** Only confirmed values may have left the spool, unless its policy drops others. */
+    private void accountForDeleted(long confirmed) {
+        long earliest = synced.earliest();
+        if (earliest <= confirmed) {
+            return;
+        }
+        if (settings.policy == Overflow.Policy.DROP_OLDEST) {
+            intake.dropped = earliest - confirmed;
+        } else {
+            ledger.missing(new FeedException(
+                    FeedException.Reason.MISSING,
+                    "values " + confirmed + " to " + (earliest - 1) + " of feed " + feed
+                            + " are missing: no store has confirmed them, and their segments are gone from "
+                            + Text.printable(files.directory.toString())));
+        }
     }
 
     /** Blocks while it opens or creates the spool. A new one gets this id, and an old one keeps its own. */
@@ -80,9 +101,8 @@ final class SpoolBacklog<T> extends Backlog<T> {
         LogWriter log = LogWriter.open(settings.disk, directory, true, retention, LogOptions.defaults().warnings);
         try {
             SpoolNote note = noteOf(log, directory, fresh);
-            UnsentFlag flag =
-                    UnsentFlag.raise(settings.disk, directory, log.summary().end());
-            SpoolBacklog<T> backlog = new SpoolBacklog<>(topic, settings, log, note, flag);
+            SpoolBacklog<T> backlog =
+                    new SpoolBacklog<>(topic, settings, log, note, new SpoolFiles(settings.disk, directory));
             backlog.start();
             return backlog;
         } catch (IOException e) {
@@ -163,8 +183,40 @@ final class SpoolBacklog<T> extends Backlog<T> {
     private void commit() {
         if (!isCommitting && !isFlushed) {
             isCommitting = true;
-            Mono.fromFuture(log.submit(this::fill)).subscribe(done -> committed(null), this::committed);
+            Mono.fromFuture(log.submit(commit -> {
+                        files.keepReserve();
+                        return fill(commit);
+                    }))
+                    .subscribe(done -> committed(null), this::makeRoom);
         }
+    }
+
+    /** A commit has failed, perhaps on a full disk, so confirmed segments go although the note does not say why. */
+    private void makeRoom(Throwable failure) {
+        log.submit(this::releaseConfirmed)
+                .whenCompleteAsync(
+                        (done, again) -> {
+                            files.keepReserve();
+                            committed(failure);
+                        },
+                        settings.disk.executor());
+    }
+
+    private boolean releaseConfirmed(Commit commit) {
+        long confirmed;
+        synchronized (this) {
+            confirmed = ledger.confirmed;
+        }
+        if (confirmed > log.summary().earliest()) {
+            try {
+                files.spendReserve();
+                files.flagConfirmed(confirmed);
+            } catch (IOException e) {
+                throw new UncheckedIOException(e);
+            }
+            commit.release(confirmed);
+        }
+        return true;
     }
 
     private synchronized boolean fill(Commit commit) {
@@ -292,11 +344,11 @@ final class SpoolBacklog<T> extends Backlog<T> {
         }
         return Mono.<Void>create(sink -> settings.disk.executor().execute(() -> {
             try {
-                flag.lower();
+                files.lowerUnsent();
                 isFlagLowered = true;
                 sink.success();
             } catch (IOException e) {
-                sink.error(LogWriter.failure("cannot write to the spool", flag.directory(), e));
+                sink.error(LogWriter.failure("cannot write to the spool", files.directory, e));
             }
         }));
     }

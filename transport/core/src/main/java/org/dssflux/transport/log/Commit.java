@@ -13,6 +13,9 @@ public final class Commit {
     /** Every segment's head lists them all, in one frame. */
     static final int MAX_FEEDS = 200_000;
 
+    /** A batch has only its sender's time, so a feed's own is written again once it is this old. */
+    private static final long STANDING_MILLIS = 60_000;
+
     final List<LogEntry> entries = new ArrayList<>();
     long bytes;
 
@@ -51,13 +54,16 @@ public final class Commit {
         return claimed;
     }
 
-    /** Appends a feed's blocks and returns true, if it has this epoch and position. */
-    public boolean append(String feed, long epoch, long position, List<ValueBlock> blocks) {
+    /** Appends a feed's blocks, moves it to {@code end} and returns true, if it has this epoch and position. */
+    public boolean append(String feed, long epoch, long position, long end, List<ValueBlock> blocks) {
         Standing standing = state.feeds.get(feed);
         if (standing == null || standing.epoch() != epoch || standing.position() != position) {
             return false;
         }
         blocks.forEach(block -> append(feed, block));
+        if (blocks.isEmpty() || millis - standing.millis() >= STANDING_MILLIS) {
+            add(feed, new LogEntry.Claim(feed, new Standing(epoch, end, millis)));
+        }
         return true;
     }
 
@@ -97,7 +103,7 @@ public final class Commit {
         add("", new LogEntry.Note(note));
     }
 
-    /** Lets the segments before an offset be deleted, even if this commit fails: that is how a full disk gets room. */
+    /** Lets the segments before an offset be deleted, if this commit succeeds. One that does nothing else needs no room. */
     public void release(long offset) {
         released = Math.max(released, offset);
     }
@@ -113,6 +119,7 @@ public final class Commit {
 
     void undo() {
         feedsBefore.forEach((feed, before) -> state.feeds.compute(feed, (same, now) -> before.orElse(null)));
+        released = 0;
         state.offset = offsetBefore;
         state.note = noteBefore;
         slots.clear();

@@ -21,6 +21,7 @@ public final class LogCursor implements Closeable {
     private @Nullable SegmentReader reader;
     private boolean isDirectory;
     private long segmentOffset;
+    private boolean isStartChecked;
 
     /** The offset of the value that the reader comes to next. */
     private long offset;
@@ -48,6 +49,27 @@ public final class LogCursor implements Closeable {
 
     /** Returns the next block, or null if there is none for now. */
     public @Nullable Found next() throws IOException {
+        Found found = find();
+        if (found == null && offset < from && !isStartChecked) {
+            checkStart();
+            isStartChecked = true;
+        }
+        return found;
+    }
+
+    /** A cursor that waited for the log to grow to its start would pass over values that nobody has read. */
+    private void checkStart() throws IOException {
+        if (!onlySynced) {
+            throw new IOException("it ends at offset " + offset + ", before " + from
+                    + ": it was restored from a backup, or is another log");
+        }
+        // A crash can have taken the mark of values that were synced, and read.
+        try (LogCursor unsynced = new LogCursor(disk, path, from, false)) {
+            unsynced.next();
+        }
+    }
+
+    private @Nullable Found find() throws IOException {
         if (reader == null) {
             openFirst();
         }
@@ -172,10 +194,13 @@ public final class LogCursor implements Closeable {
         }
     }
 
-    private @Nullable ValueBlock blockOf(LogEntry entry, SegmentReader segment, long place) throws DamageException {
+    private @Nullable ValueBlock blockOf(LogEntry entry, SegmentReader segment, long place) throws IOException {
         if (entry instanceof LogEntry.Head head) {
             if (isDirectory && head.offset() != offset) {
                 throw new DamageException(segment.path, place, "the segment says that it starts at " + head.offset());
+            }
+            if (from != EARLIEST && Math.max(from, offset) < head.offset()) {
+                throw new IOException("this segment starts at offset " + head.offset() + ", after " + from);
             }
             offset = head.offset();
         }

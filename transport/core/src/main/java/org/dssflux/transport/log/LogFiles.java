@@ -50,7 +50,7 @@ final class LogFiles implements Closeable {
         this.lock = lock;
         this.directory = isDirectory ? path : null;
         this.activeSince = disk.millis();
-        this.active = isDirectory ? openLast(path, report) : new Recovery(disk, path, lock).run(state, report);
+        this.active = isDirectory ? openLast(path, report) : new Recovery(disk, path, lock, false).run(state, report);
     }
 
     static LogFiles open(Disk disk, Path path, boolean isDirectory, Retention retention, Consumer<String> report)
@@ -86,7 +86,7 @@ final class LogFiles implements Closeable {
                 throw new DamageException(last, 0, "the segment's head is missing");
             }
             state.offset = activeOffset;
-            return new Recovery(disk, last, file).run(state, report);
+            return new Recovery(disk, last, file, true).run(state, report);
         } catch (IOException | RuntimeException e) {
             file.close();
             throw e;

@@ -29,10 +29,9 @@ final class LogState {
             offset += batch.count();
             feeds.computeIfPresent(
                     batch.feed(),
-                    (feed, old) -> new Standing(
-                            old.epoch(), batch.first() + batch.count(), Math.max(old.millis(), batch.millis())));
+                    (feed, old) -> new Standing(old.epoch(), batch.first() + batch.count(), old.millis()));
         } else if (entry instanceof LogEntry.Claim claim) {
-            epoch = claim.standing().epoch();
+            epoch = Math.max(epoch, claim.standing().epoch());
             feeds.put(claim.feed(), claim.standing());
         } else if (entry instanceof LogEntry.Retirement retirement) {
             feeds.remove(retirement.feed());

@@ -62,7 +62,7 @@ public final class LogWriter {
     /**
      * Opens or creates a log in a directory, or in one file. It blocks, and reads the last segment.
      *
-     * @param report is told of bytes that are moved aside, and of segments that cannot be made or deleted
+     * @param report is told of bytes that are moved aside, and of segments that cannot be made or deleted. It must not throw
      * @throws DssException if there is another writer, synced bytes are damaged, or the disk fails
      */
     public static LogWriter open(
@@ -145,7 +145,12 @@ public final class LogWriter {
             }
             isRunning = true;
         }
-        disk.executor().execute(this::run);
+        try {
+            disk.executor().execute(this::run);
+        } catch (RuntimeException | Error noThread) {
+            // What waits must not wait for ever, so this thread does the work.
+            run();
+        }
     }
 
     private void run() {
@@ -166,6 +171,8 @@ public final class LogWriter {
             closed.complete(null);
         } catch (IOException e) {
             closed.completeExceptionally(failure("cannot close the log", path, e));
+        } catch (RuntimeException | Error e) {
+            closed.completeExceptionally(e);
         }
     }
 
@@ -176,18 +183,19 @@ public final class LogWriter {
     private void commitWaiting() {
         Commit commit = new Commit(files.state, files.slots, disk.millis());
         List<Change<?>> changes = new ArrayList<>();
-        Change<?> change;
-        while (commit.bytes < commitBytes && (change = nextChange()) != null) {
-            change.apply(commit);
-            changes.add(change);
-        }
-        Throwable failure = write(commit);
+        Throwable failure = write(commit, changes);
         tidy(commit.released);
         changes.forEach(each -> each.finish(failure));
     }
 
-    private @Nullable Throwable write(Commit commit) {
+    /** Fills the commit from the changes that wait, and returns why it was undone if it was. */
+    private @Nullable Throwable write(Commit commit, List<Change<?>> changes) {
         try {
+            Change<?> change;
+            while (commit.bytes < commitBytes && (change = nextChange()) != null) {
+                changes.add(change);
+                change.apply(commit);
+            }
             if (!commit.entries.isEmpty()) {
                 files.append(commit.entries);
             }
@@ -202,10 +210,11 @@ public final class LogWriter {
         try {
             files.tidy(released);
             isTidyingInVain = false;
-        } catch (IOException e) {
+        } catch (IOException | RuntimeException | Error e) {
             if (!isTidyingInVain) {
-                report.accept(String.valueOf(
-                        failure("cannot rotate or delete segments of", path, e).getMessage()));
+                IOException cause = e instanceof IOException io ? io : new IOException(e);
+                report.accept(String.valueOf(failure("cannot rotate or delete segments of", path, cause)
+                        .getMessage()));
             }
             isTidyingInVain = true;
         }

@@ -20,7 +20,11 @@ final class Recovery {
     private final Path path;
     private final Disk.Handle file;
 
-    Recovery(Disk disk, Path path, Disk.Handle file) {
+    /** A file that stands alone may be anybody's, and so may its end. */
+    private final boolean isInDirectory;
+
+    Recovery(Disk disk, Path path, Disk.Handle file, boolean isInDirectory) {
+        this.isInDirectory = isInDirectory;
         this.disk = disk;
         this.path = path.toAbsolutePath();
         this.file = file;
@@ -52,10 +56,7 @@ final class Recovery {
         }
         long afterBare = Math.min(end, bareEnds.get(bareEnds.size() - 1));
         if (end < file.size()) {
-            long moved = file.size() - end;
-            Path aside = copyAside(end);
-            file.truncate(end);
-            report.accept("moved the " + moved + " bytes after the last whole frame of " + path + " to " + aside);
+            report.accept(cutOff(end, isInDirectory && reader.hasHead() && !reader.isAtForeignFrame()));
         }
         // The last writer may have died before its sync, or after one that failed. Writing again makes this sync count.
         long unsure = Math.max(afterBare, reader.synced());
@@ -80,6 +81,27 @@ final class Recovery {
             count++;
         }
         return count;
+    }
+
+    /**
+     * Returns what became of the bytes from {@code end} on.
+     *
+     * @param isUnconfirmed whether they are known to be a write that never succeeded, and so may go without a copy
+     */
+    private String cutOff(long end, boolean isUnconfirmed) throws IOException {
+        String tail = "the " + (file.size() - end) + " bytes after the last whole frame of " + path;
+        String outcome;
+        try {
+            outcome = "moved " + tail + " to " + copyAside(end);
+        } catch (IOException e) {
+            if (!isUnconfirmed) {
+                throw e;
+            }
+            // On a full disk a spool must open, since only delivering makes room.
+            outcome = "dropped " + tail + ", which were never confirmed: " + e.getMessage();
+        }
+        file.truncate(end);
+        return outcome;
     }
 
     /** Returns once the copy would survive a crash, and leaves none if it fails. */

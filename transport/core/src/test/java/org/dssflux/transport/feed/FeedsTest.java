@@ -30,6 +30,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Schedulers;
 
 class FeedsTest extends FeedTestBase {
     private static final int SMALL = 256 * 1024;
@@ -339,5 +340,36 @@ class FeedsTest extends FeedTestBase {
                         .to(Contact.of(at("uri")))
                         .openSpool(at("spool")))
                 .hasMessageContaining("another topic");
+    }
+
+    @Test
+    void sourcesThatBlockHoldUpNoOtherFeed() throws IOException {
+        serve(log("log").store());
+        int count = Schedulers.DEFAULT_BOUNDED_ELASTIC_SIZE + 1;
+        AtomicLong blocked = new AtomicLong();
+        CompletableFuture<Long> value = new CompletableFuture<>();
+        Spool<Long> idle = closing(feed().openSpool(at("idle")));
+        try {
+            Mono<Long> source = Mono.fromCallable(() -> {
+                blocked.incrementAndGet();
+                return value.get();
+            });
+            Flux.range(0, count).flatMap(each -> idle.write(source), count).subscribe(null, closed -> {});
+            await(blocked::get, now -> now == count);
+            deliver("spool", 0, 10);
+            assertThat(stored("log")).isEqualTo(list(0, 10));
+        } finally {
+            value.complete(null);
+        }
+    }
+
+    @Test
+    void aTopicWithSlicesIsRefused() {
+        Topic<double[]> sliced = Topic.of(301, DssTypes.DOUBLE_ARRAY).withSlices();
+        Log log = log("log");
+        assertThatThrownBy(() -> Feed.of(sliced, "gateway")).hasMessageContaining("withSlices()");
+        assertThatThrownBy(() -> FeedReceiver.of(sliced, log.store())).hasMessageContaining("withSlices()");
+        assertThatThrownBy(() -> log.append(sliced, List.of(new double[2])).block(PATIENCE))
+                .hasMessageContaining("withSlices()");
     }
 }

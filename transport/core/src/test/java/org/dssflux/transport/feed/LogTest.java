@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -24,6 +25,7 @@ import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.fixtures.Child;
 import org.dssflux.transport.log.Disk;
+import org.dssflux.transport.log.LogCursor;
 import org.junit.jupiter.api.Test;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -266,5 +268,73 @@ class LogTest extends FeedTestBase {
             assertThat(at("notes")).hasContent(text);
         }
         assertThatThrownBy(() -> stored("absent")).hasMessageContaining("no such file");
+    }
+
+    @Test
+    void aReaderThatWouldPassOverValuesFails() throws IOException {
+        write("log", options.withSegmentBytes(1000), 0, 200, 100);
+        assertThat(Log.readBatches(at("log"), 200).count().block(PATIENCE)).isZero();
+        for (Flux<LogBatch> ahead : List.of(Log.readBatches(at("log"), 201), Log.followBatches(at("log"), 201))) {
+            assertThatThrownBy(() -> ahead.blockFirst(PATIENCE)).hasMessageContaining("ends at offset 200, before 201");
+        }
+        Path second = segments("log").get(1);
+        assertThatThrownBy(() -> Log.readBatches(second, 50).blockFirst(PATIENCE))
+                .hasMessageContaining("starts at offset 100, after 50");
+    }
+
+    @Test
+    void aFollowerGoesOnFromValuesWhoseMarkACrashHasTaken() throws IOException {
+        write("log", options, 0, 3, 3);
+        Path segment = segments("log").get(0);
+        Files.write(segment, Arrays.copyOf(Files.readAllBytes(segment), (int) Files.size(segment) - 93));
+        try (LogCursor follower = new LogCursor(Disk.system(), at("log"), 3, true)) {
+            assertThat(follower.next()).isNull();
+            write("log", options, 3, 4, 1);
+            assertThat(follower.next().offset()).isEqualTo(3);
+        }
+    }
+
+    @Test
+    void theWriterOutlivesAListenerAndAChangeThatThrow() {
+        LogOptions throwing = options.withDisk(disk.mount(Disk.system().executor()))
+                .withSegmentBytes(1)
+                .withWarnings(warning -> {
+                    warnings.add(warning);
+                    throw new IllegalStateException("the listener broke");
+                });
+        Log log = Log.open(SIMULATED, throwing);
+        append(log, 0, 1, 1);
+        // There is room for a value, and not for the next segment.
+        disk.capacity = disk.usedBytes() + 400;
+        append(log, 1, 2, 1);
+        assertThat(warnings).singleElement().asString().contains("cannot rotate");
+
+        disk.capacity = Long.MAX_VALUE;
+        assertThatThrownBy(() -> log.change(commit -> {
+                            commit.claim(FEED.toString());
+                            throw new AssertionError("halfway");
+                        })
+                        .block(PATIENCE))
+                .hasMessageContaining("halfway");
+        assertThat(log.positions().collectList().block(PATIENCE)).isEmpty();
+        log.shutdown().block(PATIENCE);
+    }
+
+    @Test
+    void aFeedIsActiveByTheLogsOwnClock() {
+        LogOptions simulated = options.withDisk(disk.mount(Runnable::run));
+        FeedId later = new FeedId(300, "later", 1);
+        long laterEpoch;
+        try (Log log = Log.open(SIMULATED, simulated)) {
+            FeedStore<Long> store = log.store();
+            long epoch = store.claim(FEED).block(PATIENCE).epoch();
+            laterEpoch = store.claim(later).block(PATIENCE).epoch();
+            now.set(60_000);
+            store.store(FeedBatch.of(NUMBERS, FEED, epoch, 0, 0, list(0, 7))).block(PATIENCE);
+        }
+        Log log = closing(Log.open(SIMULATED, simulated));
+        assertThat(log.positions().collectList().block(PATIENCE))
+                .contains(new FeedPosition(FEED, 7, Instant.ofEpochSecond(60)));
+        assertThat(log.store().claim(later).block(PATIENCE).epoch()).isGreaterThan(laterEpoch);
     }
 }

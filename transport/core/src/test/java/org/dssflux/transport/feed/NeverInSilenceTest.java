@@ -9,6 +9,8 @@ import io.netty.pkitesting.CertificateBuilder;
 import io.netty.pkitesting.X509Bundle;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -345,5 +347,125 @@ class NeverInSilenceTest extends FeedTestBase {
         mendDisk();
         spool.add(10L).then(spool.drained()).block(PATIENCE);
         assertThat(stored("log")).isEqualTo(list(0, 11));
+    }
+
+    @Test
+    void aSegmentThatIsRestoredBelowTheUnsentFlagIsAnErrorToo() throws IOException {
+        Log log = log("log");
+        OobServer server = serve(log.store());
+        deliver("spool", 0, 10);
+        Path segment = segments("spool").get(0);
+        byte[] backup = Files.readAllBytes(segment);
+        deliver("spool", 10, 20);
+        stop(server);
+        feed().openSpool(at("spool")).close();
+        Files.write(segment, backup);
+        try (Spool<Long> restored = feed().openSpool(at("spool"))) {
+            restored.write(numbers(100, 110)).block(PATIENCE);
+        }
+        serve(log.store());
+        failure(closing(feed().openSpool(at("spool"))).drained(), Reason.AHEAD);
+    }
+
+    @Test
+    void aSpoolThatHasLostItsOldestSegmentSaysSo() throws IOException {
+        try (Spool<Long> spool = feed().maxBytes(256 * 1024).openSpool(at("spool"))) {
+            spool.write(numbers(0, 10_000)).block(PATIENCE);
+        }
+        Files.delete(segments("spool").get(0));
+        long kept = stored("spool").get(0);
+        assertThat(failure(Mono.fromRunnable(() -> closing(feed().openSpool(at("spool")))), Reason.MISSING))
+                .hasMessageStartingWith("values 0 to " + (kept - 1) + " of");
+
+        serve(log("log").store());
+        closing(feed().skipMissing().openSpool(at("spool"))).drained().block(PATIENCE);
+        assertThat(stored("log")).isEqualTo(list(kept, 10_000));
+    }
+
+    @Test
+    void aRetiredFeedThatComesBackRepeatsNothing() throws IOException {
+        FeedStore<Long> store = log("log").store();
+        serve(store);
+        Spool<Long> spool = closing(feed().openSpool(at("spool")));
+        spool.write(numbers(0, 3))
+                .then(spool.drained())
+                .then(store.retire(spool.id()))
+                .then(spool.add(3L))
+                .block(PATIENCE);
+        assertThat(failure(spool.drained(), Reason.MISSING)).hasMessageContaining("retired");
+
+        closing(feed().skipMissing().openSpool(at("spool"))).drained().block(PATIENCE);
+        assertThat(stored("log")).isEqualTo(list(0, 4));
+    }
+
+    record Lax(long id) {}
+
+    record Strict(long id) {
+        Strict {
+            if (id < 0) {
+                throw new IllegalStateException("an id is never negative");
+            }
+        }
+    }
+
+    @Test
+    void anUnreadableValueHoldsUpItsSpoolAcrossRestartsUntilItIsSetAside() throws IOException {
+        Topic<Strict> trades = Topic.of("trades", Strict.class);
+        Log log = log("log");
+        OobServer server = serve(FeedReceiver.of(trades, log.store()), OobServer.create());
+        try (Spool<Lax> spool = spoolOf(Lax.class)) {
+            spool.add(new Lax(0))
+                    .then(spool.drained())
+                    .then(spool.add(new Lax(-1)))
+                    .block(PATIENCE);
+        }
+        Spool<Lax> spool = closing(spoolOf(Lax.class));
+        assertThat(await(spool::status, status -> status.problem().isPresent())
+                        .problem()
+                        .orElseThrow())
+                .hasMessageContaining("never negative");
+        spool.add(new Lax(2)).then(spool.add(new Lax(-3))).block(PATIENCE);
+
+        stop(server);
+        AtomicBoolean hasFailed = new AtomicBoolean();
+        FeedStore<Strict> failingOnce = new Forwarding<Strict>(log.store()) {
+            @Override
+            public Mono<Boolean> store(FeedBatch<Strict> batch) {
+                return hasFailed.getAndSet(true) ? super.store(batch) : Mono.error(new IOException("not yet"));
+            }
+        };
+        serve(FeedReceiver.of(trades, failingOnce).setUnreadableAsideIn(log("aside")), OobServer.create());
+        spool.drained().block(PATIENCE);
+        assertThat(Log.read(at("log"), trades).collectList().block()).containsExactly(new Strict(0), new Strict(2));
+        assertThat(Log.read(at("aside"), Topic.of("trades", Lax.class))
+                        .collectList()
+                        .block())
+                .containsExactly(new Lax(-1), new Lax(-3));
+        log.close();
+        assertThat(log("log").positions().map(FeedPosition::position).blockLast())
+                .isEqualTo(4);
+    }
+
+    @Test
+    void aSpoolThatWasKilledOnAFullDiskDeliversAndTakesValuesAgain() throws IOException {
+        Path path = Path.of("/spool");
+        Feed.Builder<Long> builder = feed().with(settings -> settings.disk = mounted);
+        try (Spool<Long> spool = builder.openSpool(path)) {
+            spool.write(numbers(0, 100_000)).block(PATIENCE);
+        }
+        try (Disk.Handle segment = mounted.write(path.resolve("0000000000000000000.dss"))) {
+            segment.write(ByteBuffer.allocate(50), segment.size());
+        }
+        badDisk.capacity = badDisk.usedBytes();
+
+        OobServer server = serve(log("log").store());
+        try (Spool<Long> spool = builder.openSpool(path)) {
+            spool.drained().block(PATIENCE);
+            await(badDisk::usedBytes, bytes -> bytes < 100_000);
+        }
+        stop(server);
+        // The note could not say what was confirmed, and the segment that went must not be taken for lost.
+        closing(builder.openSpool(path)).write(numbers(0, 1000)).block(PATIENCE);
+        assertThat(stored("log")).isEqualTo(list(0, 100_000));
     }
 }

@@ -26,7 +26,7 @@ class SlowStoresTest {
         int claims;
 
         private final UUID id = UUID.randomUUID();
-        private final Duration delay;
+        private Duration delay;
 
         SlowStore(Duration delay) {
             this.delay = delay;
@@ -110,5 +110,30 @@ class SlowStoresTest {
         pass(600);
         assertThat(feed.status().confirmed()).isEqualTo(30);
         assertThat(spare.claims).isZero();
+    }
+
+    @Test
+    void withOneReceiverItGetsPastACallThatHangs() {
+        SlowStore store = new SlowStore(Duration.ofDays(1));
+        Feed feed = to(store.contact).start(Flux.just(1L));
+        pass(181);
+        assertThat(store.claims).isEqualTo(2);
+        store.delay = Duration.ZERO;
+        pass(238);
+        assertThat(store.claims).isEqualTo(2);
+        pass(2);
+        assertThat(store.values).containsExactly(1L);
+        assertThat(feed.status().state()).isEqualTo(FeedStatus.State.ENDED);
+    }
+
+    @Test
+    void anIdleFeedIsClaimedAgainEachHourWhereItIs() {
+        SlowStore store = new SlowStore(Duration.ZERO);
+        SlowStore spare = new SlowStore(Duration.ZERO);
+        Feed feed = to(store.contact, spare.contact).start(Flux.just(1L).concatWith(Flux.never()));
+        pass(2 * 3600 + 1);
+        assertThat(List.of(store.claims, spare.claims)).containsExactly(3, 0);
+        assertThat(feed.status().problem()).isEmpty();
+        assertThat(store.values).containsExactly(1L);
     }
 }

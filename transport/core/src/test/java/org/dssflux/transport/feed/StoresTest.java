@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -13,9 +16,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.sql.DataSource;
 import org.dssflux.transport.testkit.StoreVerifier;
 import org.h2.jdbcx.JdbcDataSource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import reactor.core.publisher.Mono;
 
 class StoresTest extends FeedTestBase {
@@ -148,5 +155,50 @@ class StoresTest extends FeedTestBase {
                 .containsExactly(2500L);
         assertThat(store.retire(FEED).thenMany(store.positions()).collectList().block())
                 .isEmpty();
+    }
+
+    @Test
+    void aBatchWithoutValuesMovesThePositionAndCallsNoInserts() throws SQLException {
+        JdbcStore<Long> store = table((connection, batch) -> {
+            throw new SQLException("called");
+        });
+        long epoch = store.claim(FEED).block(PATIENCE).epoch();
+        store.store(FeedBatch.of(NUMBERS, FEED, epoch, 0, 5, List.of())).block(PATIENCE);
+        assertThat(store.claim(FEED).block(PATIENCE).position()).isEqualTo(5);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0,300000", "7000,7000"})
+    void aTransactionHasANetworkTimeoutAndAThreadOfTheStores(int own, int expected) throws SQLException {
+        table((connection, batch) -> {});
+        // H2 in memory has no network, and keeps no timeout.
+        AtomicInteger timeout = new AtomicInteger(own);
+        DataSource timed = proxy(DataSource.class, (source, getConnection, none) -> {
+            Connection real = database.getConnection();
+            return proxy(Connection.class, (connection, method, arguments) -> switch (method.getName()) {
+                case "getNetworkTimeout" -> timeout.get();
+                case "setNetworkTimeout" -> timeout.getAndSet((Integer) arguments[1]);
+                default -> {
+                    try {
+                        yield method.invoke(real, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                }
+            });
+        });
+        JdbcStore<Long> store = JdbcStore.of(timed, (connection, batch) -> {
+            assertThat(timeout).hasValue(expected);
+            assertThat(Thread.currentThread().getName()).startsWith("dssflux-jdbc");
+        });
+        long epoch = store.claim(FEED).block(PATIENCE).epoch();
+        assertThat(store.store(FeedBatch.of(NUMBERS, FEED, epoch, 0, 0, list(0, 1)))
+                        .block(PATIENCE))
+                .isTrue();
+        assertThat(timeout).hasValue(own);
+    }
+
+    private static <I> I proxy(Class<I> type, InvocationHandler handler) {
+        return type.cast(Proxy.newProxyInstance(StoresTest.class.getClassLoader(), new Class<?>[] {type}, handler));
     }
 }
