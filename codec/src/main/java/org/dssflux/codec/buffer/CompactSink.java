@@ -83,7 +83,7 @@ final class CompactSink extends ValueSink implements PayloadWriter {
     /** Writes two to four bytes as one word, since a loop's length could not be predicted. */
     private void shortVarint(int value) {
         int groups = (value & 0x7F) << 24 | (value & 0x3F80) << 9 | (value & 0x1F_C000) >>> 6 | value >>> 21;
-        int following = (31 - Integer.numberOfLeadingZeros(value)) * 37 >>> 8; // The highest bit's place, over 7.
+        int following = (31 - Integer.numberOfLeadingZeros(value)) / 7;
         BigEndian.putInt(out.room(4), out.size, groups | (0x8080_8000 << (24 - 8 * following)));
         out.size += following + 1;
     }

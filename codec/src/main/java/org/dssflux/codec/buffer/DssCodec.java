@@ -6,6 +6,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.dssflux.codec.SchemaMismatchException;
 import org.dssflux.codec.bridge.Bridge;
+import org.dssflux.codec.bridge.Once;
 import org.dssflux.codec.bridge.Overhead;
 import org.dssflux.codec.form.Form;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,7 @@
 package org.dssflux.codec.buffer;
 
 import java.util.Objects;
+import org.dssflux.codec.bridge.Once;
 import org.dssflux.codec.form.Form;
 import org.dssflux.codec.form.PathFailure;
 import org.dssflux.codec.form.ReadPlan;

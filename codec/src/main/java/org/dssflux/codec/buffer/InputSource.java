@@ -30,6 +30,11 @@ abstract class InputSource extends ValueSource {
     }
 
     @Override
+    public final long offset() {
+        return in.base + in.position;
+    }
+
+    @Override
     public final void leave() {
         in.depth--;
     }

@@ -11,6 +11,9 @@ final class LoneValues {
     private static final int COMPACT = 0xD2;
     private static final int HEADER_BYTES = 9;
 
+    /** More than any value takes, so that what was written can be read. */
+    private static final long MAX_HEAP_FOR_A_BYTE = 256;
+
     private LoneValues() {}
 
     static <T extends @Nullable Object> byte[] write(DssCodec<T> codec, T value) {
@@ -33,7 +36,8 @@ final class LoneValues {
     @SuppressWarnings({"unchecked", "NullAway"}) // A reading of a codec gives that codec's values.
     static <T extends @Nullable Object> T read(DssCodec<T> codec, byte[] bytes, Schema[] others) {
         Input in = new Input(bytes, 0, bytes.length, Mode.PLAIN, PayloadCodec.DEFAULT_MAX_DEPTH);
-        in.decoded = new DecodedSize(Math.max(PayloadCodec.DEFAULT_MAX_DECODED_BYTES, 2L * bytes.length));
+        in.decoded =
+                new DecodedSize(Math.max(PayloadCodec.DEFAULT_MAX_DECODED_BYTES, MAX_HEAP_FOR_A_BYTE * bytes.length));
         int mark = in.uint8();
         if (mark != DSS && mark != COMPACT) {
             throw in.fault(

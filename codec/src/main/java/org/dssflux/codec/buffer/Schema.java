@@ -5,6 +5,7 @@ import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import org.dssflux.codec.SchemaMismatchException;
+import org.dssflux.codec.bridge.Once;
 import org.dssflux.codec.form.Cases;
 import org.dssflux.codec.form.Form;
 import org.dssflux.codec.form.Product;
@@ -101,7 +102,7 @@ public final class Schema {
 
     /**
      * Returns a codec that needs none of the writer's classes. A record is a {@code Map} from its components' names, in order;
-     * an enum's constant is its name; a sealed case is a map from its name to its value; an array of objects is a list; and a uint64 is a {@code BigInteger}.
+     * an enum's constant is its name; a sealed case is a map from its name to its value; a set or an array of objects is a list; and a uint64 is a {@code BigInteger}.
      *
      * @throws SchemaMismatchException if it is the schema of a hand-made type, which only its own codec can read
      */

@@ -2,7 +2,9 @@ package org.dssflux.codec.buffer;
 
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.dssflux.codec.SchemaMismatchException;
+import org.dssflux.codec.bridge.Once;
 import org.dssflux.codec.form.Form;
 import org.dssflux.codec.form.ReadPlan;
 import org.dssflux.codec.form.SchemaText;
@@ -45,7 +47,7 @@ final class Versions {
     private final Reading asItIs;
     private final Once<CompactPlan<WritePlan>> compactWriter;
     private final Once<Reading> compactReader;
-    private final Map<Key, Reading> others = new ConcurrentHashMap<>();
+    private final Map<Key, Supplier<Reading>> others = new ConcurrentHashMap<>();
     final Schema schema;
 
     Versions(DssCodec<?> codec) {
@@ -92,15 +94,28 @@ final class Versions {
             return compactReader.get();
         }
         Key key = new Key(writer, encoding);
-        Reading known = others.get(key);
+        Supplier<Reading> known = others.get(key);
         if (known == null) {
-            known = resolve(writer, encoding, byName);
+            known = outcome(writer, encoding, byName);
             if (others.size() >= MAX_KEPT || keptChars() + writer.toString().length() > MAX_KEPT_CHARS) {
                 others.clear();
             }
             others.put(key, known);
         }
-        return known;
+        return known.get();
+    }
+
+    /** A refusal is kept too, since finding it is as much work, and a peer may ask again and again. */
+    private Supplier<Reading> outcome(Schema writer, Encoding encoding, boolean byName) {
+        try {
+            Reading reading = resolve(writer, encoding, byName);
+            return () -> reading;
+        } catch (SchemaMismatchException refusal) {
+            String why = String.valueOf(refusal.getMessage());
+            return () -> {
+                throw new SchemaMismatchException(why);
+            };
+        }
     }
 
     private int keptChars() {

@@ -45,7 +45,8 @@ public final class DssFlux {
     public static <T> Function<Publisher<T>, Flux<ByteBuf>> encode(Topic<T> topic, FrameOptions options) {
         Objects.requireNonNull(topic, "topic");
         Objects.requireNonNull(options, "options");
-        return values -> new Lifted<>(values, actual -> new EncodeSubscriber<>(actual, new Packer<>(topic, options)));
+        return values ->
+                new Lifted<>(values, actual -> new EncodeSubscriber<>(actual, Packer.standingAlone(topic, options)));
     }
 
     /** Returns {@link #decode(Topic, FrameOptions)} with the default options. */

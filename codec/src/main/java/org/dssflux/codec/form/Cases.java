@@ -23,6 +23,11 @@ public final class Cases extends Definition {
         return cases;
     }
 
+    /** A record counts as a level by itself. Any other case must be counted, or a peer's schema could nest without one. */
+    boolean isRecordAt(int index) {
+        return formAt(index).onWire() instanceof Product;
+    }
+
     /** Returns the form of one case. */
     public Form formAt(int index) {
         return cases.get(index).form();

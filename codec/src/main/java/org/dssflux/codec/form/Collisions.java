@@ -5,42 +5,60 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** Bounds the time that a hash table can take for keys which were chosen to share a hash code. */
+/**
+ * Bounds the time that one hash table can take for keys which were chosen to share a hash code. Comparing two keys is taken to cost
+ * their bytes, plus the work that the tables inside them took. So nesting sets cannot multiply the bound.
+ */
 final class Collisions {
-    /** So few keys cost little even if they all collide. */
-    private static final int FEW_KEYS = 256;
-
     /** Ordinary keys collide too: the points of a square of a million share each hash code among 32. */
-    private static final int PAIRS_FOR_EACH_KEY = 128;
+    private static final int WORK_FOR_EACH_BYTE = 256;
 
-    private final Map<Integer, Integer> keysByHash = new HashMap<>();
-    private long pairsLeft;
+    private final ValueSource source;
+    private final long firstOffset;
+    private final long firstWork;
+    private long keyStart;
     private @Nullable Class<?> firstClass;
 
-    private Collisions(int keys) {
-        pairsLeft = (long) PAIRS_FOR_EACH_KEY * keys;
+    /** For each hash code, the number of its keys and the sum of their costs. */
+    private @Nullable Map<Integer, long[]> buckets;
+
+    Collisions(ValueSource source) {
+        this.source = source;
+        this.firstOffset = source.offset();
+        this.firstWork = source.collisionWork;
     }
 
-    static @Nullable Collisions among(int keys) {
-        return keys <= FEW_KEYS ? null : new Collisions(keys);
+    void startKey() {
+        keyStart = source.offset() + source.collisionWork;
     }
 
-    void count(@Nullable Object key) {
-        if (key == null) {
+    void endKey(@Nullable Object key) {
+        if (key == null || isCheap(key)) {
             return;
+        } else if (buckets == null) {
+            buckets = new HashMap<>();
         }
-        if (firstClass == null) {
-            firstClass = key.getClass();
-        }
-        // The JDK's tables keep colliding keys in a tree, if they are comparable and all of one class.
-        boolean isSorted = key.getClass() == firstClass
-                && (key instanceof String || key instanceof Long || key instanceof Integer || key instanceof UUID);
-        if (!isSorted) {
-            pairsLeft -= keysByHash.merge(key.hashCode(), 1, Integer::sum) - 1;
-        }
-        if (pairsLeft < 0) {
+        long cost = source.offset() + source.collisionWork - keyStart;
+        long[] bucket = buckets.computeIfAbsent(key.hashCode(), hash -> new long[2]);
+        source.collisionWork += bucket[0] * cost + bucket[1];
+        bucket[0]++;
+        bucket[1] += cost;
+        if (source.collisionWork - firstWork > WORK_FOR_EACH_BYTE * (source.offset() - firstOffset)) {
             throw BadValue.limit(
                     "keys with different hash codes", "too many that share one; give their class a better hashCode");
         }
+    }
+
+    /** The JDK's tables keep colliding keys in a tree, if they are comparable and all of one class. A peer cannot add constants. */
+    private boolean isCheap(Object key) {
+        if (firstClass == null) {
+            firstClass = key.getClass();
+        }
+        return key instanceof Enum<?>
+                || (key.getClass() == firstClass
+                        && (key instanceof String
+                                || key instanceof Long
+                                || key instanceof Integer
+                                || key instanceof UUID));
     }
 }

@@ -80,7 +80,7 @@ public final class Deriver {
             return new Form.Many(isList(raw) ? List.class : Set.class, nullable(type.argument(0), path + "[]"));
         } else if (isMap(raw)) {
             return new Form.Pairs(
-                    nullable(type.argument(0), path + "[].key"), nullable(type.argument(1), path + "[].value"));
+                    nullable(type.argument(0), path + "[].key"), nullable(type.argument(1), path + "[].value"), true);
         }
         Definition known = definitions.get(type);
         return known != null ? known : define(type, path);
@@ -153,9 +153,9 @@ public final class Deriver {
         // The order of permitted subclasses is up to the compiler, so a case's number follows its name.
         Map<String, JavaType> byName = new TreeMap<>();
         for (JavaType subtype : subtypes) {
-            if (byName.put(caseName(subtype.raw(), subtypes), subtype) != null) {
+            if (byName.put(caseName(subtype.raw(), type.raw()), subtype) != null) {
                 throw unsupported(
-                        path, "two of its cases are called " + caseName(subtype.raw(), subtypes) + "; rename one");
+                        path, "two of its cases are called " + caseName(subtype.raw(), type.raw()) + "; rename one");
             }
         }
         List<Cases.Case> all = new ArrayList<>();
@@ -181,16 +181,15 @@ public final class Deriver {
         return type.isSealed() && !type.isEnum() && Modifier.isAbstract(type.getModifiers());
     }
 
-    /** Cases such as {@code Order.Created} and {@code Payment.Created} are told apart by the classes around them. */
-    private static String caseName(Class<?> type, List<JavaType> all) {
-        String name = type.getSimpleName();
-        boolean clashes = all.stream()
-                        .filter(other -> other.raw().getSimpleName().equals(name))
-                        .count()
-                > 1;
-        return clashes && type.getEnclosingClass() != null
-                ? type.getEnclosingClass().getSimpleName() + "." + name
-                : name;
+    /**
+     * A case inside a sealed type of its own, such as {@code OrderEvent.Created}, has that type in its name. No name depends on the
+     * other cases, so adding one renames none.
+     */
+    private static String caseName(Class<?> type, Class<?> sealed) {
+        Class<?> outer = type.getEnclosingClass();
+        return outer != null && outer != sealed && sealed.isAssignableFrom(outer) && outer.isAssignableFrom(type)
+                ? outer.getSimpleName() + "." + type.getSimpleName()
+                : type.getSimpleName();
     }
 
     private static <T> T checked(String path, Supplier<T> step) {

@@ -1,5 +1,6 @@
 package org.dssflux.codec.form;
 
+import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -21,16 +22,18 @@ public sealed interface Form
     /** A value or null. */
     record Maybe(Form present) implements Form {}
 
-    /** A count and that many elements, held as a {@code List}, a {@code Set}, an {@code Optional} or an array. */
+    /** A count and that many elements, held as a {@code List}, a {@code Set}, an {@code Optional} or an array. A {@code Collection} is a set that is held as a list. */
     record Many(Class<?> holder, Form element) implements Form {
         /** Returns the word by which a schema calls it. */
         String word() {
-            return holder == Set.class ? "set" : holder == Optional.class ? "optional" : "list";
+            return holder == Set.class || holder == Collection.class
+                    ? "set"
+                    : holder == Optional.class ? "optional" : "list";
         }
     }
 
-    /** A map. */
-    record Pairs(Form key, Form value) implements Form {}
+    /** A map, which is {@code hashed} unless it is an {@link EntryList}. */
+    record Pairs(Form key, Form value, boolean hashed) implements Form {}
 
     /**
      * Another Java type over a form.

@@ -33,6 +33,7 @@ import java.util.UUID;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import org.dssflux.codec.bridge.Once;
 import org.dssflux.codec.value.Bytes;
 import org.dssflux.codec.value.Timeval;
 import org.jspecify.annotations.Nullable;
@@ -242,20 +243,24 @@ final class KnownForms {
             Function<W, T> read,
             Function<T, W> write,
             Scalar... all) {
-        Supplier<Form> form = () -> {
-            RecordAccess access = RecordAccess.of(wire, MethodHandles.lookup());
-            List<Product.Member> members = new ArrayList<>();
-            for (RecordComponent part : wire.getRecordComponents()) {
-                Form leaf = all.length > 0
-                        ? new Form.Leaf(all[0])
-                        : Objects.requireNonNull(Primitives.formOf(part.getType()));
-                members.add(new Product.Member(Label.of(part.getName(), part), leaf, access.getter(part), null));
-            }
-            Product product = new Product(word, false);
-            product.define(members, access.constructor());
-            return Form.Converted.of(product, read, write).called(word);
-        };
+        // Found once, since a peer's schema may have the word thousands of times.
+        Once<Product> model = new Once<>(() -> modelOf(word, wire, all));
+        Supplier<Form> form = () ->
+                Form.Converted.of(model.get().withNewLeaves(), read, write).called(word);
         return new Known(word, type, form, parser);
+    }
+
+    private static Product modelOf(String word, Class<? extends Record> wire, Scalar[] all) {
+        RecordAccess access = RecordAccess.of(wire, MethodHandles.lookup());
+        List<Product.Member> members = new ArrayList<>();
+        for (RecordComponent part : wire.getRecordComponents()) {
+            Form leaf =
+                    all.length > 0 ? new Form.Leaf(all[0]) : Objects.requireNonNull(Primitives.formOf(part.getType()));
+            members.add(new Product.Member(Label.of(part.getName(), part), leaf, access.getter(part), null));
+        }
+        Product product = new Product(word, false);
+        product.define(members, access.constructor());
+        return product;
     }
 
     private static LocalDateTime local(long day, long nano) {

@@ -61,6 +61,19 @@ public final class Product extends Definition {
         takesArray = true;
     }
 
+    /** Returns a copy whose leaves have state of their own in the compact encoding. */
+    Product withNewLeaves() {
+        Product copy = new Product(name, wrapped);
+        copy.define(
+                members.stream()
+                        .map(member -> member.form() instanceof Form.Leaf leaf
+                                ? new Member(member.label(), new Form.Leaf(leaf.scalar()), member.getter(), null)
+                                : member)
+                        .toList(),
+                constructor());
+        return copy;
+    }
+
     /** Returns the components. */
     public List<Member> members() {
         return members;

@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import org.dssflux.codec.SchemaMismatchException;
 import org.dssflux.codec.bridge.Overhead;
@@ -33,6 +34,7 @@ final class ReadPlanner {
     private final boolean compact;
     private final IdentityHashMap<Form, Integer> slots = new IdentityHashMap<>();
     private final Map<Pair, Recursion> definitions = new HashMap<>();
+    private final SkipPlanner skips;
     private int steps;
     private int depth;
     private boolean repeats;
@@ -41,6 +43,7 @@ final class ReadPlanner {
     ReadPlanner(Class<? extends ValueSource> source, boolean compact) {
         this.source = source;
         this.compact = compact;
+        this.skips = new SkipPlanner(compact, this::slot);
     }
 
     int slots() {
@@ -62,6 +65,14 @@ final class ReadPlanner {
         MethodHandle handle = adapt(writer.onWire(), reader, path);
         depth--;
         return handle;
+    }
+
+    /** Returns a handle that passes over a value, and gives null. */
+    MethodHandle skip(Form writer, String path) {
+        repeats |= !(writer instanceof Form.Leaf);
+        return Handles.method(Consumer.class, "accept")
+                .bindTo(skips.plan(writer, path))
+                .asType(BOXED);
     }
 
     /** Takes off what only one side needs to have: the reader's conversions, and a place for null. */
@@ -98,6 +109,7 @@ final class ReadPlanner {
             return node(new Readers.Entries(
                     boxed(from.key(), to.key(), path + "[].key"),
                     boxed(from.value(), to.value(), path + "[].value"),
+                    to.hashed(),
                     Footprint.ENTRY + Footprint.of(to.key()) + Footprint.of(to.value())));
         } else if (reader instanceof Form.Converted to) {
             return known(writer, to, path);
@@ -160,8 +172,7 @@ final class ReadPlanner {
         if (compact && writer.compact() != null && reader.compact() != null) {
             return plan(writer.compact(), reader.compact(), path);
         } else if (!compact && reader.codec() == null) {
-            throw new SchemaMismatchException(
-                    path + " is " + SchemaText.summary(writer) + ", which only its own codec can read or pass over");
+            throw needsItsCodec(writer, path);
         }
         repeats = true;
         return insertArguments(source("opaque"), 1, reader);
@@ -215,6 +226,11 @@ final class ReadPlanner {
 
     static MethodHandle node(Object reader) {
         return Handles.method(reader.getClass(), "read").bindTo(reader);
+    }
+
+    static SchemaMismatchException needsItsCodec(Form.Opaque writer, String path) {
+        return new SchemaMismatchException(
+                path + " is " + SchemaText.summary(writer) + ", which only its own codec can read or pass over");
     }
 
     private static SchemaMismatchException mismatch(Form writer, Form reader, String path) {

@@ -32,6 +32,15 @@ final class Readers {
         return count == 1;
     }
 
+    /** Reads the index of one of so many cases, or -1 for null. */
+    static int caseIndex(ValueSource source, int cases) {
+        int number = source.count();
+        if (number > cases) {
+            throw BadValue.invalid("one of " + cases + " cases", "number " + number);
+        }
+        return number - 1;
+    }
+
     private static BadValue noneOrOne(int count) {
         return BadValue.invalid("no value or one", Integer.toString(count));
     }
@@ -98,19 +107,16 @@ final class Readers {
     record Choice(@Nullable MethodHandle[] handles, Cases writer, Cases reader) {
         @Nullable
         Object read(ValueSource source) throws Throwable {
-            int index = source.count() - 1;
+            int index = caseIndex(source, handles.length);
             if (index < 0) {
                 return null;
-            } else if (index >= handles.length) {
-                throw BadValue.invalid("one of " + handles.length + " cases", "number " + (index + 1));
             }
             MethodHandle handle = handles[index];
             if (handle == null) {
                 throw BadValue.unknown("a case of " + reader.name, writer.nameAt(index));
-            } else if (writer.formAt(index).onWire() instanceof Product) {
+            } else if (writer.isRecordAt(index)) {
                 return (Object) handle.invokeExact(source);
             }
-            // Any other case counts as a level too, or a peer's schema could nest without one.
             source.enter(Footprint.ENTRY);
             Object value = (Object) handle.invokeExact(source);
             source.leave();
@@ -133,9 +139,9 @@ final class Readers {
             } catch (Throwable failure) {
                 throw PathFailure.at(failure, "[" + elements.size() + "]", null);
             }
-            return holder == List.class
-                    ? elements
-                    : elements.toArray((Object[]) Array.newInstance(holder.componentType(), count));
+            return holder.isArray()
+                    ? elements.toArray((Object[]) Array.newInstance(holder.componentType(), count))
+                    : elements;
         }
     }
 
@@ -144,13 +150,12 @@ final class Readers {
             int count = source.count();
             source.admit(count, overheadEach);
             Set<Object> elements = new LinkedHashSet<>(tableSize(count));
-            Collisions collisions = Collisions.among(count);
+            Collisions collisions = new Collisions(source);
             try {
                 for (int i = 0; i < count; i++) {
+                    collisions.startKey();
                     Object next = (Object) element.invokeExact(source);
-                    if (collisions != null) {
-                        collisions.count(next);
-                    }
+                    collisions.endKey(next);
                     if (!elements.add(next)) {
                         throw BadValue.invalid("each element of a set once", "one that equals an earlier one");
                     }
@@ -162,19 +167,18 @@ final class Readers {
         }
     }
 
-    record Entries(MethodHandle key, MethodHandle value, long overheadEach) {
+    record Entries(MethodHandle key, MethodHandle value, boolean hashed, long overheadEach) {
         Object read(ValueSource source) {
             int count = source.count();
             source.admit(count, overheadEach);
-            Map<Object, Object> map = new LinkedHashMap<>(tableSize(count));
-            Collisions collisions = Collisions.among(count);
+            Map<Object, Object> map = hashed ? new LinkedHashMap<>(tableSize(count)) : new EntryList();
+            Collisions collisions = new Collisions(source);
             int halves = 0;
             try {
                 for (int i = 0; i < count; i++) {
+                    collisions.startKey();
                     Object next = (Object) key.invokeExact(source);
-                    if (collisions != null) {
-                        collisions.count(next);
-                    }
+                    collisions.endKey(hashed ? next : null);
                     halves++;
                     map.put(next, (Object) value.invokeExact(source));
                     if (map.size() == i) {

@@ -31,16 +31,19 @@ final class RecordAssembly {
         boolean[] given = new boolean[reader.size()];
         for (Product.Member written : writer.members()) {
             int target = reader.indexOf(written.label());
-            Product.Member wanted =
-                    target == DROPPED ? written : reader.members().get(target);
-            String name = wanted.label().name();
-            if (target != DROPPED && given[target]) {
+            if (target == DROPPED) {
+                String name = written.label().name();
+                steps.add(new Step(name, planner.skip(written.form(), path + "." + name), DROPPED));
+                continue;
+            }
+            String name = reader.nameAt(target);
+            if (given[target]) {
                 throw new SchemaMismatchException(
                         path + "." + name + " has the names of two of the writer's components");
-            } else if (target != DROPPED) {
-                given[target] = true;
             }
-            steps.add(new Step(name, planner.plan(written.form(), wanted.form(), path + "." + name), target));
+            given[target] = true;
+            Form wanted = reader.members().get(target).form();
+            steps.add(new Step(name, planner.plan(written.form(), wanted, path + "." + name), target));
         }
         for (int i = 0; i < given.length; i++) {
             if (!given[i]) {

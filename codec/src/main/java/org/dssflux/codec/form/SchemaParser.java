@@ -2,13 +2,13 @@ package org.dssflux.codec.form;
 
 import java.math.BigInteger;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.dssflux.codec.value.Text;
@@ -112,20 +112,30 @@ public final class SchemaParser {
             throw expected("at most " + MAX_COLLECTIONS + " collections inside each other");
         }
         return switch (word) {
-            case "list" -> new Form.Many(List.class, type(collections));
-            case "set" -> new Form.Many(Set.class, type(collections));
+            case "list" -> new Form.Many(List.class, element(collections));
+            case "set" -> new Form.Many(Collection.class, element(collections));
             case "optional" -> new Form.Many(Optional.class, type(collections));
             case "array" ->
                 new Form.Numbers(Scalar.called(word())
                         .filter(element -> element.isReal() || (element.isInteger() && !element.isUnsigned()))
                         .orElseThrow(() -> expected("a signed integer or a real")));
             case "map" -> {
-                Form key = type(collections);
+                Form key = element(collections);
                 require(',');
-                yield new Form.Pairs(key, type(collections));
+                yield new Form.Pairs(key, type(collections), key instanceof Form.Leaf || key instanceof Constants);
             }
             default -> throw expected("list, set, optional, array or map");
         };
+    }
+
+    private Form element(int collections) {
+        Form form = type(collections);
+        if (form instanceof Product inner
+                ? inner.isDefined() && inner.size() == 0
+                : form instanceof Form.Opaque items && items.shape().matches("[{},]*+")) {
+            throw expected("? after a record without components");
+        }
+        return form;
     }
 
     private Product record(Product product) {

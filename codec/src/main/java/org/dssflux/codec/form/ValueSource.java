@@ -7,7 +7,13 @@ public abstract class ValueSource {
     /** The member of the innermost record that is being read, or -1 while its constructor runs. */
     int member;
 
+    /** What colliding keys have cost so far. */
+    long collisionWork;
+
     protected ValueSource() {}
+
+    /** Returns the place in the stream. */
+    public abstract long offset();
 
     public abstract boolean bool();
 

@@ -22,6 +22,11 @@ final class Writers {
         return value != null;
     }
 
+    private static BadValue tooDeep(ValueSink sink) {
+        return BadValue.limit(
+                "records nested at most " + sink.maxDepth + " deep", "deeper ones; withMaxDepth raises the limit");
+    }
+
     private static void checkCount(int announced, int written) {
         if (announced != written) {
             throw BadValue.invalid(announced + " elements", written + "; the collection changed while it was written");
@@ -49,11 +54,7 @@ final class Writers {
         }
 
         private BadValue refusal(ValueSink sink, @Nullable Object record) {
-            return record == null
-                    ? BadValue.invalid("a " + product.name, "null")
-                    : BadValue.limit(
-                            "records nested at most " + sink.maxDepth + " deep",
-                            "deeper ones; withMaxDepth raises the limit");
+            return record == null ? BadValue.invalid("a " + product.name, "null") : tooDeep(sink);
         }
     }
 
@@ -66,7 +67,13 @@ final class Writers {
             for (int i = 0; i < handles.size(); i++) {
                 if (cases.cases().get(i).test().test(value)) {
                     sink.count(i + 1);
+                    int levels = cases.isRecordAt(i) ? 0 : 1;
+                    sink.depth += levels;
+                    if (sink.depth > sink.maxDepth) {
+                        throw tooDeep(sink);
+                    }
                     handles.get(i).invokeExact(sink, value);
+                    sink.depth -= levels;
                     return;
                 }
             }

@@ -13,6 +13,7 @@ import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.FrameHeader;
 import org.dssflux.codec.frame.FrameOptions;
 import org.dssflux.codec.frame.FrameType;
+import org.dssflux.codec.frame.Framing;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Bytes;
 
@@ -73,6 +74,12 @@ public final class Packer<T> {
             out.size += schema.size();
             closeFrame();
         }
+    }
+
+    /** Creates a packer for output that no handshake describes. A topic without a tag is for no C program, so it starts with its schema. */
+    public static <T> Packer<T> standingAlone(Topic<T> topic, FrameOptions options) {
+        return new Packer<>(
+                topic, !topic.hasTag() && options.framing() == Framing.OOB ? options.withSchemaFrame() : options);
     }
 
     private byte[] headerBytes(FrameHeader fields) {

@@ -16,7 +16,7 @@ public final class FrameEncoder<T> {
 
     /** Creates an encoder. {@link FrameOptions#withFramesSplit} has no effect on it. */
     public FrameEncoder(Topic<T> topic, FrameOptions options) {
-        this.packer = new Packer<>(topic, options);
+        this.packer = Packer.standingAlone(topic, options);
     }
 
     /** Adds a value and takes its frame, which the caller must release. */

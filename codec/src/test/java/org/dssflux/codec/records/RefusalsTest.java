@@ -202,6 +202,21 @@ class RefusalsTest {
     }
 
     @ParameterizedTest
+    @EnumSource
+    void setsInsideSetsShareOneBoundOnCollisions(Encoding encoding) {
+        record Nested(Set<Set<Set<Integer>>> sets) {}
+        Set<Set<Set<Integer>>> outer = Collections.newSetFromMap(new IdentityHashMap<>());
+        for (int last = 100; last < 200; last++) {
+            outer.add(IntStream.concat(IntStream.range(1, 100), IntStream.of(last))
+                    .mapToObj(i -> Set.of(i, -i))
+                    .collect(Collectors.toSet()));
+        }
+
+        assertThatThrownBy(() -> across(new Nested(outer), Nested.class, encoding))
+                .hasMessageContaining("too many that share one");
+    }
+
+    @ParameterizedTest
     @ValueSource(
             strings = {
                 "",
@@ -211,6 +226,7 @@ class RefusalsTest {
                 "A(a:@0)",
                 "A(a:@1?)",
                 "A(a:B())",
+                "A(a:list<B()>)",
                 "A(a:java.lang.Runtime)",
                 "array<string>",
                 "A(a:'\u001b')",

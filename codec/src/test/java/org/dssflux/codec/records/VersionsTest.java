@@ -17,10 +17,13 @@ import java.math.BigInteger;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.dssflux.codec.Default;
 import org.dssflux.codec.Formerly;
 import org.dssflux.codec.SchemaMismatchException;
@@ -31,6 +34,7 @@ import org.dssflux.codec.buffer.Encoding;
 import org.dssflux.codec.buffer.MessageCodec;
 import org.dssflux.codec.buffer.Schema;
 import org.dssflux.codec.flux.DssFiles;
+import org.dssflux.codec.flux.DssFlux;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.testkit.CodecVerifier;
 import org.dssflux.codec.value.ProcessName;
@@ -41,6 +45,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import reactor.core.publisher.Flux;
+import reactor.test.StepVerifier;
 
 /** Readers and writers with different versions of a record. */
 @SuppressWarnings("SameNameButDifferent") // Versions of a type have one name.
@@ -65,6 +70,67 @@ class VersionsTest {
         assertThat(across(new Span(1, 2), OnlyTo.class, encoding)).isEqualTo(new OnlyTo(2));
         assertThat(across(new Span(-1, 2), Longer.class, encoding))
                 .isEqualTo(new Longer(-1, 2, Optional.empty(), List.of(), 5));
+    }
+
+    @Test
+    void theOperatorsTellVersionsApartByDefault() {
+        StepVerifier.create(Flux.just(new Span(1, 2))
+                        .transform(DssFlux.encode(Topic.of("spans", Span.class)))
+                        .transform(DssFlux.decode(Topic.of("spans", Swapped.class))))
+                .expectNext(new Swapped(2, 1))
+                .verifyComplete();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aDroppedComponentIsNotBuilt(Encoding encoding) {
+        record Full(Set<Span> grid, Map<Span, Span> moves, int last) {}
+        record Last(int last) {}
+        Set<Span> grid = IntStream.range(0, 420 * 420)
+                .mapToObj(i -> new Span(i / 420, i % 420))
+                .collect(Collectors.toSet());
+        Full full = new Full(grid, grid.stream().collect(Collectors.toMap(span -> span, span -> span)), 7);
+
+        assertThat(across(full, Last.class, encoding)).isEqualTo(new Last(7));
+    }
+
+    @Test
+    void recordsWithoutTheirClassesAreNotHashed() {
+        record Grid(Set<Span> spans, Map<Span, Integer> marks) {}
+        Set<Span> spans = IntStream.range(0, 40_000)
+                .mapToObj(i -> new Span(i / 200, i % 200))
+                .collect(Collectors.toSet());
+        MessageCodec<Grid> codec = MessageCodec.of(Grid.class);
+        byte[] bytes = codec.toBytes(new Grid(spans, spans.stream().collect(Collectors.toMap(span -> span, Span::to))));
+
+        Map<?, ?> read = (Map<?, ?>) codec.describe().codec().fromBytes(bytes);
+
+        assertThat((List<?>) read.get("spans")).hasSize(40_000);
+        assertThat(((Map<?, ?>) read.get("marks")).size()).isEqualTo(40_000);
+    }
+
+    sealed interface Event {
+        sealed interface Order extends Event {
+            record Created() implements Order {}
+        }
+
+        record Created() implements Event {}
+    }
+
+    @Test
+    void aCasesNameDoesNotDependOnTheOtherCases() {
+        assertThat(MessageCodec.of(Event.class).describe())
+                .hasToString("Event{Created:Created(),Order.Created:Created()}");
+        assertThat(MessageCodec.of(Event.Order.class).describe()).hasToString("Order{Created:Created()}");
+    }
+
+    @Test
+    void aLoneValueOfAnySizeIsReadBack() {
+        record Many(List<List<Span>> lists) {}
+        Many many = new Many(Collections.nCopies(2_500_000, List.of()));
+        MessageCodec<Many> codec = MessageCodec.of(Many.class);
+
+        assertThat(codec.fromBytes(codec.toBytes(many)).lists().size()).isEqualTo(2_500_000);
     }
 
     @ParameterizedTest

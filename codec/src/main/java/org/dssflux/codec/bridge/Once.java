@@ -1,18 +1,18 @@
-package org.dssflux.codec.buffer;
+package org.dssflux.codec.bridge;
 
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A value that is made when it is first needed. A race only makes a second, equal one. */
-final class Once<T> {
+public final class Once<T> {
     private final Supplier<T> maker;
     private volatile @Nullable T value;
 
-    Once(Supplier<T> maker) {
+    public Once(Supplier<T> maker) {
         this.maker = maker;
     }
 
-    T get() {
+    public T get() {
         T known = value;
         if (known == null) {
             known = maker.get();
