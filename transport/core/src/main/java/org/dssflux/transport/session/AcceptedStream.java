@@ -88,7 +88,7 @@ final class AcceptedStream extends Stream {
         }
         if (route == null) {
             session.countUnhandled(proposal.subject.tag(), proposal.subject.name());
-            return Faults.fault(Reason.UNKNOWN_TOPIC, proposal.beside("has no handler there"), false);
+            return Faults.fault(Reason.UNKNOWN_TOPIC, proposal.unhandled(), false);
         }
         String mismatch = proposal.mismatch(route);
         return mismatch == null ? null : Faults.fault(Reason.TOPIC_MISMATCH, mismatch, false);

@@ -47,6 +47,11 @@ final class Proposal {
         if (why != null && sent != null) {
             return session.ends.local() + " cannot read what " + session.ends.remote() + " sends: " + why;
         }
+        if (why == null && (reply == null) != replyShape.isEmpty()) {
+            return session.ends.remote() + (reply == null ? " expects a reply on " : " expects no reply on ")
+                    + subject.topic() + ", but the handler of " + session.ends.local()
+                    + (reply == null ? " gives none" : " gives one");
+        }
         boolean agrees = why == null && mayAnswer(reply);
         return agrees
                 ? null
@@ -69,9 +74,16 @@ final class Proposal {
     }
 
     /** Returns a sentence with what the peer sends, and then what this side does. */
-    String beside(String ours) {
+    private String beside(String ours) {
         return session.ends.remote() + " sends " + Schemas.describe(shape, replyShape) + " on " + subject.topic()
                 + ", but " + session.ends.local() + " " + ours;
+    }
+
+    /** A name says enough. Beside a bare tag, the shape helps to find the caller. */
+    String unhandled() {
+        return subject.name() == null
+                ? beside("has no handler there")
+                : session.ends.local() + " has no handler for " + subject.topic();
     }
 
     /** Returns null if a reader needs no more than its own topic. */
