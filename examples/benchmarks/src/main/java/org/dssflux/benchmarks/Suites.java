@@ -162,7 +162,7 @@ final class Suites {
         List<Contender> contenders = Stream.of("ours", "dss")
                 .map(name -> Contender.java(name, WirePlayer.class, name))
                 .toList();
-        return new Match(List.of("trade.wire", "order.wire", "pstat.wire"), "bytes", 0, 1, contenders);
+        return new Match(List.of("trade.wire", "order.wire", "pstat.wire"), "bytes", 2, 3, contenders);
     }
 
     private static Match observed(String workload, String unit, int warmUps, int rounds) {

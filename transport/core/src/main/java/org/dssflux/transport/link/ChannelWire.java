@@ -55,6 +55,11 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire {
             // Our own handshake deadline covers TLS as well.
             tls.setHandshakeTimeoutMillis(0);
             channel.pipeline().addFirst(tls);
+        } else {
+            // TLS would keep the buffer while it waits for the rest of a record.
+            channel.config()
+                    .setRecvByteBufAllocator(
+                            new LoopReadBuffer(channel.metadata().defaultMaxMessagesPerRead()));
         }
         HalfClosedEpoll.install(channel);
         return wire;

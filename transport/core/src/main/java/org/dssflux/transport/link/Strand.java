@@ -1,7 +1,5 @@
 package org.dssflux.transport.link;
 
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -32,15 +30,18 @@ public final class Strand implements Executor {
     private static final long RUN_NANOS = TimeUnit.MICROSECONDS.toNanos(250);
     private static final int TASKS_PER_RUN = 1024;
 
-    private final Queue<Runnable> control = new ConcurrentLinkedQueue<>();
-    private final Queue<Runnable> quick = new ConcurrentLinkedQueue<>();
-    private final Queue<Runnable> writes = new ConcurrentLinkedQueue<>();
-    private final Queue<Runnable> slow = new ConcurrentLinkedQueue<>();
+    private final TaskLine control = new TaskLine();
+    private final TaskLine quick = new TaskLine();
+    private final TaskLine writes = new TaskLine();
+    private final TaskLine slow = new TaskLine();
     private final AtomicBoolean running = new AtomicBoolean();
     private final AtomicBoolean scheduled = new AtomicBoolean();
     private final AtomicBoolean inLine = new AtomicBoolean();
     private volatile @Nullable Loop home;
     private volatile Consumer<Throwable> onFailure = failure -> {};
+
+    /** The thread that is running tasks. No other thread can see itself here. */
+    private @Nullable Thread runner;
 
     /** Creates a strand that runs control tasks on its callers' threads, until it is given a loop. */
     public Strand() {}
@@ -62,7 +63,11 @@ public final class Strand implements Executor {
 
     /** Runs a task in a lane. */
     public void execute(Lane lane, Runnable task) {
-        queueOf(lane).add(task);
+        boolean fromInside = runner == Thread.currentThread();
+        queueOf(lane).add(task, fromInside);
+        if (fromInside) {
+            return;
+        }
         Loop loop = home;
         if (loop == null) {
             drain(false);
@@ -76,11 +81,11 @@ public final class Strand implements Executor {
 
     /** Runs a control task on the calling thread, which is the loop's, unless the strand is busy. */
     public void executeHere(Runnable task) {
-        control.add(task);
+        control.add(task, false);
         drain(false);
     }
 
-    private Queue<Runnable> queueOf(Lane lane) {
+    private TaskLine queueOf(Lane lane) {
         return switch (lane) {
             case CONTROL -> control;
             case QUICK -> quick;
@@ -92,15 +97,19 @@ public final class Strand implements Executor {
     private void drain(boolean afterIo) {
         for (boolean first = true; running.compareAndSet(false, true); first = false) {
             Loop loop = home;
+            runner = Thread.currentThread();
             boolean finished = loop == null ? runControl(Integer.MAX_VALUE) : runFor(loop, afterIo && first);
+            boolean hasSlow = !slow.isEmpty();
+            boolean hasOthers = !(control.isEmpty() && quick.isEmpty() && writes.isEmpty());
+            runner = null;
             running.set(false);
-            if (loop != null && (!finished || !slow.isEmpty()) && inLine.compareAndSet(false, true)) {
+            if (loop != null && (!finished || hasSlow || slow.hasShared()) && inLine.compareAndSet(false, true)) {
                 loop.executeAfterIo(() -> {
                     inLine.set(false);
                     drain(true);
                 });
             }
-            if (!finished || (control.isEmpty() && quick.isEmpty() && writes.isEmpty())) {
+            if (!finished || !(hasOthers || control.hasShared() || quick.hasShared() || writes.hasShared())) {
                 return;
             }
         }
@@ -136,7 +145,7 @@ public final class Strand implements Executor {
         return false;
     }
 
-    private boolean runNext(Queue<Runnable> lane) {
+    private boolean runNext(TaskLine lane) {
         Runnable task = lane.poll();
         if (task == null) {
             return false;
@@ -147,7 +156,7 @@ public final class Strand implements Executor {
             LOG.error("A task of the transport failed", failure);
             Consumer<Throwable> handler = onFailure;
             onFailure = again -> {};
-            control.add(() -> handler.accept(failure));
+            control.add(() -> handler.accept(failure), true);
         }
         return true;
     }

@@ -252,7 +252,7 @@ public abstract class OobBuilder<B extends OobBuilder<B>> {
         return with(next -> next.timerScheduler = Objects.requireNonNull(scheduler));
     }
 
-    /** Sets where buffers come from. */
+    /** Sets where buffers come from, but for the one that each event loop reads into. */
     public final B allocator(ByteBufAllocator allocator) {
         return with(next -> next.allocator = Objects.requireNonNull(allocator));
     }

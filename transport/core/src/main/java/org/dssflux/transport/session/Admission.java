@@ -187,7 +187,9 @@ final class Admission {
     }
 
     private void leaveLine() {
-        history.yielding.remove(this);
+        if (!history.yielding.isEmpty()) {
+            history.yielding.remove(this);
+        }
         if (state == State.WAITING) {
             forecast.leave(ticket);
         }

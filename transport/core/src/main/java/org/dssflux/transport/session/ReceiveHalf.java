@@ -110,7 +110,7 @@ final class ReceiveHalf {
         }
         if (last.size() > 0) {
             checkSlice(last.size());
-            onBytes(Unpooled.wrappedBuffer(last.asByteBuffer()));
+            onBytes(Unpooled.wrappedBuffer(last.toArray()));
         }
         if (length != received) {
             throw Faults.violation("expected stream " + stream + " to end at " + received + ", found " + length);

@@ -139,7 +139,7 @@ public final class RunningCall<Q> {
         Duration deadline = call.deadline();
         if (deadline != null) {
             beganNanos = session.environment.nanos();
-            timer = session.schedule(deadline, () -> expire(deadline));
+            timer = session.deadlines.add(deadline, () -> expire(deadline));
         }
     }
 

@@ -45,6 +45,7 @@ public abstract class Session {
     final Strand strand = new Strand();
     final Counters counters;
     final Ends ends;
+    final Deadlines deadlines;
     private final FrameOptions dssOptions;
     private final FrameOptions compactOptions;
 
@@ -77,6 +78,7 @@ public abstract class Session {
         this.firstLink = link;
         this.loop = link.wire().loop();
         this.counters = new Counters(environment::nanos);
+        this.deadlines = new Deadlines(this);
         this.streams = environment.data.open(Use.TRICKLE);
         this.unpackedReplies = environment.unpacked.open(Use.REQUEST);
         this.refusals = environment.refusals.open(Use.REQUEST);
@@ -248,6 +250,7 @@ public abstract class Session {
         }
         endedBy = cause;
         closeDeadline.dispose();
+        deadlines.stop();
         LOG.debug("The session with {} has ended: {}", ends.remote(), cause.reason());
         enter(SessionState.ENDED, failure);
         peerStates.tryEmitComplete();

@@ -93,16 +93,13 @@ final class Signals {
             item(INT64, Terms::instance),
             item(INT32, Terms::maxStreams),
             item(INT64, Terms::silenceMillis));
-    private static final MessageCodec<Shape> SHAPE =
-            MessageCodec.of(Shape::new, item(BOOL, Shape::described), item(STRING, Shape::schema));
-    private static final DssCodec<Optional<Shape>> REPLY = SHAPE.optional();
-    private static final DssCodec<Optional<Fault>> FAULT = MessageCodec.of(
-                    Fault::new,
-                    item(INT32, Fault::reason),
-                    item(INT32, Fault::code),
-                    item(STRING, Fault::message),
-                    item(BOOL, Fault::mayHaveRun))
-            .optional();
+    private static final DssCodec<List<Integer>> CLOSES = INT32.list();
+    private static final MessageCodec<Fault> FAULT = MessageCodec.of(
+            Fault::new,
+            item(INT32, Fault::reason),
+            item(INT32, Fault::code),
+            item(STRING, Fault::message),
+            item(BOOL, Fault::mayHaveRun));
 
     /** A signal's kind is its place here, counted from 1, so this list only ever grows at the end. */
     private static final List<Form<?>> FORMS = List.of(
@@ -217,8 +214,11 @@ final class Signals {
     }
 
     private static void writeOpen(DssWriter out, Open open) {
-        out.write(INT32, open.stream()).write(INT32, open.tag()).write(SHAPE, open.shape());
-        out.write(REPLY, open.reply()).write(INT64, open.deadlineMillis());
+        out.write(INT32, open.stream()).write(INT32, open.tag());
+        writeShape(out, open.shape());
+        out.write(INT32, open.reply().isPresent() ? 1 : 0);
+        open.reply().ifPresent(reply -> writeShape(out, reply));
+        out.write(INT64, open.deadlineMillis());
         Extras extras = open.extras();
         int bits = (extras.isShort() ? IS_SHORT : 0)
                 | (extras.whole().isPresent() ? HAS_WHOLE : 0)
@@ -231,7 +231,7 @@ final class Signals {
         }
         extras.whole().ifPresent(whole -> out.write(BYTE_OBJECT, whole));
         if (!extras.closes().isEmpty()) {
-            out.write(INT32.list(), extras.closes());
+            out.write(CLOSES, extras.closes());
         }
         if (!extras.headers().isEmpty()) {
             out.write(INT32, extras.headers().asMap().size());
@@ -248,6 +248,23 @@ final class Signals {
         }
     }
 
+    private static void writeShape(DssWriter out, Shape shape) {
+        out.write(BOOL, shape.described()).write(STRING, shape.schema());
+    }
+
+    private static Shape readShape(DssReader in) {
+        return new Shape(in.read(BOOL), in.read(STRING));
+    }
+
+    /** Reads the item that goes before an optional group. */
+    private static boolean isPresent(DssReader in) {
+        int count = in.read(INT32);
+        if (count != 0 && count != 1) {
+            throw Faults.violation("expected 0 or 1 before an optional group, found " + count);
+        }
+        return count == 1;
+    }
+
     private static int bitsOf(Contents contents) {
         return (contents.name() != null ? HAS_NAME : 0)
                 | (contents.schema() != 0 || contents.replySchema() != 0 ? HAS_SCHEMAS : 0)
@@ -259,8 +276,8 @@ final class Signals {
         return new Open(
                 in.read(INT32),
                 in.read(INT32),
-                in.read(SHAPE),
-                in.read(REPLY),
+                readShape(in),
+                isPresent(in) ? Optional.of(readShape(in)) : Optional.empty(),
                 in.read(INT64),
                 goesOn(in, features, Feature.SHORT_CALLS) ? readExtras(in, features) : Extras.NONE);
     }
@@ -270,7 +287,7 @@ final class Signals {
         return new Extras(
                 (bits & IS_SHORT) != 0,
                 (bits & HAS_WHOLE) != 0 ? Optional.of(in.read(BYTE_OBJECT)) : Optional.empty(),
-                (bits & HAS_CLOSES) != 0 ? in.read(INT32.list()) : List.of(),
+                (bits & HAS_CLOSES) != 0 ? in.read(CLOSES) : List.of(),
                 (bits & HAS_HEADERS) != 0 ? readHeaders(in) : CallHeaders.NONE,
                 (bits & ASKS_FIRST) != 0,
                 bits >= HAS_NAME && features.contains(Feature.RECORDS) ? readContents(in, bits) : Contents.NONE);
@@ -330,8 +347,9 @@ final class Signals {
     private static void writeEnd(DssWriter out, End end) {
         out.write(INT32, end.stream())
                 .write(INT64, end.length())
-                .write(FAULT, end.fault())
-                .write(INT64, end.taken());
+                .write(INT32, end.fault().isPresent() ? 1 : 0);
+        end.fault().ifPresent(fault -> out.write(FAULT, fault));
+        out.write(INT64, end.taken());
         if (end.last().size() > 0) {
             out.write(BYTE_OBJECT, end.last());
         }
@@ -341,7 +359,7 @@ final class Signals {
         return new End(
                 in.read(INT32),
                 in.read(INT64),
-                in.read(FAULT),
+                isPresent(in) ? Optional.of(in.read(FAULT)) : Optional.empty(),
                 in.read(INT64),
                 goesOn(in, features, Feature.SHORT_CALLS) ? in.read(BYTE_OBJECT) : Bytes.EMPTY);
     }

@@ -1,6 +1,7 @@
 package org.dssflux.transport.session;
 
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import org.dssflux.transport.PeerException;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,9 @@ abstract class Stream {
 
     /** Whether it has one of the places for requests. */
     final boolean isShort;
+
+    /** The first identity hash of an object is a call into the JVM, and the peer could make numbers collide. */
+    private final int hash = ThreadLocalRandom.current().nextInt();
 
     final SendHalf out;
     final ReceiveHalf in;
@@ -69,6 +73,11 @@ abstract class Stream {
             sourceFault = Faults.report(table.session.ends, role, out.outbox.topic, error, isStreamsOwn);
         }
         return Optional.ofNullable(sourceFault);
+    }
+
+    @Override
+    public final int hashCode() {
+        return hash;
     }
 
     final void wake() {

@@ -65,9 +65,12 @@ final class StreamTable {
                 || forStreams.waiting.containsKey(lastId)
                 || forRequests.waiting.containsKey(lastId));
         OpenedStream stream = new OpenedStream(this, lastId, isShort, call);
-        places.waiting.put(stream.id, stream);
         call.carryBy(stream);
-        admitWaiting(places);
+        if (places.opened < maxOpened && places.waiting.isEmpty()) {
+            admit(stream, places);
+        } else {
+            places.waiting.put(stream.id, stream);
+        }
     }
 
     private Places placesFor(boolean isShort) {
@@ -78,10 +81,14 @@ final class StreamTable {
         while (places.opened < maxOpened && !places.waiting.isEmpty()) {
             OpenedStream next = places.waiting.values().iterator().next();
             places.waiting.remove(next.id);
-            streams.put(next.id, next);
-            places.opened++;
-            next.onPlaceFound();
+            admit(next, places);
         }
+    }
+
+    private void admit(OpenedStream stream, Places places) {
+        streams.put(stream.id, stream);
+        places.opened++;
+        stream.onPlaceFound();
     }
 
     private boolean isOurs(int id) {
