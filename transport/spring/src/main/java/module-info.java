@@ -8,6 +8,8 @@ open module org.dssflux.spring {
     requires spring.beans;
     requires spring.boot;
     requires spring.boot.autoconfigure;
+    // Boot's Health has these annotations.
+    requires static com.fasterxml.jackson.annotation;
     requires static spring.boot.health;
     requires static spring.boot.http.codec;
     requires static spring.web;

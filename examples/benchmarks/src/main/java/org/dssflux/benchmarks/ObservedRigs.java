@@ -39,7 +39,8 @@ final class ObservedRigs {
                 .observationHandler(new FirstMatchingCompositeObservationHandler(
                         new PropagatingSenderTracingObservationHandler<>(tracer, w3c),
                         new PropagatingReceiverTracingObservationHandler<>(tracer, w3c)))
-                .observationHandler(new DefaultMeterObservationHandler(meters));
+                .observationHandler(
+                        DefaultMeterObservationHandler.builder(meters).build());
         return with(DssfluxMetrics.of(meters, observations));
     }
 

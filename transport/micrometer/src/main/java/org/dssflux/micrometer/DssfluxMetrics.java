@@ -30,6 +30,7 @@ public final class DssfluxMetrics {
     }
 
     /** Returns a binder for meters alone, with timers for calls among them. */
+    @SuppressWarnings("deprecation") // The builder that replaces this constructor is newer than Boot 4.0's Micrometer.
     public static DssfluxMetrics of(MeterRegistry meters) {
         ObservationRegistry observations = ObservationRegistry.create();
         observations.observationConfig().observationHandler(new DefaultMeterObservationHandler(meters));

@@ -46,7 +46,10 @@ class DssfluxMetricsTest {
 
     @BeforeEach
     void timeCalls() {
-        observations.observationConfig().observationHandler(new DefaultMeterObservationHandler(meters));
+        observations
+                .observationConfig()
+                .observationHandler(
+                        DefaultMeterObservationHandler.builder(meters).build());
     }
 
     private PeerPair pair(OobServer.Builder handlers) {
