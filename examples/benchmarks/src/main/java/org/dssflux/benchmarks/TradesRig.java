@@ -52,10 +52,11 @@ final class TradesRig implements Rig {
                 item(DOUBLE, Trade::price),
                 item(INT32, Trade::quantity),
                 item(INT32, trade -> trade.side() == Side.BUY ? 1 : 0),
-                item(
-                        INT64,
-                        trade -> trade.time().getEpochSecond() * NANOS_PER_SECOND
-                                + trade.time().getNano()));
+                item(INT64, trade -> nanosOf(trade.time())));
+    }
+
+    private static long nanosOf(Instant time) {
+        return time.getEpochSecond() * NANOS_PER_SECOND + time.getNano();
     }
 
     private Trade at(int index) {
@@ -68,8 +69,7 @@ final class TradesRig implements Rig {
                 + (long) (trade.price() * 100)
                 + trade.quantity()
                 + (trade.side() == Side.BUY ? 1 : 0)
-                + trade.time().getEpochSecond()
-                + trade.time().getNano();
+                + nanosOf(trade.time());
     }
 
     @Override
