@@ -35,6 +35,8 @@ final class Recovery {
         SegmentReader reader = new SegmentReader(path, file);
         List<Long> bareEnds = new ArrayList<>(List.of(0L));
         LogEntry last = null;
+        long lastStart = 0;
+        long lastEnd = 0;
         for (LogEntry entry = reader.next(); entry != null; entry = reader.next()) {
             state.apply(entry);
             if (entry instanceof LogEntry.Bare) {
@@ -44,6 +46,8 @@ final class Recovery {
                 }
             }
             last = entry;
+            lastStart = lastEnd;
+            lastEnd = reader.place();
         }
         if (last == null && !reader.startsLikeFrames() && !reader.hasFrameAcross(0, FrameHeader.BYTES)) {
             throw new FileSystemException(path.toString(), null, "this is not a log, and is left as it is");
@@ -64,8 +68,9 @@ final class Recovery {
         file.sync();
         syncDirectory();
 
-        boolean isMarked = last instanceof LogEntry.Mark;
-        ActiveSegment active = new ActiveSegment(file, isMarked ? end - Entries.LEAST_BYTES : end);
+        // A last mark is written over, unless it has fields that ours lacks.
+        boolean isMarked = last instanceof LogEntry.Mark && end - lastStart == Entries.LEAST_BYTES;
+        ActiveSegment active = new ActiveSegment(file, isMarked ? lastStart : end);
         if (reader.hasHead()) {
             active.mark();
         } else {

@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
@@ -23,7 +24,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Any file is read to its end or to a clear error. If it can be opened for writing, that keeps every batch that could be read,
- * and what is appended comes after them.
+ * and what is appended comes after them. Only a bare frame, which has no checksum, may prove torn then, and is moved aside.
  */
 @Tag("fuzz")
 class LogFuzzTest {
@@ -87,8 +88,29 @@ class LogFuzzTest {
         }
         List<Long> after = new ArrayList<>();
         assertThat(read(disk, true, after)).isTrue();
-        assertThat(after).hasSize(before.size() + 1);
-        assertThat(after.subList(0, before.size())).isEqualTo(before);
+        int kept = after.size() - 1;
+        assertThat(kept).isBetween(0, before.size());
+        assertThat(after.subList(0, kept)).isEqualTo(before.subList(0, kept));
+        if (kept < before.size()) {
+            checkMovedAside(disk, bytes, before.subList(kept, before.size()));
+        }
+    }
+
+    private static void checkMovedAside(Disk disk, byte[] bytes, List<Long> places) throws IOException {
+        assertThat(places).noneMatch(place -> isEntry(bytes, place.intValue()));
+        try (Disk.Handle aside = disk.read(Path.of(FILE + ".tail-1"))) {
+            ByteBuffer moved = ByteBuffer.allocate((int) aside.size());
+            aside.read(moved, 0);
+            assertThat(moved.array())
+                    .isEqualTo(Arrays.copyOfRange(bytes, places.get(0).intValue(), bytes.length));
+        }
+    }
+
+    private static boolean isEntry(byte[] bytes, int at) {
+        ByteBuffer file = ByteBuffer.wrap(bytes);
+        return at + 93 <= bytes.length
+                && file.getInt(at + 16) == Topic.RESERVED_TAG
+                && file.getLong(at + 64) == 0x00000001_41_6C6F67L;
     }
 
     /** Collects where the batches are, and returns whether it came to the end. */
