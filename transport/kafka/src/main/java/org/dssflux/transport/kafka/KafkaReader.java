@@ -23,13 +23,13 @@ import reactor.core.publisher.Flux;
  */
 @CheckReturnValue
 public final class KafkaReader<T> {
-    private final Cluster cluster;
+    private final Clients clients;
     private final String topic;
     private final Deserializer<T> deserializer;
     private final @Nullable Instant since;
 
-    private KafkaReader(Cluster cluster, String topic, Deserializer<T> deserializer, @Nullable Instant since) {
-        this.cluster = cluster;
+    private KafkaReader(Clients clients, String topic, Deserializer<T> deserializer, @Nullable Instant since) {
+        this.clients = clients;
         this.topic = Objects.requireNonNull(topic, "topic");
         this.deserializer = deserializer;
         this.since = since;
@@ -37,12 +37,12 @@ public final class KafkaReader<T> {
 
     /** Returns a reader of all that the topic still has. The settings are as for {@link KafkaStore#open}. */
     public static <T> KafkaReader<T> of(Map<?, ?> settings, String topic, Serde<T> serde) {
-        return new KafkaReader<>(new Cluster(settings), topic, serde.deserializer(), null);
+        return new KafkaReader<>(new Clients(settings), topic, serde.deserializer(), null);
     }
 
     /** Starts each partition at its first value that was stored at this time or later. */
     public KafkaReader<T> since(Instant time) {
-        return new KafkaReader<>(cluster, topic, deserializer, Objects.requireNonNull(time, "time"));
+        return new KafkaReader<>(clients, topic, deserializer, Objects.requireNonNull(time, "time"));
     }
 
     /** Emits what had been confirmed when it was subscribed to. It waits for the transactions that are then open. */
@@ -56,11 +56,11 @@ public final class KafkaReader<T> {
     }
 
     private Flux<StoredValue<T>> values(boolean follows) {
-        return Scan.flux(() -> new Scan(cluster, ends(follows), since)).map(this::decode);
+        return Scan.flux(() -> new Scan(clients, ends(follows), since)).map(this::decode);
     }
 
     private Map<TopicPartition, Long> ends(boolean follows) {
-        Admin admin = cluster.admin();
+        Admin admin = clients.admin();
         try {
             Map<TopicPartition, Long> ends =
                     new HashMap<>(Scan.ends(admin, Topics.partitionsOf(Topics.require(admin, topic))));

@@ -36,7 +36,7 @@ import reactor.core.publisher.Mono;
 public final class KafkaStore<T> implements FeedStore<T>, AutoCloseable {
     private static final long CLOSE_SECONDS = 10;
 
-    private final Cluster cluster;
+    private final Clients clients;
     private final String topic;
     private final Serializer<T> serializer;
     private final Admin admin;
@@ -45,13 +45,13 @@ public final class KafkaStore<T> implements FeedStore<T>, AutoCloseable {
     private volatile @Nullable Owners owners;
     private volatile boolean isClosed;
 
-    KafkaStore(Cluster cluster, String topic, Serializer<T> serializer) {
-        this.cluster = cluster;
+    KafkaStore(Clients clients, String topic, Serializer<T> serializer) {
+        this.clients = clients;
         this.topic = Objects.requireNonNull(topic, "topic");
         this.serializer = serializer;
-        this.admin = cluster.admin();
-        Mono<StoreTopics> known = Mono.fromCallable(() -> StoreTopics.open(cluster, admin, topic))
-                .subscribeOn(Cluster.BLOCKING)
+        this.admin = clients.admin();
+        Mono<StoreTopics> known = Mono.fromCallable(() -> StoreTopics.open(clients, admin, topic))
+                .subscribeOn(Clients.BLOCKING)
                 .cacheInvalidateIf(StoreTopics::isOutdated);
         this.topics = Mono.defer(() -> isClosed ? Mono.error(closed()) : known);
     }
@@ -64,7 +64,7 @@ public final class KafkaStore<T> implements FeedStore<T>, AutoCloseable {
      * @param serde any that is thread-safe. A value for which it gives null is left out
      */
     public static <T> KafkaStore<T> open(Map<?, ?> settings, String topic, Serde<T> serde) {
-        return new KafkaStore<>(new Cluster(settings), topic, serde.serializer());
+        return new KafkaStore<>(new Clients(settings), topic, serde.serializer());
     }
 
     /** Completes once Kafka has answered and the topic is fit for use, and otherwise fails with the reason. */
@@ -85,7 +85,7 @@ public final class KafkaStore<T> implements FeedStore<T>, AutoCloseable {
             throw new IllegalStateException("the store is " + (isClosed ? "closed" : "shared already"));
         }
         Owners joined = new Owners(
-                cluster, admin, StoreTopics.prefix(topic), Objects.requireNonNull(self, "self"), topics, this::shard);
+                clients, admin, StoreTopics.prefix(topic), Objects.requireNonNull(self, "self"), topics, this::shard);
         owners = joined;
         joined.join();
     }
@@ -114,11 +114,11 @@ public final class KafkaStore<T> implements FeedStore<T>, AutoCloseable {
     /** Emits each feed that has a position, whichever receiver serves it, for example to retire those that are long idle. */
     @CheckReturnValue
     public Flux<FeedPosition> positions() {
-        return topics.publishOn(Cluster.BLOCKING).flatMapIterable(current -> {
+        return topics.publishOn(Clients.BLOCKING).flatMapIterable(current -> {
             current.checkSame();
             List<FeedPosition> all = new ArrayList<>();
             Scan.ends(admin, current.shards())
-                    .forEach((shard, end) -> all.addAll(Positions.read(cluster, shard, end, current.sharding)
+                    .forEach((shard, end) -> all.addAll(Positions.read(clients, shard, end, current.sharding)
                             .feeds
                             .values()));
             return all;

@@ -34,7 +34,7 @@ final class Owners {
     private static final Duration RETRY = Duration.ofSeconds(1);
     private static final long CHECK_NANOS = Duration.ofSeconds(5).toNanos();
 
-    private final Cluster cluster;
+    private final Clients clients;
     private final String group;
     private final ContactUri self;
     private final Mono<StoreTopics> topics;
@@ -48,24 +48,24 @@ final class Owners {
     private boolean hasWarned;
 
     Owners(
-            Cluster cluster,
+            Clients clients,
             Admin admin,
             String group,
             ContactUri self,
             Mono<StoreTopics> topics,
             IntFunction<Shard> shards) {
-        this.cluster = cluster;
+        this.clients = clients;
         this.group = group;
         this.self = self;
         this.topics = topics;
         this.shards = shards;
         this.directory = Mono.fromCallable(() -> describe(admin, group))
-                .subscribeOn(Cluster.BLOCKING)
+                .subscribeOn(Clients.BLOCKING)
                 .cache(POLL);
     }
 
     void join() {
-        Cluster.THREADS.execute(this::run);
+        Clients.THREADS.execute(this::run);
     }
 
     CompletableFuture<Void> leave() {
@@ -86,16 +86,16 @@ final class Owners {
         return Mono.defer(() -> mine.contains(shard) ? Mono.just(true) : elsewhere)
                 .repeatWhenEmpty(rounds -> rounds.delayElements(POLL))
                 .timeout(
-                        Cluster.PATIENCE,
+                        Clients.PATIENCE,
                         Mono.error(() -> new KafkaException("no receiver in the group " + group + " has been given "
-                                + shard + " within " + Cluster.PATIENCE.toSeconds() + " s")))
+                                + shard + " within " + Clients.PATIENCE.toSeconds() + " s")))
                 .then();
     }
 
     private static Map<TopicPartition, ContactUri> describe(Admin admin, String group) {
         Map<TopicPartition, ContactUri> owners = new HashMap<>();
         try {
-            for (ConsumerGroupDescription found : Cluster.await(
+            for (ConsumerGroupDescription found : Clients.await(
                             admin.describeConsumerGroups(List.of(group)).all())
                     .values()) {
                 for (MemberDescription member : found.members()) {
@@ -119,7 +119,7 @@ final class Owners {
                     beMember(topics.blockOptional().orElseThrow());
                 } catch (RuntimeException e) {
                     warnOnce(e);
-                    Cluster.pause(RETRY);
+                    Clients.pause(RETRY);
                 }
             }
         } finally {
@@ -135,7 +135,7 @@ final class Owners {
     }
 
     private void beMember(StoreTopics current) {
-        try (Consumer<String, byte[]> member = cluster.member(group, CLIENT_ID + self)) {
+        try (Consumer<String, byte[]> member = clients.member(group, CLIENT_ID + self)) {
             member.subscribe(List.of(current.positions), new Assignments(member, current));
             long checked = System.nanoTime();
             while (!isLeaving && !current.isOutdated()) {
@@ -144,7 +144,7 @@ final class Owners {
                 if (System.nanoTime() - checked > CHECK_NANOS) {
                     checked = System.nanoTime();
                     Mono.fromCallable(current::areSame)
-                            .subscribeOn(Cluster.BLOCKING)
+                            .subscribeOn(Clients.BLOCKING)
                             .onErrorComplete()
                             .subscribe();
                 }

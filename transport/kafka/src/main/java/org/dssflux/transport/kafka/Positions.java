@@ -23,9 +23,9 @@ final class Positions {
     private Positions() {}
 
     /** Reads a partition up to an offset, and fails if it has lost records. */
-    static Positions read(Cluster cluster, TopicPartition partition, long end, Sharding expected) {
+    static Positions read(Clients clients, TopicPartition partition, long end, Sharding expected) {
         Positions positions = new Positions();
-        try (Scan scan = new Scan(cluster, Map.of(partition, end), null)) {
+        try (Scan scan = new Scan(clients, Map.of(partition, end), null)) {
             while (!scan.isDone()) {
                 scan.next().forEach(positions::add);
             }

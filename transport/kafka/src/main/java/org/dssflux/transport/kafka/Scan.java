@@ -36,9 +36,9 @@ final class Scan implements AutoCloseable {
     private long lastProgress = System.nanoTime();
 
     /** It starts at the beginning, or at the first record from a time on. */
-    Scan(Cluster cluster, Map<TopicPartition, Long> ends, @Nullable Instant since) {
+    Scan(Clients clients, Map<TopicPartition, Long> ends, @Nullable Instant since) {
         this.ends = new HashMap<>(ends);
-        this.consumer = cluster.reader();
+        this.consumer = clients.reader();
         try {
             consumer.assign(ends.keySet());
             if (since == null) {
@@ -71,7 +71,7 @@ final class Scan implements AutoCloseable {
     static Map<TopicPartition, Long> offsets(Admin admin, Collection<TopicPartition> partitions, OffsetSpec which) {
         Map<TopicPartition, OffsetSpec> asked =
                 partitions.stream().collect(Collectors.toMap(each -> each, each -> which));
-        return Cluster.await(admin.listOffsets(asked).all()).entrySet().stream()
+        return Clients.await(admin.listOffsets(asked).all()).entrySet().stream()
                 .collect(Collectors.toMap(
                         Map.Entry::getKey, end -> end.getValue().offset()));
     }
@@ -89,8 +89,8 @@ final class Scan implements AutoCloseable {
                             return scan;
                         },
                         Scan::close)
-                .cancelOn(Cluster.BLOCKING)
-                .subscribeOn(Cluster.BLOCKING)
+                .cancelOn(Clients.BLOCKING)
+                .subscribeOn(Clients.BLOCKING)
                 .flatMapIterable(records -> records, 1);
     }
 

@@ -102,7 +102,7 @@ final class Shard {
     private void wake() {
         if (!isWorking) {
             isWorking = true;
-            Cluster.THREADS.execute(this::work);
+            Clients.THREADS.execute(this::work);
         }
     }
 
@@ -207,7 +207,7 @@ final class Shard {
         tenure = null;
         if (ended != null) {
             // Closing waits for the producer's thread, and may fail.
-            Cluster.THREADS.execute(ended::close);
+            Clients.THREADS.execute(ended::close);
         }
     }
 }

@@ -29,7 +29,7 @@ final class StoreTopics {
     private static final String MIN_IN_SYNC = "min.insync.replicas";
     private static final Duration RETRY = Duration.ofMillis(100);
 
-    final Cluster cluster;
+    final Clients clients;
     final String values;
     final String positions;
     final Sharding sharding;
@@ -39,8 +39,8 @@ final class StoreTopics {
     private volatile boolean isOutdated;
 
     private StoreTopics(
-            Cluster cluster, Admin admin, TopicDescription values, TopicDescription positions, Sharding sharding) {
-        this.cluster = cluster;
+            Clients clients, Admin admin, TopicDescription values, TopicDescription positions, Sharding sharding) {
+        this.clients = clients;
         this.admin = admin;
         this.values = values.name();
         this.valuesId = values.topicId();
@@ -55,20 +55,20 @@ final class StoreTopics {
     }
 
     /** Finds a topic's store, or makes it. */
-    static StoreTopics open(Cluster cluster, Admin admin, String topic) {
+    static StoreTopics open(Clients clients, Admin admin, String topic) {
         TopicDescription values = Topics.require(admin, topic);
         String name = prefix(topic) + "-" + values.topicId();
-        TopicDescription positions = Topics.find(admin, name).orElseGet(() -> create(cluster, admin, values, name));
+        TopicDescription positions = Topics.find(admin, name).orElseGet(() -> create(clients, admin, values, name));
         checkPolicy(admin, name);
 
         TopicPartition first = new TopicPartition(name, 0);
         long end = Scan.ends(admin, List.of(first)).getOrDefault(first, 0L);
-        Sharding sharding = end == 0 ? writeSharding(cluster, values, positions) : readSharding(cluster, first, end);
-        return new StoreTopics(cluster, admin, values, positions, sharding);
+        Sharding sharding = end == 0 ? writeSharding(clients, values, positions) : readSharding(clients, first, end);
+        return new StoreTopics(clients, admin, values, positions, sharding);
     }
 
-    private static TopicDescription create(Cluster cluster, Admin admin, TopicDescription values, String name) {
-        if (hasBeenUsed(cluster, admin, Topics.partitionsOf(values))) {
+    private static TopicDescription create(Clients clients, Admin admin, TopicDescription values, String name) {
+        if (hasBeenUsed(clients, admin, Topics.partitionsOf(values))) {
             // Unless another receiver has been quicker, they were deleted, or other programs wrote the records.
             return Topics.find(admin, name)
                     .orElseThrow(() -> new KafkaException(
@@ -83,26 +83,26 @@ final class StoreTopics {
                         Map.entry("unclean.leader.election.enable", "false"),
                         Map.entry(MIN_IN_SYNC, Topics.setting(admin, values.name(), MIN_IN_SYNC))));
         try {
-            Cluster.await(admin.createTopics(List.of(topic)).all());
+            Clients.await(admin.createTopics(List.of(topic)).all());
         } catch (TopicExistsException byAnotherReceiver) {
             // That serves as well.
         }
         // Brokers learn of it a moment after the controller.
-        for (long tries = Cluster.PATIENCE.dividedBy(RETRY);
+        for (long tries = Clients.PATIENCE.dividedBy(RETRY);
                 tries > 0 && Topics.find(admin, name).isEmpty();
                 tries--) {
-            Cluster.pause(RETRY);
+            Clients.pause(RETRY);
         }
         return Topics.require(admin, name);
     }
 
     /** Aborted records do not count: a receiver leaves some when its topic is deleted and made again under it. */
-    private static boolean hasBeenUsed(Cluster cluster, Admin admin, List<TopicPartition> partitions) {
+    private static boolean hasBeenUsed(Clients clients, Admin admin, List<TopicPartition> partitions) {
         if (Scan.offsets(admin, partitions, OffsetSpec.earliest()).values().stream()
                 .anyMatch(start -> start > 0)) {
             return true;
         }
-        try (Scan scan = new Scan(cluster, Scan.ends(admin, partitions), null)) {
+        try (Scan scan = new Scan(clients, Scan.ends(admin, partitions), null)) {
             return scan.find(record -> true).isPresent();
         }
     }
@@ -117,13 +117,13 @@ final class StoreTopics {
     }
 
     /** Partition 0 comes last, since a record there says that the store is whole. Receivers that race write the same. */
-    private static Sharding writeSharding(Cluster cluster, TopicDescription values, TopicDescription positions) {
+    private static Sharding writeSharding(Clients clients, TopicDescription values, TopicDescription positions) {
         Sharding sharding =
                 new Sharding(values.partitions().size(), positions.partitions().size());
-        Producer<String, byte[]> producer = cluster.producer(null);
+        Producer<String, byte[]> producer = clients.producer(null);
         try {
             for (int shard = sharding.shards() - 1; shard >= 0; shard--) {
-                Cluster.await(
+                Clients.await(
                         producer.send(new ProducerRecord<>(positions.name(), shard, Sharding.KEY, sharding.toBytes())));
             }
         } finally {
@@ -132,8 +132,8 @@ final class StoreTopics {
         return sharding;
     }
 
-    private static Sharding readSharding(Cluster cluster, TopicPartition first, long end) {
-        try (Scan scan = new Scan(cluster, Map.of(first, end), null)) {
+    private static Sharding readSharding(Clients clients, TopicPartition first, long end) {
+        try (Scan scan = new Scan(clients, Map.of(first, end), null)) {
             return scan.find(record -> Sharding.KEY.equals(record.key()) && record.value() != null)
                     .map(record -> Sharding.parse(record.value()))
                     .orElseThrow(() -> Positions.lost(first));
@@ -155,7 +155,7 @@ final class StoreTopics {
     /** Returns the most that one record may take. */
     int maxRecordBytes() {
         return Math.min(
-                cluster.maxRequestBytes(), Integer.parseInt(Topics.setting(admin, values, "max.message.bytes")));
+                clients.maxRequestBytes(), Integer.parseInt(Topics.setting(admin, values, "max.message.bytes")));
     }
 
     /** Fails if the positions are not safe where they are. */

@@ -63,14 +63,14 @@ final class Tenure {
         this.topics = topics;
         this.shard = topics.shard(index);
         this.maxRecordBytes = topics.maxRecordBytes();
-        this.producer = topics.cluster.producer(StoreTopics.prefix(topics.values) + "-" + index);
+        this.producer = topics.clients.producer(StoreTopics.prefix(topics.values) + "-" + index);
         try {
             // This fences the writer before, and settles its last transaction one way or the other.
             producer.initTransactions();
             // A record of its own shows where the positions end, whatever a broker believes at this moment.
-            lastEpoch = Cluster.await(note(Positions.TAKEOVER, new byte[0])).offset();
+            lastEpoch = Clients.await(note(Positions.TAKEOVER, new byte[0])).offset();
             commit();
-            Positions.read(topics.cluster, shard, lastEpoch + 1, topics.sharding)
+            Positions.read(topics.clients, shard, lastEpoch + 1, topics.sharding)
                     .feeds
                     .forEach((feed, known) -> feeds.put(feed, new Entry(UNCLAIMED, known.position())));
         } catch (RuntimeException | Error e) {
@@ -164,7 +164,7 @@ final class Tenure {
 
     void commit() {
         if (!sent.isEmpty()) {
-            sent.values().forEach(Cluster::await);
+            sent.values().forEach(Clients::await);
             // Topics that are the same after the records have arrived are the ones that took them.
             if (!topics.areSame()) {
                 // The new store is not made while this transaction is open, so no later tenure would end it.

@@ -17,7 +17,7 @@ final class Topics {
     static Optional<TopicDescription> find(Admin admin, String topic) {
         try {
             return Optional.ofNullable(
-                    Cluster.await(admin.describeTopics(List.of(topic)).allTopicNames())
+                    Clients.await(admin.describeTopics(List.of(topic)).allTopicNames())
                             .get(topic));
         } catch (UnknownTopicOrPartitionException absent) {
             return Optional.empty();
@@ -37,7 +37,7 @@ final class Topics {
     static String setting(Admin admin, String topic, String name) {
         ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
         return Optional.ofNullable(
-                        Cluster.await(admin.describeConfigs(List.of(resource)).all())
+                        Clients.await(admin.describeConfigs(List.of(resource)).all())
                                 .get(resource))
                 .map(settings -> settings.get(name))
                 .map(ConfigEntry::value)

@@ -171,7 +171,7 @@ class KafkaCrashTest {
     private void awaitBothOwning() {
         until("both receivers have shards", () -> {
             try {
-                return Cluster.await(admin.describeConsumerGroups(Set.of(topic + "-dssflux"))
+                return Clients.await(admin.describeConsumerGroups(Set.of(topic + "-dssflux"))
                                         .all())
                                 .values()
                                 .stream()

@@ -67,11 +67,11 @@ class KafkaStoreTest {
     }
 
     private KafkaStore<Trade> open(String topic) {
-        return open(new Cluster(settings()), topic, Trade.SERDE);
+        return open(new Clients(settings()), topic, Trade.SERDE);
     }
 
-    private KafkaStore<Trade> open(Cluster cluster, String topic, Serde<Trade> serde) {
-        stores.add(new KafkaStore<>(cluster, topic, serde.serializer()));
+    private KafkaStore<Trade> open(Clients clients, String topic, Serde<Trade> serde) {
+        stores.add(new KafkaStore<>(clients, topic, serde.serializer()));
         return stores.get(stores.size() - 1);
     }
 
@@ -105,11 +105,11 @@ class KafkaStoreTest {
     private static List<ConsumerRecord<String, byte[]>> recordsOf(String topic) {
         Map<TopicPartition, Long> ends = Scan.ends(admin, Topics.partitionsOf(Topics.require(admin, topic)));
         return await(
-                Scan.flux(() -> new Scan(new Cluster(settings()), ends, null)).collectList());
+                Scan.flux(() -> new Scan(new Clients(settings()), ends, null)).collectList());
     }
 
     private static void set(String topic, String name, String value) {
-        Cluster.await(admin.incrementalAlterConfigs(Map.of(
+        Clients.await(admin.incrementalAlterConfigs(Map.of(
                         new ConfigResource(ConfigResource.Type.TOPIC, topic),
                         List.of(new AlterConfigOp(new ConfigEntry(name, value), AlterConfigOp.OpType.SET))))
                 .all());
@@ -162,7 +162,7 @@ class KafkaStoreTest {
         String topic = newTopic(1);
         String positions = positionsOf(topic);
         SharedBroker.create(positions, 1, Map.of("cleanup.policy", "compact"));
-        try (Producer<String, byte[]> producer = new Cluster(settings()).producer(null)) {
+        try (Producer<String, byte[]> producer = new Clients(settings()).producer(null)) {
             for (String line : golden("positions.txt")) {
                 String[] parts = line.split(":", 2);
                 producer.send(
@@ -188,7 +188,7 @@ class KafkaStoreTest {
     void thousandsOfFeedsShareAProducerForEachShard() {
         String topic = newTopic(4);
         AtomicInteger producers = new AtomicInteger();
-        Cluster counting = new Cluster(settings()) {
+        Clients counting = new Clients(settings()) {
             @Override
             Producer<String, byte[]> producer(String transactionalId) {
                 producers.addAndGet(transactionalId == null ? 0 : 1);
@@ -207,10 +207,10 @@ class KafkaStoreTest {
                 .containsOnly(2L);
         List<ConsumerRecord<String, byte[]>> records = recordsOf(topic);
         assertThat(records).hasSize(10_000);
-        try (Producer<String, byte[]> plain = new Cluster(settings()).producer(null)) {
+        try (Producer<String, byte[]> plain = new Clients(settings()).producer(null)) {
             for (int i = 0; i < records.size(); i += 500) {
                 ConsumerRecord<String, byte[]> ours = records.get(i);
-                assertThat(Cluster.await(plain.send(new ProducerRecord<>(topic, ours.key(), null)))
+                assertThat(Clients.await(plain.send(new ProducerRecord<>(topic, ours.key(), null)))
                                 .partition())
                         .as("where Kafka itself puts %s", ours.key())
                         .isEqualTo(ours.partition());
@@ -223,7 +223,7 @@ class KafkaStoreTest {
     void aCommitWhoseOutcomeIsUnknownIsLookedUp() {
         String topic = newTopic(1);
         AtomicReference<Boolean> nextLostCommitHappens = new AtomicReference<>();
-        Cluster losing = new Cluster(settings()) {
+        Clients losing = new Clients(settings()) {
             @Override
             Producer<String, byte[]> producer(String transactionalId) {
                 Producer<String, byte[]> real = super.producer(transactionalId);
@@ -289,7 +289,7 @@ class KafkaStoreTest {
                     return trade.id() == 1 ? null : Trade.SERDE.serializer().serialize(name, trade);
                 },
                 Trade.SERDE.deserializer());
-        KafkaStore<Trade> store = open(new Cluster(settings()), topic, picky);
+        KafkaStore<Trade> store = open(new Clients(settings()), topic, picky);
 
         await(append(store, FEED, 3));
         assertFails(append(store, FEED, 3), "value 4", "not this one");
@@ -327,7 +327,7 @@ class KafkaStoreTest {
         await(Flux.fromIterable(feeds).flatMap(feed -> append(before, feed, 1)).then());
 
         String positions = positionsOf(topic);
-        Cluster.await(admin.createPartitions(
+        Clients.await(admin.createPartitions(
                         Map.of(topic, NewPartitions.increaseTo(5), positions, NewPartitions.increaseTo(3)))
                 .all());
         until(
@@ -374,7 +374,7 @@ class KafkaStoreTest {
     }
 
     private static void deleteRecords(TopicPartition partition, long before) {
-        Cluster.await(admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(before)))
+        Clients.await(admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(before)))
                 .all());
     }
 

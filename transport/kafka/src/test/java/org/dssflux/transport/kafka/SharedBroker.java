@@ -56,13 +56,13 @@ final class SharedBroker implements BeforeAllCallback {
     }
 
     static void create(String name, int partitions, Map<String, String> settings) {
-        Cluster.await(admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(settings)))
+        Clients.await(admin.createTopics(List.of(new NewTopic(name, partitions, (short) 1).configs(settings)))
                 .all());
         until(name + " exists", () -> Topics.find(admin, name).isPresent());
     }
 
     static void delete(String name) {
-        Cluster.await(admin.deleteTopics(List.of(name)).all());
+        Clients.await(admin.deleteTopics(List.of(name)).all());
         until(name + " is gone", () -> Topics.find(admin, name).isEmpty());
     }
 

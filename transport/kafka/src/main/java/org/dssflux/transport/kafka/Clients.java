@@ -27,7 +27,7 @@ import reactor.core.scheduler.Scheduler;
 import reactor.core.scheduler.Schedulers;
 
 /** Makes Kafka's clients from a user's settings, on top of our defaults and beneath what the guarantees need. Immutable. */
-class Cluster {
+class Clients {
     /** For any one answer. It is below the time for which a sender waits for its claim. */
     static final Duration PATIENCE = Duration.ofSeconds(20);
 
@@ -48,7 +48,7 @@ class Cluster {
 
     private final Map<String, Object> settings = new HashMap<>();
 
-    Cluster(Map<?, ?> given) {
+    Clients(Map<?, ?> given) {
         given.forEach((name, value) -> settings.put(String.valueOf(name), value));
     }
 
