@@ -6,6 +6,7 @@ import java.util.function.Supplier;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.codec.frame.Frame;
+import org.dssflux.transport.StreamException;
 import org.dssflux.transport.feed.FeedException;
 import org.dssflux.transport.feed.FeedStatus;
 import org.dssflux.transport.feed.Spool;
@@ -55,7 +56,14 @@ final class Spooling {
                 .filter(problem ->
                         problem instanceof FeedException known && known.reason() == FeedException.Reason.REFUSED)
                 .next()
-                .flatMap(Mono::error);
+                .flatMap(refused -> Mono.error(withCure(refused)));
+    }
+
+    private static Throwable withCure(Throwable refusal) {
+        return refusal.getCause() instanceof StreamException stream
+                        && stream.reason() == StreamException.Reason.UNKNOWN_TOPIC
+                ? new Failure(refusal.getMessage() + "; send to a 'dss listen' that knows --record", refusal)
+                : refusal;
     }
 
     private long taken() {
@@ -70,7 +78,7 @@ final class Spooling {
     }
 
     private String whatRemains() {
-        String text = hasInputEnded ? "" : "; only the first " + messages(taken() - takenBefore) + " got spooled";
+        String text = hasInputEnded ? "" : "; the spool took " + messages(taken() - takenBefore) + " of this input";
         long backlog = spool.status().backlog();
         return backlog == 0 ? text : text + "; " + directory + " keeps " + messages(backlog) + " for the next run";
     }

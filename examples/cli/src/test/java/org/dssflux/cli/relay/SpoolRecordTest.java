@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.dssflux.cli.DssRun;
+import org.dssflux.fixtures.Resources;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -76,11 +77,21 @@ class SpoolRecordTest {
     }
 
     @Test
+    void theFirstRecordingWithChecksumsIsReadAndAppendedTo() throws IOException {
+        Files.copy(Resources.projectFile("examples/cli/src/test/resources/golden/received.dss"), log);
+        try (DssRun listener = listen("--record", log)) {
+            dssReading(lines(4, 5), "send", uri).succeeds();
+            assertThat(listener.stop().succeeds().err()).doesNotContain("moved");
+        }
+        assertThat(numbersIn(log)).isEqualTo(upTo(5));
+    }
+
+    @Test
     void aBadLineEndsTheInputAndThoseBeforeItAreKept() {
         String input = lines(0, 2) + "{\"tag\": 200, \"items\": 7}\n" + lines(2, 4);
 
         assertThat(dssReading(input, "send", "--spool", spool, uri).fails(1))
-                .contains("stdin, line 3", "only the first 2 messages", "keeps 2 messages")
+                .contains("stdin, line 3", "took 2 messages of this input", "keeps 2 messages")
                 .doesNotContain("spooled 2");
         try (DssRun listener = listen("--record", log)) {
             dssReading(lines(2, 4), "send", "--spool", spool, uri).succeeds();
@@ -94,7 +105,7 @@ class SpoolRecordTest {
         try (DssRun registry = dss("serve", "--uri-file", uri).awaitErr("listening")) {
             assertThat(dssReading(numbered(50_000, number -> 200), "send", "--spool", spool, uri)
                             .fails(1))
-                    .contains("spooled 50000\n", "has no receiver", "keeps 50000 messages");
+                    .contains("spooled 50000\n", "has no receiver", "dss listen", "keeps 50000 messages");
             registry.stop().succeeds();
         }
     }

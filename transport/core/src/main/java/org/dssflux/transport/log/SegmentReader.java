@@ -20,12 +20,13 @@ import org.dssflux.codec.value.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads the entries of one file in order, and tells a torn end from damage. It keeps no bytes between calls, since a writer
+ * Reads the entries of one file in order, and tells a torn end from damage. It keeps no entry's bytes between calls, since a writer
  * may take back what it could not sync. Not thread-safe.
  */
 final class SegmentReader {
     private static final int MAX_PAYLOAD_BYTES = FrameOptions.defaults().maxFrameBytes();
     private static final int SEARCH_BYTES = 64 * 1024;
+    private static final int AHEAD_BYTES = 16 * 1024;
     private static final int USER_FRAME = 4;
     private static final int FIRST_WRITE_BYTES = 256;
 
@@ -40,6 +41,9 @@ final class SegmentReader {
     private long synced;
 
     private boolean hasHead;
+
+    /** Bytes from {@link #place} on. Bare frames are often tiny, and no writer takes a whole one back. */
+    private ByteBuffer ahead = ByteBuffer.allocate(0);
 
     SegmentReader(Path path, Disk.Handle file) {
         this.path = path;
@@ -74,6 +78,10 @@ final class SegmentReader {
     private @Nullable LogEntry next(boolean onlySynced) throws IOException {
         if (onlySynced && hasHead && !isSyncedPast(place)) {
             return null;
+        }
+        LogEntry small = hasHead ? null : smallBareFrame();
+        if (small != null) {
+            return small;
         }
         ByteBuffer frame = checkedFrame(place);
         if (frame == null) {
@@ -121,6 +129,23 @@ final class SegmentReader {
         return bytes.getLong(index + MAGIC_AT) == MAGIC
                 && bytes.getInt(index + TAG_AT) == Topic.RESERVED_TAG
                 && bytes.getLong(index + PLACE_AT) == at;
+    }
+
+    /** Returns the next frame if it lies whole in what can be read ahead, and cannot be an entry. */
+    private @Nullable LogEntry smallBareFrame() throws IOException {
+        if (!ahead.hasRemaining()) {
+            ahead = read(place, AHEAD_BYTES);
+        }
+        int length = isHeader(ahead) && ahead.getInt(TAG_AT) != Topic.RESERVED_TAG ? ahead.getInt(LENGTH_AT) : -1;
+        if (length < 0 || length > ahead.limit() - FrameHeader.BYTES) {
+            ahead.limit(0);
+            return null;
+        }
+        int size = FrameHeader.BYTES + length;
+        LogEntry bare = new LogEntry.Bare(ahead.getInt(TAG_AT), Bytes.copyOf(ahead.array(), ahead.arrayOffset(), size));
+        ahead = ahead.slice(size, ahead.limit() - size);
+        place += size;
+        return bare;
     }
 
     private @Nullable LogEntry bareFrame() throws IOException {
