@@ -46,17 +46,16 @@ public final class ListenCommand implements Subcommand {
     @Override
     public void run(Terminal terminal) throws IOException {
         Scheduler thread = Schedulers.fromExecutorService(Executors.newSingleThreadExecutor(), "dss-listen");
-        try (Destination destination = destination(terminal, thread)) {
-            OobServer.Builder handlers = destination
-                    .spools()
-                    .attach(OobServer.create().handlerScheduler(thread).onStream(Topic.frames(), destination::take));
-            server.serve(terminal, handlers, () -> open(destination), uri -> destination.done());
+        try (Keeper keeper = keeper(terminal, thread)) {
+            OobServer.Builder handlers = keeper.spools()
+                    .attach(OobServer.create().handlerScheduler(thread).onStream(Topic.frames(), keeper::take));
+            server.serve(terminal, handlers, () -> open(keeper), uri -> keeper.done());
         } finally {
             thread.dispose();
         }
     }
 
-    private Destination destination(Terminal terminal, Scheduler thread) throws IOException {
+    private Keeper keeper(Terminal terminal, Scheduler thread) throws IOException {
         if (!record.isGiven()) {
             return new Printer(terminal, schemaOptions.schema(), thread, count);
         }
@@ -71,8 +70,8 @@ public final class ListenCommand implements Subcommand {
         return new Recorder(terminal, record, thread, count);
     }
 
-    private void open(Destination destination) {
-        destination.open();
+    private void open(Keeper keeper) {
+        keeper.open();
         if (record.isGiven()) {
             // A link that led nowhere may lead to the recording now.
             record.checkApartFrom(server);

@@ -27,7 +27,7 @@ import reactor.core.scheduler.Scheduler;
  * Prints the messages of all streams, and confirms them once flushed. The transport delivers on this
  * printer's one thread, so no message is queued here: while stdout blocks, the senders run out of credit.
  */
-final class Printer implements Destination {
+final class Printer implements Keeper {
     /** How many messages one stream prints before a flush, and before the others get their turn. */
     private static final int TURN = 256;
 
@@ -65,7 +65,7 @@ final class Printer implements Destination {
     /** A batch is confirmed whole or not at all, so it is printed whole even where that passes the limit. */
     private void print(FeedBatch<Frame> batch) {
         if (printed >= limit) {
-            throw new Failure(Destination.isFull(limit));
+            throw new Failure(Keeper.isFull(limit));
         }
         try {
             for (Frame frame : batch.values()) {
@@ -120,7 +120,7 @@ final class Printer implements Destination {
         protected void hookOnNext(Frame frame) {
             if (printed >= limit) {
                 flush();
-                refuse(Destination.isFull(limit));
+                refuse(Keeper.isFull(limit));
                 return;
             }
             try {

@@ -27,7 +27,7 @@ import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Scheduler;
 
 /** Stores the messages of all streams and spools in a log, and confirms them once synced. Its state belongs to one thread. */
-final class Recorder implements Destination {
+final class Recorder implements Keeper {
     /** How much a stream gathers while its last batch is being synced. */
     private static final int BATCH_BYTES = 256 << 10;
 
@@ -113,7 +113,7 @@ final class Recorder implements Destination {
         public Mono<Boolean> store(FeedBatch<Frame> batch) {
             return Mono.defer(() -> {
                         if (taken >= limit) {
-                            throw new Failure(Destination.isFull(limit));
+                            throw new Failure(Keeper.isFull(limit));
                         }
                         long count = batch.end() - batch.first();
                         taken += count;
@@ -158,7 +158,7 @@ final class Recorder implements Destination {
             if (ending != null) {
                 return;
             } else if (taken >= limit) {
-                endWith(() -> refuse(Destination.isFull(limit)));
+                endWith(() -> refuse(Keeper.isFull(limit)));
                 return;
             }
             taken++;

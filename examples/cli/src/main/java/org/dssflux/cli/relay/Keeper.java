@@ -7,7 +7,7 @@ import org.dssflux.transport.oob.Peer;
 import reactor.core.publisher.Mono;
 
 /** Where {@code dss listen} puts messages. Streams are delivered to it on one thread, which it may block. */
-interface Destination extends AutoCloseable {
+interface Keeper extends AutoCloseable {
     /** Makes its first change to any file, once the server is bound. */
     default void open() {}
 
