@@ -67,7 +67,7 @@ final class SampleRecords {
                             30_000 + i % 128,
                             "lmp_mpi",
                             'R',
-                            new Timeval(1234 + i / 128, 10_000 * random.nextInt(100)),
+                            new Timeval(1234 + i / 128, 10_000L * random.nextInt(100)),
                             20,
                             (short) 8,
                             size,
@@ -75,7 +75,7 @@ final class SampleRecords {
                             size + 16,
                             size * 5,
                             (short) (i % 64),
-                            new Timeval(1_700_000_000 + i / 128, 40 * (i % 128) + random.nextInt(40)));
+                            new Timeval(1_700_000_000 + i / 128, 40L * (i % 128) + random.nextInt(40)));
                 })
                 .toList();
     }

@@ -15,8 +15,8 @@ final class Transcript {
 
     static void play(MockPeer mock, String resource) throws IOException {
         String text = new String(Resources.bytes(resource), StandardCharsets.UTF_8).replaceAll("#.*", "");
-        for (String entry : text.strip().split("\\R(?=\\S)")) {
-            String[] words = entry.strip().split("\\s+");
+        for (String entry : text.strip().split("\\R(?=\\S)", -1)) {
+            String[] words = entry.strip().split("\\s+", -1);
             switch (words[0]) {
                 case "signal" -> mock.write(mock.raw.frame(Raw.SIGNAL_TAG, bytes(words, 1)));
                 case "slice" ->
