@@ -3,4 +3,7 @@ module org.dssflux.stats {
     requires transitive org.dssflux.codec;
 
     exports org.dssflux.transport.proc;
+
+    opens org.dssflux.transport.proc to
+            org.dssflux.codec;
 }
