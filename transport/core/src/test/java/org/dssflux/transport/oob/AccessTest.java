@@ -74,6 +74,17 @@ class AccessTest extends DaemonTestBase {
     }
 
     @Test
+    void aStoredSuccessorStillMeetsItsPredecessor() throws IOException {
+        Path before = Files.write(directory.resolve("before.key"), Resources.bytes("golden/key-v1/only-for-tests.key"));
+        Path after = Files.write(
+                directory.resolve("after.key"), Resources.bytes("golden/key-v1/successor-only-for-tests.key"));
+
+        assertEchoes(connect(
+                OobClient.create().key(before),
+                start(echoing(MIDDLE).key(after)).uri()));
+    }
+
+    @Test
     void nobodyElseGetsIn() throws IOException {
         OobServer server = start(echoing(MIDDLE).key(key));
         SslContext trustsUsWithAnotherKey = SslContextBuilder.forClient()
