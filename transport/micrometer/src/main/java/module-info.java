@@ -7,5 +7,5 @@ module org.dssflux.micrometer {
     requires micrometer.commons;
     requires static com.google.errorprone.annotations;
 
-    exports org.dssflux.micrometer;
+    exports org.dssflux.transport.micrometer;
 }

@@ -14,6 +14,6 @@ open module org.dssflux.spring {
     requires static spring.boot.http.codec;
     requires static spring.web;
 
-    exports org.dssflux.spring;
-    exports org.dssflux.spring.codec;
+    exports org.dssflux.transport.spring;
+    exports org.dssflux.transport.spring.codec;
 }

@@ -1,9 +1,9 @@
 package consumer;
 
 import java.time.Duration;
-import org.dssflux.spring.DssfluxHandler;
 import org.dssflux.transport.CallTopic;
 import org.dssflux.transport.oob.OobClient;
+import org.dssflux.transport.spring.DssfluxHandler;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.ApplicationContext;

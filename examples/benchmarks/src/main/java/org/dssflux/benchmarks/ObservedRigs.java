@@ -14,7 +14,7 @@ import io.opentelemetry.api.trace.Tracer;
 import io.opentelemetry.api.trace.propagation.W3CTraceContextPropagator;
 import io.opentelemetry.context.propagation.ContextPropagators;
 import io.opentelemetry.sdk.trace.SdkTracerProvider;
-import org.dssflux.micrometer.DssfluxMetrics;
+import org.dssflux.transport.micrometer.DssfluxMetrics;
 import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.OobServer;
 
@@ -39,8 +39,9 @@ final class ObservedRigs {
                 .observationHandler(new FirstMatchingCompositeObservationHandler(
                         new PropagatingSenderTracingObservationHandler<>(tracer, w3c),
                         new PropagatingReceiverTracingObservationHandler<>(tracer, w3c)))
-                .observationHandler(
-                        DefaultMeterObservationHandler.builder(meters).build());
+                .observationHandler(DefaultMeterObservationHandler.builder(meters)
+                        .includeActiveObservationLongTaskTimer(true)
+                        .build());
         return with(DssfluxMetrics.of(meters, observations));
     }
 

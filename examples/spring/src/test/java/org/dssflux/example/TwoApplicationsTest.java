@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.dssflux.example.prices.PricesApplication;
 import org.dssflux.example.shop.ShopApplication;
-import org.dssflux.spring.DssfluxServer;
+import org.dssflux.transport.spring.DssfluxServer;
 import org.junit.jupiter.api.Test;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.builder.SpringApplicationBuilder;

@@ -2,7 +2,7 @@ package org.dssflux.example.prices;
 
 import java.util.Map;
 import org.dssflux.example.api.Price;
-import org.dssflux.spring.DssfluxHandler;
+import org.dssflux.transport.spring.DssfluxHandler;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.autoconfigure.SpringBootApplication;

@@ -1,5 +1,0 @@
-/** A server and clients from properties under {@code dssflux}, with handlers on beans. */
-@NullMarked
-package org.dssflux.spring;
-
-import org.jspecify.annotations.NullMarked;
