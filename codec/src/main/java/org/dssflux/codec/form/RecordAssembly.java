@@ -57,8 +57,9 @@ final class RecordAssembly {
         Function<ValueSource, @Nullable Object> fallback =
                 reader.members().get(target).ifMissing();
         if (fallback == null) {
-            throw new SchemaMismatchException(path + "." + name
-                    + " is not in the writer's version, and has no default; give it a @Default, or its former name with @Formerly");
+            throw new SchemaMismatchException(
+                    path + "." + name
+                            + " is not in the writer's version, and has no default; give it a @Default, or its former name with @Formerly");
         }
         MethodHandle value = Handles.of(source -> fallback.apply((ValueSource) Objects.requireNonNull(source)));
         return new Step(name, value.asType(ReadPlanner.BOXED), target);
