@@ -128,6 +128,13 @@ class FeedsGuideTest {
         }
     }
 
+    @Test
+    void theStoreInMemoryKeepsTheRules() {
+        MemoryStore store = new MemoryStore();
+        StoreVerifier.of(TRADES, store, number -> trade(number), feed -> store.trades.getOrDefault(feed, List.of()))
+                .verify();
+    }
+
     private List<Trade> readBack(FeedId feed) {
         return Log.readBatches(directory, Log.EARLIEST)
                 .filter(batch -> batch.feed().orElseThrow().equals(feed))

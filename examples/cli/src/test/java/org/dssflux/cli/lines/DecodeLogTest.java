@@ -111,7 +111,9 @@ class DecodeLogTest {
         Path text = Files.writeString(directory.resolve("text"), LINES.get(0).repeat(3));
 
         assertThat(dss("decode", directory).fails(1)).contains("no segments");
-        assertThat(dss("decode", directory.resolve("absent")).fails(1)).contains("absent: no such file");
+        assertThat(dss("decode", directory.resolve("absent")).fails(1))
+                .contains("absent: no such file")
+                .doesNotContain("the log");
         assertThat(dss("decode", text).fails(1)).contains("--framing");
         assertThat(dss("decode", "--follow").fails(2)).contains("needs a file or a directory");
         assertThat(dss("decode", "--framing", "length", log).fails(2)).contains("leave --framing out");

@@ -93,7 +93,7 @@ abstract class Backlog<T> {
         // Each replay cuts its source into blocks of its own, so an earlier one may have left a store inside one of
         // these.
         boolean mayBeInsideBlock = feed.instance() == 0 && !ledger.knowsBlocks(store);
-        ledger.claimed(store, position, earliest());
+        ledger.claimed(store, position, earliest(), outlivesProcess());
         long start = ledger.confirmed;
         boolean startsAgain = start < before || (mayBeInsideBlock && start > before && start < next());
         release(startsAgain ? Long.MAX_VALUE : start);

@@ -38,7 +38,7 @@ public sealed class Feed implements GracefulCloseable permits Spool {
     Feed(Topic<?> topic, Backlog<?> backlog) {
         this.topic = topic;
         this.id = backlog.feed;
-        this.sender = new Sender(backlog, FeedMessage.callFor(topic));
+        this.sender = new Sender(backlog, topic);
         sender.start();
     }
 
@@ -220,7 +220,7 @@ public sealed class Feed implements GracefulCloseable permits Spool {
 
         /**
          * Opens or creates a spool, and starts to deliver what it holds. It blocks while it reads the last segment. A spool keeps
-         * the name under which it first took values.
+         * the name under which it first took values, and warns if it is given another.
          *
          * @throws DssException if the directory is in use or damaged, or belongs to another topic
          * @throws FeedException with {@code MISSING} if its oldest segments are gone, and were not confirmed

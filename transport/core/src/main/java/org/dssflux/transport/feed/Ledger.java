@@ -43,9 +43,10 @@ final class Ledger {
      * Takes a claim's answer, and sets {@link #confirmed} to where sending must start.
      *
      * @param earliest the first position from which the sender can still give its values
+     * @param outlivesProcess whether earlier runs can have sent under this identity
      * @throws FeedException if going on would lose or confuse values
      */
-    void claimed(UUID store, long position, long earliest) {
+    void claimed(UUID store, long position, long earliest, boolean outlivesProcess) {
         Long limit = reachable.put(store, position);
         if (limit != null && position > limit) {
             throw fenced(position);
@@ -54,8 +55,10 @@ final class Ledger {
             throw new FeedException(
                     Reason.AHEAD,
                     "the store has feed " + feed + " up to position " + position
-                            + ", but this spool has sent no more than " + sentEnd
-                            + ": it was restored from a backup, or is a copy. Move it aside to start a new feed");
+                            + ", but it has sent no more than " + sentEnd
+                            + (outlivesProcess
+                                    ? ": this spool was restored from a backup, or is a copy. Move it aside to start a new feed"
+                                    : ": the store's claim is wrong. A FeedClaim has the epoch first, then the position"));
         }
         long known = confirmedBy.getOrDefault(store, 0L);
         if (position < known) {

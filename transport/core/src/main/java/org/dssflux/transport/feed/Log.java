@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.dssflux.codec.DssException;
@@ -19,6 +20,7 @@ import org.dssflux.transport.log.LogCursor;
 import org.dssflux.transport.log.LogWriter;
 import org.dssflux.transport.log.Retention;
 import org.dssflux.transport.log.ValueBlock;
+import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.Disposable;
 import reactor.core.Disposables;
@@ -91,6 +93,7 @@ public final class Log implements GracefulCloseable {
     /**
      * Emits the values on a topic's tag that a log, or one of its segments, has now. That includes any whose sync is under
      * way. It reads on a thread of its own, where the subscriber may block, and fails at damage, after the values before it.
+     * It also fails if it finds values, and all are of other topics.
      */
     public static <T> Flux<T> read(Path path, Topic<T> topic) {
         return values(readBatches(path, EARLIEST), topic);
@@ -130,7 +133,20 @@ public final class Log implements GracefulCloseable {
     static <T> Flux<T> values(Flux<LogBatch> batches, Topic<T> topic) {
         return Flux.defer(() -> {
             BlockUnpacker<T> unpacker = new BlockUnpacker<>(topic);
-            return batches.concatMap(batch -> Flux.fromIterable(batch.values(unpacker)), 0);
+            AtomicReference<@Nullable String> other = new AtomicReference<>();
+            return batches.concatMap(
+                            batch -> {
+                                List<T> values = batch.values(unpacker);
+                                if (values.isEmpty() && other.get() == null) {
+                                    other.set(batch.topicOtherThan(topic.tag()));
+                                }
+                                return Flux.fromIterable(values);
+                            },
+                            0)
+                    .switchIfEmpty(Mono.defer(() -> other.get() == null
+                            ? Mono.empty()
+                            : Mono.error(new DssException(
+                                    "expected " + topic + ", found only others, such as " + other.get()))));
         });
     }
 

@@ -5,11 +5,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.dssflux.codec.DssException;
+import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.SchemaFrame;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Text;
 import org.dssflux.transport.log.LogCursor;
+import org.jspecify.annotations.Nullable;
 
 /** Values that lie together in a log, undecoded. A frame from before the file became a log is a batch of one. Immutable. */
 public final class LogBatch {
@@ -70,6 +73,21 @@ public final class LogBatch {
             unpacker.unpackNext(found.block(), values::add);
             return values;
         });
+    }
+
+    /** Describes a topic of its values that is not on this tag, and where it is, if there is one. */
+    @Nullable
+    String topicOtherThan(int wanted) {
+        Stream<Integer> tags =
+                tag() == Topic.RESERVED_TAG ? values(Topic.frames()).stream().map(Frame::tag) : Stream.of(tag());
+        return tags.filter(tag -> tag != wanted && tag != Topic.RESERVED_TAG)
+                .findFirst()
+                .map(tag -> schema().map(SchemaFrame::name)
+                        .filter(name -> !name.isEmpty())
+                        .map(name -> "topic \"" + Text.printable(Text.truncate(name, 255)) + '"')
+                        .orElse("tag " + Integer.toUnsignedString(tag)))
+                .map(topic -> topic + " in " + this)
+                .orElse(null);
     }
 
     private <R> R explained(Supplier<R> reading) {

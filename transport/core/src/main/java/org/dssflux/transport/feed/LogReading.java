@@ -67,7 +67,7 @@ final class LogReading {
                 sink.next(new LogBatch(found));
             }
         } catch (IOException e) {
-            sink.error(LogWriter.failure("cannot read the log", path, e));
+            sink.error(LogWriter.failure("cannot read", path, e));
         } catch (OutOfMemoryError e) {
             // Thrown, it would end this thread and leave the subscriber waiting.
             sink.error(e);

@@ -305,7 +305,9 @@ final class Reception<T> extends BaseSubscriber<FeedMessage> {
     private <R> void callStore(Supplier<Mono<R>> call, List<ValueBlock> blocks, Consumer<R> onResult) {
         isInStore = true;
         Guard.defer(call)
-                .single()
+                .singleOrEmpty()
+                .switchIfEmpty(Mono.error(() -> new DssException(
+                        "FeedStore." + (claim == null ? "claim" : "store") + " completed without emitting its result")))
                 .doOnTerminate(() -> share.release(blocks))
                 .subscribe(
                         result -> then(() -> {

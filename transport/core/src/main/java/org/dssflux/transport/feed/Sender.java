@@ -7,6 +7,7 @@ import java.util.UUID;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.value.Text;
 import org.dssflux.transport.CallTopic;
 import org.dssflux.transport.Contact;
@@ -46,6 +47,7 @@ final class Sender {
     private record Drain(long position, MonoSink<Void> sink) {}
 
     private final Backlog<?> backlog;
+    private final Topic<?> topic;
     private final CallTopic<FeedMessage, FeedMessage> call;
     private final FeedSettings settings;
     private final Scheduler.Worker worker;
@@ -67,9 +69,10 @@ final class Sender {
     /** Whether all that is left is to hear the receiver's end of the last exchange. */
     private boolean isFinishing;
 
-    Sender(Backlog<?> backlog, CallTopic<FeedMessage, FeedMessage> call) {
+    Sender(Backlog<?> backlog, Topic<?> topic) {
         this.backlog = backlog;
-        this.call = call;
+        this.topic = topic;
+        this.call = FeedMessage.callFor(topic);
         this.settings = backlog.settings;
         this.closing = new FeedException(Reason.CLOSED, "feed " + backlog.feed + " is closed");
         this.worker = settings.timers.createWorker();
@@ -217,7 +220,7 @@ final class Sender {
         fresh.resources.add(fresh.replies(call, settings)
                 .subscribe(
                         reply -> run(() -> onReply(fresh, reply)),
-                        error -> run(() -> retry(fresh, Setbacks.explain(error, backlog.feed, fresh), null)),
+                        error -> run(() -> retry(fresh, Setbacks.explain(error, backlog.feed, topic, fresh), null)),
                         () -> run(() -> retry(
                                 fresh, new FeedException(Reason.MOVED, fresh + " has ended the contact"), null))));
     }
@@ -330,7 +333,7 @@ final class Sender {
             LOG.debug("Feed {} tries again: {}", backlog.feed, why);
         } else {
             lastWarning = kind;
-            LOG.warn("Feed {} is held up, and keeps trying: {}", backlog.feed, why);
+            LOG.warn("Feed {} of {} is held up, and keeps trying: {}", backlog.feed, topic, why);
         }
     }
 
@@ -374,7 +377,11 @@ final class Sender {
             attempt = null;
         }
         if (error != null) {
-            LOG.warn("Feed {} has ended: {}", backlog.feed, Text.printable(String.valueOf(error.getMessage())));
+            LOG.warn(
+                    "Feed {} of {} has ended: {}",
+                    backlog.feed,
+                    topic,
+                    Text.printable(String.valueOf(error.getMessage())));
         }
         worker.dispose();
         backlog.close(error != null ? error : closing)

@@ -1,6 +1,7 @@
 package org.dssflux.transport.feed;
 
 import java.util.Set;
+import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.PeerException;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.feed.FeedException.Reason;
@@ -13,7 +14,8 @@ final class Setbacks {
     private Setbacks() {}
 
     /** Returns a {@link FeedException} if the receiver has said no, and otherwise the error itself. */
-    static Throwable explain(Throwable error, FeedId feed, Attempt attempt) {
+    static Throwable explain(Throwable error, FeedId id, Topic<?> topic, Attempt attempt) {
+        String feed = id + " of " + topic;
         if (error instanceof PeerException peer && REFUSALS.contains(peer.reason())) {
             return refusal(attempt + " does not take feed " + feed + ": " + error.getMessage(), error);
         }
@@ -30,7 +32,10 @@ final class Setbacks {
                                 null)
                         : refusal(attempt + " does not take feed " + feed + ": " + error.getMessage(), error);
             case UNKNOWN_TOPIC, TOPIC_MISMATCH ->
-                refusal(attempt + " has no receiver for the topic of feed " + feed, error);
+                refusal(
+                        attempt + " has no receiver for feed " + feed
+                                + "; a FeedReceiver takes feeds, and onStream does not",
+                        error);
             case BAD_DATA -> refusal(attempt + " cannot read feed " + feed + ": " + error.getMessage(), error);
             case CLOSED -> new FeedException(Reason.MOVED, attempt + " is shutting down", error, null);
             default -> error;

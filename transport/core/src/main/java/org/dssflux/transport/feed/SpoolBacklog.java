@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.MonoSink;
 import reactor.core.publisher.Sinks;
+import reactor.util.Loggers;
 
 /**
  * A backlog in a log, where a value's offset is its position. One commit is under way at a time, and takes all that the intake has
@@ -127,6 +128,15 @@ final class SpoolBacklog<T> extends Backlog<T> {
         SpoolNote note = SpoolNote.parse(log.summary().note());
         if (note.feed().tag() != fresh.tag()) {
             throw new DssException(name + " is the spool of feed " + note.feed() + ", which is on another topic");
+        }
+        if (!note.feed().name().equals(fresh.name())) {
+            // Under a new name, values that were stored and not yet confirmed would be stored again.
+            Loggers.getLogger(Feed.class)
+                    .warn(
+                            "The spool {} keeps its name \"{}\"; only a new directory can be \"{}\"",
+                            name,
+                            Text.printable(note.feed().name()),
+                            Text.printable(fresh.name()));
         }
         return note;
     }

@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -31,6 +33,8 @@ import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
 import reactor.core.publisher.Sinks;
 import reactor.core.scheduler.Schedulers;
+import reactor.util.Logger;
+import reactor.util.Loggers;
 
 class FeedsTest extends FeedTestBase {
     private static final int SMALL = 256 * 1024;
@@ -371,5 +375,55 @@ class FeedsTest extends FeedTestBase {
         assertThatThrownBy(() -> FeedReceiver.of(sliced, log.store())).hasMessageContaining("withSlices()");
         assertThatThrownBy(() -> log.append(sliced, List.of(new double[2])).block(PATIENCE))
                 .hasMessageContaining("withSlices()");
+    }
+
+    @Test
+    void aServerOfPlainStreamsIsToldApartByTheTopicsName() {
+        Topic<Long> ticks = Topic.of("ticks", DssTypes.INT64);
+        OobServer server = closing(
+                OobServer.create().onStream(ticks, (peer, all) -> all.then()).bindNow());
+        Feed feed = Feed.of(ticks, "gateway").to(Contact.of(server.uri())).start(numbers(0, 1));
+        assertThat(failure(feed.onClose(), Reason.REFUSED)).hasMessageContainingAll("topic \"ticks\"", "FeedReceiver");
+    }
+
+    @Test
+    void aStoresMistakesAreNamed() throws IOException {
+        AtomicBoolean isSilent = new AtomicBoolean(true);
+        serve(new Forwarding<Long>(log("log").store()) {
+            @Override
+            public Mono<FeedClaim> claim(FeedId feed) {
+                return super.claim(feed)
+                        .filter(claim -> !isSilent.get())
+                        .map(claim -> new FeedClaim(claim.store(), claim.position(), claim.epoch()));
+            }
+        });
+        Feed feed = closing(feed().start(numbers(0, 1)));
+        assertThat(await(feed::status, status -> status.problem().isPresent())
+                        .problem()
+                        .orElseThrow())
+                .hasMessageContaining("FeedStore.claim completed without");
+        isSilent.set(false);
+        assertThat(failure(feed.onClose(), Reason.AHEAD))
+                .hasMessageContaining("FeedClaim")
+                .hasMessageNotContaining("spool");
+    }
+
+    @Test
+    void aSpoolThatIsOpenedUnderAnotherNameSaysThatItKeepsItsOwn() throws IOException {
+        serve(log("log").store());
+        deliver("spool", 0, 1);
+        List<String> logged = new CopyOnWriteArrayList<>();
+        Loggers.useCustomLoggers(name -> (Logger) Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {Logger.class},
+                (logger, method, arguments) ->
+                        method.getName().equals("warn") && logged.add(Arrays.deepToString(arguments))));
+        try (Spool<Long> spool =
+                Feed.of(NUMBERS, "renamed").to(Contact.of(at("uri"))).openSpool(at("spool"))) {
+            assertThat(spool.id().name()).isEqualTo("gateway");
+        } finally {
+            Loggers.resetLoggerFactory();
+        }
+        assertThat(logged).anySatisfy(line -> assertThat(line).contains("keeps its name", "gateway", "renamed"));
     }
 }

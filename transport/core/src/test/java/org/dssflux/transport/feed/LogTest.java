@@ -19,6 +19,7 @@ import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
 import org.dssflux.codec.DssException;
+import org.dssflux.codec.buffer.DssTypes;
 import org.dssflux.codec.flux.DssFiles;
 import org.dssflux.codec.frame.Frame;
 import org.dssflux.codec.frame.Topic;
@@ -336,5 +337,22 @@ class LogTest extends FeedTestBase {
         assertThat(log.positions().collectList().block(PATIENCE))
                 .contains(new FeedPosition(FEED, 7, Instant.ofEpochSecond(60)));
         assertThat(log.store().claim(later).block(PATIENCE).epoch()).isGreaterThan(laterEpoch);
+    }
+
+    @Test
+    void aReadThatFindsOnlyOtherTopicsNamesBoth() {
+        Topic<Long> written = Topic.of("t", DssTypes.INT64);
+        Topic<Long> mistyped = Topic.of("tt", DssTypes.INT64);
+        Log log = log("log");
+        assertThat(Log.read(at("log"), mistyped).count().block(PATIENCE)).isZero();
+        log.append(written, list(0, 3)).block(PATIENCE);
+        assertThatThrownBy(() -> Log.read(at("log"), mistyped).blockLast(PATIENCE))
+                .hasMessageContainingAll(
+                        "topic \"tt\"", "topic \"t\"", at("log").toString());
+        log.append(mistyped, list(3, 4)).block(PATIENCE);
+        assertThat(Log.read(at("log"), mistyped).collectList().block(PATIENCE)).containsExactly(3L);
+
+        log("frames").append(Topic.frames(), List.of(Frame.of(8, Bytes.EMPTY))).block(PATIENCE);
+        assertThatThrownBy(() -> stored("frames")).hasMessageContainingAll("tag 300", "tag 8");
     }
 }
