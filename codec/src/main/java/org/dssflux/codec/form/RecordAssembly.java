@@ -50,6 +50,10 @@ final class RecordAssembly {
                 steps.add(missing(i, path));
             }
         }
+        if (writer.size() > 0 && reader.size() > 0 && steps.size() == writer.size() + reader.size()) {
+            throw new SchemaMismatchException(path + " has none of the components of the writer's " + writer.name
+                    + ", so it is no version of that");
+        }
     }
 
     private Step missing(int target, String path) {

@@ -72,6 +72,16 @@ class VersionsTest {
                 .isEqualTo(new Longer(-1, 2, Optional.empty(), List.of(), 5));
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void aRecordThatSharesNoComponentIsNoVersion(Encoding encoding) {
+        record Tags(List<String> tags) {}
+
+        assertThatThrownBy(() -> across(new Span(1, 2), Tags.class, encoding))
+                .isInstanceOf(SchemaMismatchException.class)
+                .hasMessageContaining("Tags has none of the components of the writer's Span");
+    }
+
     @Test
     void theOperatorsTellVersionsApartByDefault() {
         StepVerifier.create(Flux.just(new Span(1, 2))
