@@ -75,7 +75,7 @@ final class FeedPlayer {
                 + trade.quantity()
                 + (trade.side() == Market.Side.SELL ? 1 : 0)
                 + trade.time().getEpochSecond()
-                + trade.time().getNano();
+                + Market.nanosOf(trade.time());
     }
 
     private static long checksum(Flux<Trade> trades) {

@@ -98,6 +98,10 @@ public final class Market {
         });
     }
 
+    static long nanosOf(Instant time) {
+        return time.getEpochSecond() * 1_000_000_000L + time.getNano();
+    }
+
     private static String fresh(String text) {
         return new String(text.toCharArray());
     }

@@ -21,8 +21,7 @@ final class ProtoMarket {
                 .setPrice(trade.price())
                 .setQuantity(trade.quantity())
                 .setSells(trade.side() == Market.Side.SELL)
-                .setEpochNanos(
-                        trade.time().getEpochSecond() * NANOS + trade.time().getNano())
+                .setEpochNanos(Market.nanosOf(trade.time()))
                 .build();
     }
 

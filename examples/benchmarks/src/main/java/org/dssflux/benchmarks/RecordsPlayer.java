@@ -34,7 +34,7 @@ final class RecordsPlayer<T> {
         RecordsPlayer<Market.Trade> trades = new RecordsPlayer<>(
                 Serializer.named(arguments[0], Market.Trade.class),
                 Market::trades,
-                trade -> trade.id() + trade.time().getNano());
+                trade -> trade.id() + Market.nanosOf(trade.time()));
         RecordsPlayer<Market.Order> orders = new RecordsPlayer<>(
                 Serializer.named(arguments[0], Market.Order.class),
                 Market::orders,
