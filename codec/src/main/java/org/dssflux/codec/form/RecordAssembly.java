@@ -50,6 +50,10 @@ final class RecordAssembly {
                 steps.add(missing(i, path));
             }
         }
+        if (writer.size() > 0 && reader.size() > 0 && steps.size() == writer.size() + reader.size()) {
+            throw new SchemaMismatchException(path + " has none of the components of the writer's " + writer.name
+                    + ", so it is no version of that");
+        }
     }
 
     private Step missing(int target, String path) {
@@ -57,8 +61,9 @@ final class RecordAssembly {
         Function<ValueSource, @Nullable Object> fallback =
                 reader.members().get(target).ifMissing();
         if (fallback == null) {
-            throw new SchemaMismatchException(path + "." + name
-                    + " is not in the writer's version, and has no default; give it a @Default, or its former name with @Formerly");
+            throw new SchemaMismatchException(
+                    path + "." + name
+                            + " is not in the writer's version, and has no default; give it a @Default, or its former name with @Formerly");
         }
         MethodHandle value = Handles.of(source -> fallback.apply((ValueSource) Objects.requireNonNull(source)));
         return new Step(name, value.asType(ReadPlanner.BOXED), target);
