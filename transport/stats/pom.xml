@@ -12,12 +12,12 @@
 
   <artifactId>dssflux-stats</artifactId>
   <name>dssflux-stats</name>
-  <description>Statistics of processes and hosts, read from /proc.</description>
+  <description>Statistics of processes and hosts, read from /proc, and their agent and collector.</description>
 
   <dependencies>
     <dependency>
       <groupId>org.dssflux</groupId>
-      <artifactId>dssflux-codec</artifactId>
+      <artifactId>dssflux-transport-core</artifactId>
       <version>${project.version}</version>
     </dependency>
   </dependencies>

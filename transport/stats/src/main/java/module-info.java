@@ -1,8 +1,10 @@
 /** Statistics of processes and hosts, read from {@code /proc}. */
 module org.dssflux.stats {
-    requires transitive org.dssflux.codec;
+    requires transitive org.dssflux.transport.core;
+    requires static com.google.errorprone.annotations;
 
     exports org.dssflux.transport.proc;
+    exports org.dssflux.transport.stats;
 
     opens org.dssflux.transport.proc to
             org.dssflux.codec;

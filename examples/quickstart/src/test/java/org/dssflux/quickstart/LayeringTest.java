@@ -36,7 +36,7 @@ class LayeringTest {
                         "flux",
                         "datatype",
                         "testkit"));
-        checkOrder(TRANSPORT, List.of("log", "link", "session", "oob", "feed", "proc", "orte", "registry", "testkit"));
+        checkOrder(TRANSPORT, List.of("log", "link", "session", "oob", "feed", "proc", "stats", "orte", "registry", "testkit"));
         forbid(TRANSPORT + ".pem", TRANSPORT);
     }
 

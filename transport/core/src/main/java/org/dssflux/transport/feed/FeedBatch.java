@@ -3,6 +3,7 @@ package org.dssflux.transport.feed;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.log.ValueBlock;
 import org.jspecify.annotations.Nullable;
@@ -86,6 +87,15 @@ public final class FeedBatch<T> {
             values = Collections.unmodifiableList(decoded);
         }
         return values;
+    }
+
+    /** Returns the last value, if there is one. It decodes only the batch's last block, and keeps nothing. */
+    public Optional<T> last() {
+        List<T> decoded = new ArrayList<>();
+        if (!blocks.isEmpty()) {
+            new BlockUnpacker<>(topic).unpack(blocks.get(blocks.size() - 1), decoded::add);
+        }
+        return decoded.stream().reduce((earlier, later) -> later);
     }
 
     @Override

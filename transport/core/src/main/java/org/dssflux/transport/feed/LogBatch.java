@@ -1,9 +1,12 @@
 package org.dssflux.transport.feed;
 
+import com.google.errorprone.annotations.CheckReturnValue;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.dssflux.codec.DssException;
@@ -25,6 +28,16 @@ public final class LogBatch {
     /** Returns how many values the log had before these, deleted ones included. A follower can go on from there. */
     public long offset() {
         return found.offset();
+    }
+
+    /** Returns the segment that holds it. */
+    public Path file() {
+        return found.file();
+    }
+
+    /** Returns the byte of that file at which it starts. */
+    public long place() {
+        return found.place();
     }
 
     /** Returns how many values it has. */
@@ -65,6 +78,16 @@ public final class LogBatch {
      */
     public <T> List<T> values(Topic<T> topic) {
         return values(new BlockUnpacker<>(topic));
+    }
+
+    /**
+     * Returns {@link #values} for the batches of one log in their order. It prepares for each schema only once, and obeys the
+     * schema frames among bare frames. Not thread-safe.
+     */
+    @CheckReturnValue
+    public static <T> Function<LogBatch, List<T>> reader(Topic<T> topic) {
+        BlockUnpacker<T> unpacker = new BlockUnpacker<>(topic);
+        return batch -> batch.values(unpacker);
     }
 
     <T> List<T> values(BlockUnpacker<T> unpacker) {
