@@ -1,151 +1,195 @@
 package org.dssflux.cli.collect;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import io.netty.buffer.ByteBuf;
 import java.io.Closeable;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.util.ArrayList;
-import java.util.List;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.dssflux.cli.json.JsonOutput;
-import org.dssflux.cli.lines.Message;
+import org.dssflux.cli.lines.NamedValues;
 import org.dssflux.cli.net.RecordOption;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.OutputFiles;
 import org.dssflux.cli.shell.Terminal;
-import org.dssflux.codec.buffer.DssBuffer;
-import org.dssflux.codec.buffer.DssCodec;
-import org.dssflux.codec.buffer.DssWriter;
-import org.dssflux.codec.buffer.Item;
-import org.dssflux.codec.buffer.TypeRegistry;
-import org.dssflux.codec.frame.Frame;
-import org.dssflux.codec.frame.FrameHeader;
-import org.dssflux.codec.frame.FrameType;
-import org.dssflux.codec.value.Bytes;
-import org.dssflux.transport.StreamException;
-import org.dssflux.transport.oob.Peer;
+import org.dssflux.codec.buffer.Encoding;
+import org.dssflux.codec.frame.FrameOptions;
+import org.dssflux.codec.frame.SchemaFrame;
+import org.dssflux.codec.sync.FrameEncoder;
+import org.dssflux.transport.ContactUri;
+import org.dssflux.transport.feed.FeedBatch;
+import org.dssflux.transport.feed.FeedClaim;
+import org.dssflux.transport.feed.FeedId;
+import org.dssflux.transport.feed.FeedStore;
+import org.dssflux.transport.feed.ForgetfulStore;
+import org.dssflux.transport.feed.Log;
+import org.dssflux.transport.feed.LogOptions;
+import org.dssflux.transport.kafka.KafkaStore;
+import org.dssflux.transport.proc.HostReport;
+import org.dssflux.transport.stats.Reports;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
+import reactor.core.publisher.Sinks;
+import reactor.core.scheduler.Scheduler;
+import reactor.core.scheduler.Schedulers;
 
 /**
- * Keeps reports as frames in a recording, as message lines, or both. One thread writes, and takes all the reports that
- * wait, so that they share a sync. After a failure it keeps nothing more. Thread-safe.
+ * The store that the options ask for, which also prints each report before it is confirmed. After a failure of a file or of
+ * stdout it takes nothing more. Thread-safe.
  */
-final class Archive implements Closeable {
-    private static final DssCodec<List<Item<?>>> ITEMS = Item.codec(TypeRegistry.builtIn());
+final class Archive implements FeedStore<HostReport>, Closeable {
+    /** A killed agent never retires its feed. One with a spool that comes back later still loses nothing. */
+    private static final Duration GONE = Duration.ofDays(30);
 
-    private final RecordOption record;
+    private static final SchemaFrame DESCRIPTION = SchemaFrame.of(HostReport.TOPIC, Encoding.COMPACT);
+
+    private final Sinks.One<FeedStore<HostReport>> opened = Sinks.one();
+    private final CompletableFuture<Void> failed = new CompletableFuture<>();
+    private final Scheduler thread = Schedulers.newSingle("dss-archive", true);
+    private final Deque<Closeable> resources = new ArrayDeque<>();
     private final @Nullable JsonGenerator lines;
 
-    /** Completes once the writer has ended, with its failure if it had one. */
-    private final CompletableFuture<Void> ended = new CompletableFuture<>();
+    /** Kafka's failures pass, and its agents keep their reports meanwhile. */
+    private volatile @Nullable KafkaStore<HostReport> kafka;
 
-    /** At most one report of each stream, and the server limits the streams. */
-    private List<Waiting> waiting = new ArrayList<>();
-
-    private boolean started;
-    private boolean closed;
-
-    private record Waiting(Frame frame, CompletableFuture<Void> kept) {}
-
-    Archive(RecordOption record, @Nullable OutputStream lines) throws IOException {
-        this.record = record;
+    Archive(@Nullable OutputStream lines) throws IOException {
         this.lines = lines == null ? null : JsonOutput.to(lines);
     }
 
     /** Opens the recording, which is the first change to any file. Reports that come earlier wait. */
-    void start(Terminal terminal) {
-        Recording recording = record.isGiven() ? Recording.open(record, terminal) : null;
-        new Thread(() -> writeUntilClosed(recording), "dss-archive").start();
-        started = true;
+    void open(RecordOption record, LogOptions limits, KafkaOptions broker, Terminal terminal) {
+        try {
+            opened.tryEmitValue(broker.isGiven() ? openKafka(broker) : openRecording(record, limits, terminal));
+        } catch (RuntimeException e) {
+            opened.tryEmitError(new Failure("the collector could not open its store"));
+            throw e;
+        }
     }
 
-    /** Completes once the report is synced and printed. It fails with a text that is meant for the agent. */
-    Mono<Void> keep(Peer agent, Report report) {
-        if (!record.isGiven() && lines == null) {
-            return Mono.empty();
+    private FeedStore<HostReport> openKafka(KafkaOptions broker) {
+        KafkaStore<HostReport> store = broker.openStore();
+        resources.push(store::close);
+        kafka = store;
+        store.ready().block();
+        return store;
+    }
+
+    private FeedStore<HostReport> openRecording(RecordOption record, LogOptions limits, Terminal terminal) {
+        try {
+            if (!record.isGiven()) {
+                return new ForgetfulStore<>(thread, batch -> {});
+            }
+            return OutputFiles.isStream(record.path()) ? openPipe(record) : openLog(record, limits, terminal);
+        } catch (IOException e) {
+            throw record.cannotRecord(e);
         }
-        Bytes payload = new DssWriter(Report.TOPIC.mode())
-                .write(Report.CODEC, report)
-                .unload()
-                .bytes();
-        if (payload.size() > Report.MAX_BYTES) {
-            return Mono.error(StreamException.application(0, "the report is too large to be read back"));
+    }
+
+    private FeedStore<HostReport> openLog(RecordOption record, LogOptions limits, Terminal terminal) {
+        if (Files.exists(record.path()) && Reports.startsWithOtherData(record.path())) {
+            throw new Failure(
+                    record + " is not a recording of reports, and is left as it is; give --record another name");
         }
-        FrameHeader header = new FrameHeader(
-                FrameType.USER, agent.name(), agent.localName(), Report.TOPIC.tag(), 0, "", payload.size());
-        Waiting entry = new Waiting(new Frame(header, payload), new CompletableFuture<>());
-        return enqueue(entry) ? Mono.fromFuture(entry.kept(), true) : Mono.error(notKept());
+        Log log = record.open(terminal, limits);
+        resources.push(log::close);
+        FeedStore<HostReport> store = log.store();
+        Instant longAgo = Instant.now().minus(GONE);
+        log.positions()
+                .filter(position -> position.lastActive().isBefore(longAgo))
+                .flatMap(position -> store.retire(position.feed()))
+                .blockLast();
+        return store;
+    }
+
+    /** A pipe cannot be read back, synced or rolled back: the frames are its reader's to keep. It waits until there is one. */
+    private FeedStore<HostReport> openPipe(RecordOption record) throws IOException {
+        OutputStream pipe = new FileOutputStream(record.path().toFile(), true);
+        resources.push(pipe);
+        FrameEncoder<HostReport> encoder =
+                new FrameEncoder<>(HostReport.TOPIC, FrameOptions.defaults().withEncoding(Encoding.COMPACT));
+        return new ForgetfulStore<>(thread, batch -> {
+            batch.values().forEach(encoder::add);
+            ByteBuf frames = encoder.take();
+            try {
+                frames.readBytes(pipe, frames.readableBytes());
+            } catch (IOException e) {
+                throw new Failure("cannot write to " + record + ": " + Failure.describe(e), e);
+            } finally {
+                frames.release();
+            }
+        });
+    }
+
+    /** Joins the other collectors that write to the same Kafka topic, if that is the store. */
+    void share(ContactUri self) {
+        KafkaStore<HostReport> store = kafka;
+        if (store != null) {
+            store.share(self);
+        }
     }
 
     /** Throws if a report could not be kept. */
     void check() {
-        ended.getNow(null);
+        failed.getNow(null);
     }
 
-    /** Waits until the reports that were taken are written, and throws if one could not be. */
     @Override
-    public void close() {
-        synchronized (this) {
-            closed = true;
-            notifyAll();
-        }
-        if (started) {
-            ended.join();
-        }
+    public Mono<FeedClaim> claim(FeedId feed) {
+        return call(store -> store.claim(feed));
     }
 
-    private synchronized boolean enqueue(Waiting entry) {
-        notifyAll();
-        return !closed && waiting.add(entry);
+    @Override
+    public Mono<Boolean> store(FeedBatch<HostReport> batch) {
+        Mono<Boolean> stored = call(store -> store.store(batch));
+        JsonGenerator out = lines;
+        return out == null
+                ? stored
+                : stored.publishOn(thread).doOnNext(isStored -> {
+                    if (isStored) {
+                        print(batch, out);
+                    }
+                });
     }
 
-    /** Returns an empty batch at the end. */
-    private synchronized List<Waiting> nextBatch() throws InterruptedException {
-        while (waiting.isEmpty() && !closed) {
-            wait();
-        }
-        List<Waiting> batch = waiting;
-        waiting = new ArrayList<>();
-        return batch;
+    @Override
+    public Mono<Void> retire(FeedId feed) {
+        return call(store -> store.retire(feed));
     }
 
-    private void writeUntilClosed(@Nullable Recording recording) {
-        List<Waiting> batch = List.of();
-        try (recording) {
-            for (batch = nextBatch(); !batch.isEmpty(); batch = nextBatch()) {
-                List<Frame> frames = batch.stream().map(Waiting::frame).toList();
-                if (recording != null) {
-                    recording.append(frames);
-                }
-                print(frames);
-                batch.forEach(entry -> entry.kept().complete(null));
+    private <R> Mono<R> call(Function<FeedStore<HostReport>, Mono<R>> action) {
+        return opened.asMono()
+                .flatMap(store -> failed.isDone()
+                        ? Mono.<R>error(new Failure("the collector is ending, after a failure"))
+                        : action.apply(store))
+                .doOnError(failure -> kafka == null, failed::completeExceptionally);
+    }
+
+    private void print(FeedBatch<HostReport> batch, JsonGenerator out) {
+        try {
+            for (HostReport report : batch.values()) {
+                NamedValues.writeLine(DESCRIPTION, report, out);
             }
-        } catch (Exception | Error failure) {
-            ended.completeExceptionally(failure);
-            refuse(batch);
+            out.flush();
+        } catch (IOException e) {
+            failed.completeExceptionally(e);
+            throw new UncheckedIOException(e);
         }
-        ended.complete(null);
     }
 
-    private void refuse(List<Waiting> batch) {
-        List<Waiting> refused = new ArrayList<>(batch);
-        synchronized (this) {
-            closed = true;
-            refused.addAll(waiting);
+    @Override
+    public void close() throws IOException {
+        for (Closeable resource : resources) {
+            resource.close();
         }
-        refused.forEach(entry -> entry.kept().completeExceptionally(notKept()));
-    }
-
-    private static StreamException notKept() {
-        return StreamException.application(0, "the collector could not keep the report");
-    }
-
-    private void print(List<Frame> frames) throws IOException {
-        if (lines != null) {
-            for (Frame frame : frames) {
-                DssBuffer buffer = new DssBuffer(Report.TOPIC.mode(), frame.payload());
-                new Message(frame, buffer.reader().read(ITEMS)).writeLine(lines);
-            }
-            lines.flush();
-        }
+        thread.dispose();
+        check();
     }
 }

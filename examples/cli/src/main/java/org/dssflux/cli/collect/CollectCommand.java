@@ -1,12 +1,8 @@
 package org.dssflux.cli.collect;
 
-import io.netty.util.NetUtil;
 import io.prometheus.metrics.exporter.httpserver.HTTPServer;
-import io.prometheus.metrics.model.registry.PrometheusRegistry;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.time.Duration;
-import java.util.Objects;
 import org.dssflux.cli.net.RecordOption;
 import org.dssflux.cli.net.ServerOptions;
 import org.dssflux.cli.ranks.OrderOption;
@@ -15,9 +11,10 @@ import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.OutputFiles;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
-import org.dssflux.cli.shell.Whole;
 import org.dssflux.transport.ContactUri;
-import org.jspecify.annotations.Nullable;
+import org.dssflux.transport.feed.LogOptions;
+import org.dssflux.transport.stats.ClusterState;
+import org.dssflux.transport.stats.Collector;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -27,14 +24,18 @@ import reactor.core.publisher.Mono;
 @Command(
         name = "collect",
         description = "Receive from any number of 'dss agent's, and show their ranks in a live table.",
-        footer = "  dss collect --host 0.0.0.0 --key dss.key --uri-file collector.uri --record run.dss")
+        footer = {
+            "  dss collect --host 0.0.0.0 --key dss.key --uri-file collector.uri --record run.dss",
+            "  dss collect --host 0.0.0.0 --port 7300 --key dss.key --quiet --record reports/ --keep 30d"
+        })
 public final class CollectCommand implements Subcommand {
     private static final Duration REFRESH = Duration.ofSeconds(1);
+    private static final Duration LOOK = Duration.ofMillis(250);
 
     @Mixin
     ServerOptions listening = new ServerOptions();
 
-    @Option(names = "--json", description = "Print each report as a message line, in place of the table.")
+    @Option(names = "--json", description = "Print each report as a line of JSON, in place of the table.")
     boolean json;
 
     @Option(names = "--quiet", description = "Show no table, as for a collector in the background.")
@@ -46,42 +47,25 @@ public final class CollectCommand implements Subcommand {
     @Mixin
     RecordOption recording = new RecordOption();
 
-    @Option(
-            names = "--prometheus",
-            paramLabel = "PORT",
-            converter = Whole.PortOrZero.class,
-            description = "Serve the latest figures at /metrics, to any user of this host. 0 takes a free port.")
-    @Nullable
-    Integer metricsPort;
+    @Mixin
+    KeepOption keeping = new KeepOption();
 
-    @Option(
-            names = "--metrics-host",
-            paramLabel = "HOST",
-            description = "The address for --prometheus, which has no TLS and admits anyone. Default: 127.0.0.1.")
-    @Nullable
-    String metricsHost;
+    @Mixin
+    KafkaOptions kafka = new KafkaOptions();
 
-    private final Cluster cluster = new Cluster();
+    @Mixin
+    MetricsOptions metrics = new MetricsOptions();
 
     @Override
-    @SuppressWarnings("try") // The metrics server only needs closing.
     public void run(Terminal terminal) throws IOException {
         checkDestinations(terminal);
-        try (HTTPServer metrics = serveMetrics(terminal);
-                Archive archive = new Archive(recording, json ? terminal.out() : null)) {
-            Collector collector = new Collector(cluster, archive, terminal::note);
-            listening.serve(
-                    terminal,
-                    collector.server(),
-                    () -> {
-                        archive.start(terminal);
-                        // A link that led nowhere may lead to the recording now.
-                        requireOwnFile();
-                    },
-                    uri -> Mono.fromCallable(() -> {
-                        watch(collector, archive, uri, terminal);
-                        return true;
-                    }));
+        LogOptions limits = keeping.limitsOf(recording);
+        // One that only draws a table has no purpose once its screen is gone.
+        if (json || quiet || !terminal.outIsScreen()) {
+            terminal.outliveHangup();
+        }
+        try (Archive archive = new Archive(json ? terminal.out() : null)) {
+            serve(archive, limits, terminal);
         } catch (IOException | RuntimeException e) {
             if (recording.isGiven() && terminal.outputClosed()) {
                 throw new Failure.CutShort(
@@ -93,7 +77,30 @@ public final class CollectCommand implements Subcommand {
         }
     }
 
+    @SuppressWarnings("try") // The metrics server only needs closing.
+    private void serve(Archive archive, LogOptions limits, Terminal terminal) {
+        Collector collector = Collector.into(archive);
+        try (HTTPServer scraped = metrics.serve(collector, terminal)) {
+            listening.serve(
+                    terminal,
+                    collector.server(),
+                    () -> {
+                        archive.open(recording, limits, kafka, terminal);
+                        // A link that led nowhere may lead to the recording now.
+                        requireOwnFile();
+                    },
+                    uri -> Mono.fromCallable(() -> {
+                        archive.share(uri);
+                        watch(collector, archive, uri, terminal);
+                        return true;
+                    }));
+        }
+    }
+
     private void checkDestinations(Terminal terminal) throws IOException {
+        if (kafka.isGiven() && recording.isGiven()) {
+            throw Failure.usage("a collector has one store, so give --kafka or --record, not both");
+        }
         requireOwnFile();
         if (recording.isGiven() && OutputFiles.isStdout(recording.path())) {
             var unused = terminal.binaryOut();
@@ -109,30 +116,6 @@ public final class CollectCommand implements Subcommand {
         }
     }
 
-    private @Nullable HTTPServer serveMetrics(Terminal terminal) {
-        if (metricsPort == null) {
-            if (metricsHost != null) {
-                throw Failure.usage("--metrics-host needs --prometheus PORT");
-            }
-            return null;
-        }
-        String host = Objects.requireNonNullElse(metricsHost, "127.0.0.1");
-        PrometheusRegistry registry = new PrometheusRegistry();
-        registry.register(new Metrics(cluster));
-        try {
-            HTTPServer metrics = HTTPServer.builder()
-                    .inetAddress(InetAddress.getByName(host))
-                    .port(metricsPort)
-                    .registry(registry)
-                    .buildAndStart();
-            String where = NetUtil.toSocketAddressString(host, metrics.getPort());
-            terminal.note("metrics at http://" + where + "/metrics");
-            return metrics;
-        } catch (IOException e) {
-            throw new Failure("cannot serve metrics on " + host + ", port " + metricsPort + ": " + e.getMessage(), e);
-        }
-    }
-
     private void watch(Collector collector, Archive archive, ContactUri uri, Terminal terminal) throws IOException {
         boolean showsTable = !json && !quiet;
         try (View view = showsTable ? View.open(terminal, sorting.order()) : View.plain(terminal, sorting.order())) {
@@ -140,15 +123,15 @@ public final class CollectCommand implements Subcommand {
                 // The table covers the line that announced it.
                 view.note("listening at " + uri);
             }
-            collector.noteTo(view::note);
+            ClusterView cluster = new ClusterView(view);
             do {
                 archive.check();
+                ClusterState state = collector.state();
+                cluster.noteChanges(state);
                 if (showsTable) {
-                    view.show(cluster.state().snapshot());
+                    cluster.showTable(state);
                 }
-            } while (view.pause(REFRESH));
-        } finally {
-            collector.noteTo(terminal::note);
+            } while (view.pause(showsTable ? REFRESH : LOOK));
         }
     }
 }

@@ -1,17 +1,23 @@
 package org.dssflux.cli.collect;
 
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.dssflux.cli.ranks.Monitors;
 import org.dssflux.cli.shell.Failure;
-import org.dssflux.transport.proc.ProcessSample;
-import org.dssflux.transport.proc.Sampler;
+import org.dssflux.transport.proc.HostReport;
+import org.dssflux.transport.proc.RankSample;
+import org.dssflux.transport.proc.RankWatch;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** Which processes an agent reports. */
 final class Selection {
+    @Option(names = "--job", paramLabel = "ID", description = "Report only the ranks of this job, step or Slurm job.")
+    @Nullable
+    String job;
+
     @Option(names = "--pid", split = ",", paramLabel = "PID", description = "Report these processes, not the ranks.")
     List<Integer> pids = new ArrayList<>();
 
@@ -22,20 +28,31 @@ final class Selection {
     @Nullable
     Pattern match;
 
-    /** A pid that names nothing from the start is a slip, and would otherwise give empty reports for ever. */
-    void check(Sampler sampler) {
+    RankWatch open() {
+        if (pids.isEmpty() && match == null) {
+            return RankWatch.ofRanks(Monitors::isMonitor);
+        }
+        if (job != null) {
+            throw Failure.usage("--job chooses among the ranks, so it does not go with --pid or --match");
+        }
+        // A pid that names nothing from the start is a slip, and would otherwise give empty reports for ever.
         for (int pid : pids) {
-            if (sampler.process(pid).isEmpty()) {
-                throw new Failure("--pid " + pid + ": no such process on " + sampler.host());
+            if (pid < 1 || ProcessHandle.of(pid).isEmpty()) {
+                throw new Failure("--pid " + pid + ": no such process");
             }
         }
+        return RankWatch.ofProcesses((pid, arguments) -> pids.contains(pid) || matches(pid, arguments));
     }
 
-    Report sample(Sampler sampler) {
-        List<ProcessSample> processes = pids.isEmpty() && match == null
-                ? sampler.ranksExcept(Monitors::isMonitor)
-                : sampler.processes((pid, arguments) -> pids.contains(pid) || matches(pid, arguments));
-        return new Report(sampler.host(), sampler.node(), processes);
+    HostReport sample(RankWatch watch, Duration interval) {
+        HostReport all = watch.report(interval);
+        String id = job;
+        if (id == null) {
+            return all;
+        }
+        List<RankSample> ranks =
+                all.ranks().stream().filter(rank -> rank.step().isNamed(id)).toList();
+        return new HostReport(all.host(), all.time(), all.interval(), all.node(), ranks);
     }
 
     private boolean matches(int pid, List<String> arguments) {

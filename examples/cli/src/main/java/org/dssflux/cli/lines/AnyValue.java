@@ -3,6 +3,7 @@ package org.dssflux.cli.lines;
 import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.lang.reflect.Array;
+import java.lang.reflect.RecordComponent;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -20,10 +21,18 @@ import org.dssflux.codec.value.ProcessName;
 import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.codec.value.Text;
 import org.dssflux.codec.value.Timeval;
+import org.dssflux.transport.proc.CpuSet;
 import org.jspecify.annotations.Nullable;
 
 /** Writes whatever a schema's own codec reads as JSON, with the notations that message lines have for the same types. */
 final class AnyValue {
+    private static final ClassValue<RecordComponent[]> COMPONENTS = new ClassValue<>() {
+        @Override
+        protected RecordComponent[] computeValue(Class<?> type) {
+            return type.getRecordComponents();
+        }
+    };
+
     private AnyValue() {}
 
     static void write(JsonGenerator out, @Nullable Object value) throws IOException {
@@ -107,8 +116,25 @@ final class AnyValue {
             Records.NODE_STAT.write(out, stats);
         } else if (value instanceof KeyValue entry) {
             Types.VALUE.write(out, entry);
+        } else if (value instanceof DssBuffer buffer) {
+            Scalars.HEX.write(out, buffer.bytes());
+        } else if (value instanceof CpuSet cpus) {
+            out.writeString(cpus.list());
         } else {
-            Scalars.HEX.write(out, ((DssBuffer) value).bytes());
+            writeComponents(out, value);
         }
+    }
+
+    private static void writeComponents(JsonGenerator out, Object record) throws IOException {
+        out.writeStartObject();
+        for (RecordComponent component : COMPONENTS.get(record.getClass())) {
+            out.writeFieldName(component.getName());
+            try {
+                write(out, component.getAccessor().invoke(record));
+            } catch (ReflectiveOperationException e) {
+                throw new LinkageError("cannot read " + component, e);
+            }
+        }
+        out.writeEndObject();
     }
 }

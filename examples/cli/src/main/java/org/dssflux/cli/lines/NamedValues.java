@@ -17,6 +17,7 @@ import org.dssflux.codec.frame.Framing;
 import org.dssflux.codec.frame.SchemaFrame;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.codec.sync.FrameDecoder;
+import org.dssflux.transport.proc.HostReport;
 
 /** Prints the values of frames whose schema is known, as JSON objects with their field names. It keeps state for each tag. */
 public final class NamedValues {
@@ -34,6 +35,10 @@ public final class NamedValues {
 
     /** Returns the topic that reads such values without their classes. */
     public static Topic<?> topicOf(SchemaFrame description) {
+        // Reports are stored as columns, which say little to a person.
+        if (description.name().equals("dss.reports")) {
+            return HostReport.TOPIC;
+        }
         return Topic.of(description.tag(), description.schema().codec()).withMode(description.mode());
     }
 

@@ -58,13 +58,17 @@ public final class RecordOption {
         }
     }
 
+    /** Tells whether the log is a directory of segments, and not one file. */
+    public boolean isDirectory() {
+        return toString().endsWith("/") || Files.isDirectory(path());
+    }
+
     /** Opens or creates the log, which the caller closes. */
-    public Log open(Terminal terminal) {
-        LogOptions options = LogOptions.defaults().withWarnings(text -> terminal.note("dss: warning: " + text));
+    public Log open(Terminal terminal, LogOptions limits) {
+        LogOptions options = limits.withWarnings(text -> terminal.note("dss: warning: " + text));
         Path path = path();
-        boolean isDirectory = toString().endsWith("/") || Files.isDirectory(path);
         try {
-            if (isDirectory) {
+            if (isDirectory()) {
                 return Log.open(path, options);
             }
             Path file = realFile(path);

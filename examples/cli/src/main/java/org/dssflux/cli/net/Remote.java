@@ -19,6 +19,16 @@ public final class Remote {
     @Mixin
     TlsOptions tls = new TlsOptions();
 
+    /** Returns where to connect. */
+    public Contact contact() {
+        return Contact.parse(uri);
+    }
+
+    /** Returns a client with the TLS that was asked for. */
+    public OobClient.Builder client() {
+        return tls.forClient(OobClient.create());
+    }
+
     /** Connects on each subscription. The subscriber closes the peer. */
     public Mono<Peer> connect() {
         return connect(OobClient.create());

@@ -15,6 +15,7 @@ import org.dssflux.transport.Inbound;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.feed.FeedBatch;
 import org.dssflux.transport.feed.FeedReceiver;
+import org.dssflux.transport.feed.ForgetfulStore;
 import org.dssflux.transport.oob.Peer;
 import org.reactivestreams.Subscription;
 import reactor.core.publisher.BaseSubscriber;
@@ -59,7 +60,7 @@ final class Printer implements Keeper {
 
     @Override
     public FeedReceiver<Frame> spools() {
-        return FeedReceiver.of(Topic.frames(), new ForgetfulStore(thread, this::print));
+        return FeedReceiver.of(Topic.frames(), new ForgetfulStore<>(thread, this::print));
     }
 
     /** A batch is confirmed whole or not at all, so it is printed whole even where that passes the limit. */

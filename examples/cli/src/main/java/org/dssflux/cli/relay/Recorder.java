@@ -17,6 +17,7 @@ import org.dssflux.transport.feed.FeedId;
 import org.dssflux.transport.feed.FeedReceiver;
 import org.dssflux.transport.feed.FeedStore;
 import org.dssflux.transport.feed.Log;
+import org.dssflux.transport.feed.LogOptions;
 import org.dssflux.transport.oob.Peer;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Subscription;
@@ -56,7 +57,7 @@ final class Recorder implements Keeper {
     @Override
     public void open() {
         try {
-            log = record.open(terminal);
+            log = record.open(terminal, LogOptions.defaults());
             opened.tryEmitValue(log);
         } catch (RuntimeException e) {
             // On a fixed port, senders may be waiting already.

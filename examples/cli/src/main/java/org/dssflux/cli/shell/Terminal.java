@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import org.jline.utils.Signals;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Mono;
 
@@ -178,6 +179,11 @@ public final class Terminal {
     public Mono<Boolean> stopRequested(Duration grace) {
         this.grace = grace;
         return stopRequested();
+    }
+
+    /** Keeps SIGHUP from ending the process. A service gets one when the login that started it ends, or logs are rotated. */
+    public void outliveHangup() {
+        var unused = Signals.register("HUP", () -> {});
     }
 
     Duration grace() {

@@ -119,7 +119,7 @@ public final class Agent implements GracefulCloseable {
         if (!peer.isPlain()) {
             hasMetACollector.set(true);
         } else if (!hasMetACollector.get()) {
-            failed.tryEmitError(new DssException(peer.name() + " is not a collector"));
+            failed.tryEmitError(new DssException(peer.name() + " is not a collector, but Open MPI or another plain peer"));
         }
     }
 
