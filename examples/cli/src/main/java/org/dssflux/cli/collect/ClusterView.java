@@ -70,6 +70,6 @@ final class ClusterView {
             return "waiting for agents" + down;
         }
         return count(state.up().size(), "host") + ", " + count(ranks, "rank") + ", "
-                + RankSnapshot.describe(state.up().stream().map(HostReport::node).toList()) + down;
+                + RankSnapshot.describeHosts(state.up().stream().map(HostReport::node).toList()) + down;
     }
 }

@@ -3,6 +3,7 @@ package org.dssflux.cli.ranks;
 import java.util.List;
 import java.util.Locale;
 import org.dssflux.codec.value.NodeStats;
+import org.dssflux.transport.proc.HostSample;
 
 /**
  * What one table shows.
@@ -20,6 +21,14 @@ public record RankSnapshot(String heading, List<Row> rows) {
                 .sum();
         return String.format(
                 Locale.ROOT, "load %.2f, %.1f of %.1f GiB in use", load, (total - unused) / 1024, total / 1024);
+    }
+
+    /** As {@link #describe}, for reported hosts. */
+    public static String describeHosts(List<HostSample> hosts) {
+        double load = hosts.stream().mapToDouble(HostSample::load1).sum();
+        double used = hosts.stream().mapToDouble(host -> host.memory().usedBytes()).sum();
+        double total = hosts.stream().mapToDouble(host -> host.memory().totalBytes()).sum();
+        return String.format(Locale.ROOT, "load %.2f, %.1f of %.1f GiB in use", load, used / 0x1p30, total / 0x1p30);
     }
 
     /** Returns a number with its noun, such as "1 rank" or "4 ranks". */

@@ -2,7 +2,12 @@ package org.dssflux.cli.ranks;
 
 import java.util.Optional;
 import org.dssflux.codec.value.ProcessStats;
+import org.dssflux.codec.value.Text;
+import org.dssflux.codec.value.Timeval;
+import org.dssflux.transport.proc.HostReport;
+import org.dssflux.transport.proc.JobStep;
 import org.dssflux.transport.proc.ProcessSample;
+import org.dssflux.transport.proc.RankSample;
 
 /**
  * One rank as a table shows it. Texts are as their source gave them, and empty if unknown.
@@ -44,6 +49,33 @@ public record Row(
                 Optional.of((double) stats.pss()),
                 Optional.empty(),
                 "");
+    }
+
+    /** Returns the row of a reported rank, with no CPU percentage yet. */
+    public static Row of(HostReport report, RankSample rank) {
+        float mebibyte = 1 << 20;
+        RankSample.Memory memory = rank.memory();
+        ProcessStats stats = new ProcessStats(
+                "",
+                rank.rank(),
+                rank.pid(),
+                Text.truncate(rank.command(), 31),
+                rank.state(),
+                timeval(rank.cpuTime().toMillis()),
+                rank.priority(),
+                (short) rank.threads(),
+                memory.pssBytes() / mebibyte,
+                memory.virtualBytes() / mebibyte,
+                memory.rssBytes() / mebibyte,
+                memory.peakVirtualBytes() / mebibyte,
+                (short) rank.lastCpu(),
+                timeval(report.time().toEpochMilli()));
+        JobStep step = rank.step();
+        return of(new ProcessSample(stats, step.name(), step.slurmJob(), step.user(), report.host()));
+    }
+
+    private static Timeval timeval(long millis) {
+        return new Timeval(millis / 1000, millis % 1000 * 1000);
     }
 
     Row withCpuPercent(Optional<Double> percent) {

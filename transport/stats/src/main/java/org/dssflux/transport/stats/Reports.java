@@ -9,12 +9,14 @@ import java.util.function.LongConsumer;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.frame.SchemaFrame;
 import org.dssflux.codec.frame.Topic;
+import org.dssflux.codec.value.Text;
 import org.dssflux.transport.feed.Log;
 import org.dssflux.transport.feed.LogBatch;
 import org.dssflux.transport.proc.HostReport;
 import org.dssflux.transport.proc.PstatReport;
 import org.jspecify.annotations.Nullable;
 import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
 
 /** Reads reports back from a collector's recording or an agent's spool, whether they are {@link HostReport}s or {@link PstatReport}s. */
 @CheckReturnValue
@@ -23,7 +25,7 @@ public final class Reports {
 
     /**
      * Emits the reports that a file or a directory of segments has now, each agent's in their order. It passes over other
-     * topics, and fails as {@link Log#read} does.
+     * topics unless there is nothing else, and fails as {@link Log#read} does.
      */
     public static Flux<HostReport> read(Path recording) {
         return read(recording, bytes -> {});
@@ -33,7 +35,11 @@ public final class Reports {
     public static Flux<HostReport> read(Path recording, LongConsumer bytesRead) {
         return Flux.defer(() -> {
             BytesBehind behind = new BytesBehind();
-            return of(Log.readBatches(recording, Log.EARLIEST).doOnNext(batch -> bytesRead.accept(behind.of(batch))));
+            return of(Log.readBatches(recording, Log.EARLIEST).doOnNext(batch -> bytesRead.accept(behind.of(batch))))
+                    .switchIfEmpty(Mono.defer(() -> behind.segment == null
+                            ? Mono.empty()
+                            : Mono.error(new DssException(
+                                    Text.printable(recording + " holds other messages, and no reports")))));
         });
     }
 
