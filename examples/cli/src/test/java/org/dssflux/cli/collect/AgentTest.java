@@ -28,71 +28,28 @@ class AgentTest {
     Path directory;
 
     @Test
-    void waitsForItsFirstCollectorAndOutlivesAKilledOneAndAStoppedOne() {
+    void aSpoolKeepsWhatAnEarlierRunCouldNotDeliver() {
         Path uri = directory.resolve("collector.uri");
-        try (DssRun agent = dss("agent", uri, "--pid", SELF, "--interval", "0.05", "--wait", 100)) {
-            agent.awaitErr("waiting for the collector");
-            List<String> quickStart = List.of("-XX:TieredStopAtLevel=1");
-            try (Child killed = Child.java(quickStart, Dss.class, "collect", "--json", "--uri-file", uri.toString())) {
-                killed.awaitOut("node_stat");
-            }
-            for (int restart = 0; restart < 2; restart++) {
-                try (DssRun collector = dss("collect", "--json", "--uri-file", uri)) {
-                    collector.awaitOut("node_stat").stop().succeeds();
-                }
-            }
+        Path spool = directory.resolve("spool");
+        DssRun first = dss("agent", uri, "--pid", SELF, "--spool", spool, "--interval", 1000, "--until-eof");
+        assertThat(first.succeeds().err()).contains("0 reports confirmed, 2 left in " + spool);
 
-            assertThat(agent.stop().succeeds().err())
-                    .containsPattern("not confirmed: the report of 2[0-9T:.-]+Z, with 1 PSTAT: ")
-                    .containsPattern("[0-9]+ reports confirmed, [1-9] not confirmed");
+        try (DssRun collector = dss("collect", "--json", "--uri-file", uri).awaitErr("listening")) {
+            DssRun second = dss("agent", directory.resolve("absent.uri"), uri, "--pid", SELF, "--spool", spool, "--count", 1);
+
+            assertThat(second.succeeds().err()).contains("3 reports confirmed, 0 left");
+            assertThat(collector.jsonLines())
+                    .map(line -> line.at("/value/interval").asText())
+                    .containsExactly("PT16M40S", "PT16M40S", "PT2S");
         }
     }
 
     @Test
-    void samplesOnlyOnceTheCollectorHasDealtWithTheReportBefore() {
-        List<Instant> sampled = new CopyOnWriteArrayList<>();
-        List<Instant> stored = new CopyOnWriteArrayList<>();
-        try (OobServer slow = OobServer.create()
-                .onStream(
-                        Report.TOPIC,
-                        (peer, reports) -> reports.doOnNext(report ->
-                                        sampled.add(report.node().sampleTime().toInstant()))
-                                .delayElements(Duration.ofMillis(300))
-                                .doOnNext(report -> stored.add(Instant.now()))
-                                .then())
-                .bindNow()) {
-            dss("agent", slow.uri(), "--pid", SELF, "--interval", "0.001", "--count", 4)
-                    .succeeds();
-        }
+    void stoppedBeforeItsCountItFailsAndSaysWhatWasNotConfirmed() {
+        Path absent = directory.resolve("absent.uri");
+        DssRun agent = dss("agent", absent, "--pid", SELF, "--count", 1, "--wait", 100);
 
-        assertThat(sampled).hasSize(4);
-        for (int i = 1; i < sampled.size(); i++) {
-            assertThat(sampled.get(i)).isAfter(stored.get(i - 1));
-        }
-    }
-
-    @Test
-    void stoppedWhileTheCollectorIsStuckItSaysWhatWasNotConfirmed() {
-        Sinks.Empty<Void> arrived = Sinks.empty();
-        try (OobServer stuck = OobServer.create()
-                .onStream(
-                        Report.TOPIC,
-                        (peer, reports) -> reports.doOnNext(report -> arrived.tryEmitEmpty())
-                                .then(Mono.never()))
-                .bindNow()) {
-            DssRun agent = dss("agent", stuck.uri(), "--pid", SELF);
-            arrived.asMono().block();
-
-            assertThat(agent.stop().succeeds().err()).contains("0 reports confirmed, 1 not confirmed");
-        }
-    }
-
-    @Test
-    void stoppedBeforeItsCountItFails() {
-        DssRun agent = dss("agent", directory.resolve("absent.uri"), "--pid", SELF, "--count", 1, "--wait", 100);
-
-        assertThat(agent.awaitErr("waiting for the collector").stop().fails(1))
-                .contains("0 reports confirmed", "stopped before the end");
+        assertThat(agent.stop().fails(1)).contains("0 reports confirmed, 1 not confirmed", "stopped before the end");
     }
 
     @Test
@@ -126,6 +83,7 @@ class AgentTest {
         assertThat(dss("agent", absent, "--wait", "0.001").fails(1)).contains("absent.uri");
         assertThat(dss("agent", absent, "--pid", 999_999_999).fails(1)).contains("no such process");
         assertThat(dss("agent", absent, "--match", "(").fails(2)).contains("--match");
+        assertThat(dss("agent", absent, "--job", 7, "--pid", SELF).fails(2)).contains("--job");
         try (OobServer other = OobServer.create().bindNow()) {
             assertThat(dss("agent", other.uri()).fails(1)).contains("is not a collector");
         }

@@ -22,6 +22,7 @@ import org.dssflux.transport.StreamException;
 import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.Peer;
 import org.dssflux.transport.proc.ProcessSample;
+import org.dssflux.transport.proc.PstatReport;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -96,13 +97,28 @@ class CollectTest {
         NodeStats node =
                 new NodeStats(1, 2, 3, 4, onePageInMib, 6, 7, 8, 9, 10, 11, new Timeval(1, 0), List.of(), List.of());
         try (DssRun collector = collect("--quiet", "--prometheus", 0, "--record", recording)) {
-            Peer agent = send(new Report("n1", node, List.of()));
+            Peer agent = send(new PstatReport("n1", node, List.of()));
 
             assertThat(Scrape.of(collector).value("dss_node_memory_free_bytes")).isEqualTo(4096);
             agent.shutdown().block();
         }
         JsonNode recorded = dss("decode", recording).succeeds().jsonLines().get(0);
-        assertThat(recorded.at("/items/1/values/0/free_mem").asDouble()).isEqualTo(0.00390625);
+        assertThat(recorded.at("/value/node/memory/freeBytes").asLong()).isEqualTo(4096);
+    }
+
+    @Test
+    void withoutRankMetricsAJobIsSummedOverItsHosts() throws IOException {
+        try (DssRun collector = collect("--quiet", "--prometheus", 0, "--no-rank-metrics")) {
+            Peer agent = send(report("n1", "solver", 10), report("n2", "solver", 20));
+            Scrape scrape = Scrape.of(collector);
+            agent.shutdown().block();
+
+            assertThat(scrape.text()).doesNotContain("dss_rank_");
+            assertThat(scrape.value("dss_job_hosts")).isEqualTo(2);
+            assertThat(scrape.value("dss_job_cpu_seconds_total")).isEqualTo(31);
+            assertThat(scrape.value("dss_job_resident_memory_bytes")).isEqualTo(6 << 20);
+            assertThat(scrape.value("dss_node_up", "n2")).isEqualTo(1);
+        }
     }
 
     @Test
@@ -137,7 +153,7 @@ class CollectTest {
             send(report(host, command, 1)).shutdown().block();
 
             isInert(lines.out());
-            assertThat(lines.jsonLines().get(0).at("/items/0/values/0").asText())
+            assertThat(lines.jsonLines().get(0).at("/value/host").asText())
                     .isEqualTo(host);
         }
     }
@@ -169,11 +185,7 @@ class CollectTest {
         DssRun decoded = dss("decode", recording).succeeds();
 
         assertThat(decoded.out()).isEqualTo(printed.toString()).hasLineCount(4).doesNotContain("\"payload\"");
-        JsonNode items = decoded.jsonLines().get(0).get("items");
-        assertThat(items)
-                .map(item -> item.get("type").asText())
-                .containsExactly("string", "node_stat", "pstat", "string", "string", "string", "string");
-        assertThat(items.at("/2/values/0/pid").asLong()).isEqualTo(self);
+        assertThat(decoded.jsonLines().get(0).at("/value/ranks/0/pid").asLong()).isEqualTo(self);
     }
 
     @Test
@@ -188,7 +200,7 @@ class CollectTest {
         }
         Peer agent = OobClient.connect(Contact.of(uriFile())).block();
 
-        StepVerifier.create(agent.send(Report.TOPIC, Flux.just(report("n1", "solver", 1))))
+        StepVerifier.create(agent.send(PstatReport.TOPIC, Flux.just(report("n1", "solver", 1))))
                 .verifyErrorMatches(failure -> failure instanceof StreamException lost
                         && lost.progress().confirmed() == 0);
         assertThat(collector.fails(1)).contains("cannot write to " + pipe);
@@ -210,9 +222,9 @@ class CollectTest {
         return dss(arguments).awaitErr("listening");
     }
 
-    private Peer send(Report... reports) {
+    private Peer send(PstatReport... reports) {
         Peer peer = OobClient.connect(Contact.of(uriFile())).block();
-        peer.send(Report.TOPIC, Flux.just(reports)).block();
+        peer.send(PstatReport.TOPIC, Flux.just(reports)).block();
         return peer;
     }
 
@@ -225,7 +237,7 @@ class CollectTest {
         };
     }
 
-    private static Report report(String host, String command, long cpuSeconds) {
+    private static PstatReport report(String host, String command, long cpuSeconds) {
         Timeval now = new Timeval(1_700_000_000, 0);
         ProcessStats stats = new ProcessStats(
                 "n1",
@@ -245,6 +257,6 @@ class CollectTest {
         NodeStats.Disk disk = new NodeStats.Disk(command, 1, 2, 3, 4, 5, 6, 7, 8000, 9, 10, 11);
         NodeStats.Interface link = new NodeStats.Interface(null, 1, 2, 3, -1, 5, 6);
         NodeStats node = new NodeStats(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, now, List.of(disk, disk), List.of(link));
-        return new Report(host, node, List.of(new ProcessSample(stats, host, command, command, host)));
+        return new PstatReport(host, node, List.of(new ProcessSample(stats, command, command, command, host)));
     }
 }

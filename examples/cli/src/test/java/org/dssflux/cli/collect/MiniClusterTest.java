@@ -114,7 +114,7 @@ class MiniClusterTest {
                 .containsOnly("node0", "node1", "node2")
                 .hasSize(6);
         assertThat(reports).allSatisfy(report -> {
-            assertThat(report.at("/items/1/values/0/netstats").findValuesAsText("net_interface"))
+            assertThat(report.at("/value/node/interfaces").findValuesAsText("name"))
                     .contains("eth0");
             assertThat(pids(ranksOf(report, listed.get(0).get("jobid").asText())))
                     .isEqualTo(pids(ranksByHost.get(host(report))));
@@ -123,15 +123,14 @@ class MiniClusterTest {
     }
 
     private static String host(JsonNode report) {
-        return report.at("/items/0/values/0").asText();
+        return report.at("/value/host").asText();
     }
 
     private static List<JsonNode> ranksOf(JsonNode report, String job) {
         List<JsonNode> ranks = new ArrayList<>();
-        JsonNode items = report.get("items");
-        for (int i = 2; i < items.size(); i += 5) {
-            if (items.get(i + 1).at("/values/0").asText().equals(job)) {
-                ranks.add(items.get(i).at("/values/0"));
+        for (JsonNode rank : report.at("/value/ranks")) {
+            if (rank.at("/step/job").asText().equals(job)) {
+                ranks.add(rank);
             }
         }
         return ranks;

@@ -32,6 +32,7 @@ import org.dssflux.transport.Contact;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.Peer;
+import org.dssflux.transport.proc.PstatReport;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -295,12 +296,12 @@ class RecordingTest {
 
     private static Mono<?> send(Peer agent, String host) {
         NodeStats node = new NodeStats(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, new Timeval(1, 0), List.of(), List.of());
-        return agent.send(Report.TOPIC, Mono.just(new Report(host, node, List.of())));
+        return agent.send(PstatReport.TOPIC, Mono.just(new PstatReport(host, node, List.of())));
     }
 
     private List<String> recordedHosts() {
         return dss("decode", recording).succeeds().jsonLines().stream()
-                .map(line -> line.at("/items/0/values/0").asText())
+                .map(line -> line.at(line.has("items") ? "/items/0/values/0" : "/value/host").asText())
                 .toList();
     }
 

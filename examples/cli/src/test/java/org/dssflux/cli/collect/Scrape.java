@@ -19,10 +19,12 @@ import reactor.core.scheduler.Schedulers;
 
 /** What a collector served at /metrics. */
 record Scrape(String text) {
+    static URI urlOf(DssRun collector) {
+        return URI.create(collector.awaitErr("/metrics").err().replaceAll("(?s).*(http://\\S+).*", "$1"));
+    }
+
     static Scrape of(DssRun collector) throws IOException {
-        String url = collector.awaitErr("/metrics").err().replaceAll("(?s).*(http://\\S+).*", "$1");
-        try (InputStream in =
-                URI.create(url).toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
+        try (InputStream in = urlOf(collector).toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
             return new Scrape(new String(in.readAllBytes(), UTF_8));
         }
     }

@@ -58,10 +58,10 @@ class AccessPolicyTest {
                     .containsExactly("here");
             assertThat(server.err()).doesNotContain("warning");
         }
-        try (DssRun collector = withKey("collect")) {
+        try (DssRun collector = withKey("collect", "--json")) {
             dss("agent", uri, "--pid", ProcessHandle.current().pid(), "--count", 1, "--key", key)
                     .succeeds();
-            collector.awaitErr("joined");
+            collector.awaitOut("dss.reports");
         }
     }
 

@@ -48,10 +48,10 @@ class RestartTest {
         try (DssRun agent = dss("agent", uri, "--pid", self, "--interval", "0.05", "--wait", 100)) {
             for (int run = 0; run < 2; run++) {
                 try (DssRun collector = dss("collect", "--json", "--port", port)) {
-                    collector.awaitOut("node_stat");
+                    collector.awaitOut("dss.reports");
                 }
             }
-            assertThat(agent.err()).contains("reporting to");
+            assertThat(agent.stop().succeeds().err()).contains("reports confirmed");
         }
     }
 
