@@ -60,8 +60,9 @@ final class ClusterView {
         return new Measured(
                 report,
                 meter,
-                meter.measure(
-                        report.ranks().stream().map(rank -> Row.of(report, rank)).toList()));
+                meter.measure(report.ranks().stream()
+                        .map(rank -> Row.of(report, rank))
+                        .toList()));
     }
 
     private static String heading(ClusterState state, int ranks) {
@@ -70,6 +71,7 @@ final class ClusterView {
             return "waiting for agents" + down;
         }
         return count(state.up().size(), "host") + ", " + count(ranks, "rank") + ", "
-                + RankSnapshot.describeHosts(state.up().stream().map(HostReport::node).toList()) + down;
+                + RankSnapshot.describeHosts(
+                        state.up().stream().map(HostReport::node).toList()) + down;
     }
 }

@@ -30,7 +30,8 @@ final class KeepOption {
 
     LogOptions limitsOf(RecordOption record) {
         if (!limits.isEmpty() && !(record.isGiven() && record.isDirectory())) {
-            throw Failure.usage("--keep deletes whole segments, so it needs --record with a directory; end a new one in /");
+            throw Failure.usage(
+                    "--keep deletes whole segments, so it needs --record with a directory; end a new one in /");
         }
         LogOptions options = LogOptions.defaults();
         for (String limit : limits) {

@@ -46,7 +46,9 @@ final class MetricsOptions {
     @Nullable
     String address;
 
-    @Option(names = "--no-rank-metrics", description = "Serve only the series of jobs and hosts, as a large site should.")
+    @Option(
+            names = "--no-rank-metrics",
+            description = "Serve only the series of jobs and hosts, as a large site should.")
     boolean omitsRanks;
 
     @Nullable
@@ -98,7 +100,8 @@ final class MetricsOptions {
                             .build()));
             return counter.build();
         }
-        GaugeSnapshot.Builder gauge = GaugeSnapshot.builder().name(family.name()).help(family.help());
+        GaugeSnapshot.Builder gauge =
+                GaugeSnapshot.builder().name(family.name()).help(family.help());
         family.points()
                 .forEach(point -> gauge.dataPoint(GaugeDataPointSnapshot.builder()
                         .labels(labels.apply(point))

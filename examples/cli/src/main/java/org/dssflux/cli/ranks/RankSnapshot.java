@@ -26,8 +26,10 @@ public record RankSnapshot(String heading, List<Row> rows) {
     /** As {@link #describe}, for reported hosts. */
     public static String describeHosts(List<HostSample> hosts) {
         double load = hosts.stream().mapToDouble(HostSample::load1).sum();
-        double used = hosts.stream().mapToDouble(host -> host.memory().usedBytes()).sum();
-        double total = hosts.stream().mapToDouble(host -> host.memory().totalBytes()).sum();
+        double used =
+                hosts.stream().mapToDouble(host -> host.memory().usedBytes()).sum();
+        double total =
+                hosts.stream().mapToDouble(host -> host.memory().totalBytes()).sum();
         return String.format(Locale.ROOT, "load %.2f, %.1f of %.1f GiB in use", load, used / 0x1p30, total / 0x1p30);
     }
 

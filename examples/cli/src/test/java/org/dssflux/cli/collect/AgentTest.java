@@ -6,20 +6,13 @@ import static org.dssflux.cli.DssRun.dss;
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.time.Instant;
-import java.util.List;
 import java.util.UUID;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.dssflux.cli.Dss;
 import org.dssflux.cli.DssRun;
 import org.dssflux.fixtures.Child;
 import org.dssflux.fixtures.IdleJob;
 import org.dssflux.transport.oob.OobServer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
-import reactor.core.publisher.Mono;
-import reactor.core.publisher.Sinks;
 
 class AgentTest {
     private static final long SELF = ProcessHandle.current().pid();
@@ -35,7 +28,8 @@ class AgentTest {
         assertThat(first.succeeds().err()).contains("0 reports confirmed, 2 left in " + spool);
 
         try (DssRun collector = dss("collect", "--json", "--uri-file", uri).awaitErr("listening")) {
-            DssRun second = dss("agent", directory.resolve("absent.uri"), uri, "--pid", SELF, "--spool", spool, "--count", 1);
+            DssRun second =
+                    dss("agent", directory.resolve("absent.uri"), uri, "--pid", SELF, "--spool", spool, "--count", 1);
 
             assertThat(second.succeeds().err()).contains("3 reports confirmed, 0 left");
             assertThat(collector.jsonLines())

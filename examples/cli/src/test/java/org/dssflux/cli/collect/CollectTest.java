@@ -153,8 +153,7 @@ class CollectTest {
             send(report(host, command, 1)).shutdown().block();
 
             isInert(lines.out());
-            assertThat(lines.jsonLines().get(0).at("/value/host").asText())
-                    .isEqualTo(host);
+            assertThat(lines.jsonLines().get(0).at("/value/host").asText()).isEqualTo(host);
         }
     }
 

@@ -50,8 +50,11 @@ class KafkaCollectTest {
                             .onClose())
                     .blockLast();
             for (Path collector : List.of(one, two)) {
-                try (Peer plainStreams = OobClient.connect(Contact.of(collector)).block()) {
-                    plainStreams.send(PstatReport.TOPIC, Mono.just(report("pstat"))).block();
+                try (Peer plainStreams =
+                        OobClient.connect(Contact.of(collector)).block()) {
+                    plainStreams
+                            .send(PstatReport.TOPIC, Mono.just(report("pstat")))
+                            .block();
                 }
             }
 
@@ -59,7 +62,9 @@ class KafkaCollectTest {
             topic.bootstrap = broker.bootstrap();
             var stored = topic.read(null).collectMultimap(HostReport::host).block();
             assertThat(stored.remove("pstat")).hasSize(2);
-            assertThat(stored).containsOnlyKeys(hosts).allSatisfy((host, reports) -> assertThat(reports).hasSize(5));
+            assertThat(stored)
+                    .containsOnlyKeys(hosts)
+                    .allSatisfy((host, reports) -> assertThat(reports).hasSize(5));
         }
     }
 

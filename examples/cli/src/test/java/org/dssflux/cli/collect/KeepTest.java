@@ -20,14 +20,23 @@ class KeepTest {
     void theOldestReportsGoAndTheRestCanBeRead() {
         Path uri = directory.resolve("collector.uri");
         Path recording = directory.resolve("reports");
-        try (DssRun collector =
-                dss("collect", "--quiet", "--uri-file", uri, "--record", recording + "/", "--keep=24KiB", "--keep=2 days")) {
+        try (DssRun collector = dss(
+                "collect",
+                "--quiet",
+                "--uri-file",
+                uri,
+                "--record",
+                recording + "/",
+                "--keep=24KiB",
+                "--keep=2 days")) {
             collector.awaitErr("listening");
             dss("agent", uri, "--pid", ProcessHandle.current().pid(), "--count", 100, "--interval", "0.001")
                     .succeeds();
         }
 
-        assertThat(Stream.of(recording.toFile().listFiles()).mapToLong(File::length).sum())
+        assertThat(Stream.of(recording.toFile().listFiles())
+                        .mapToLong(File::length)
+                        .sum())
                 .isLessThan(48 * 1024);
         assertThat(Reports.read(recording).count().block()).isBetween(1L, 99L);
     }

@@ -39,8 +39,8 @@ class PrometheusTest {
     void itScrapesInTextAndInProtobuf() throws IOException {
         Path uri = directory.resolve("collector.uri");
         long self = ProcessHandle.current().pid();
-        try (DssRun collector =
-                        dss("collect", "--quiet", "--uri-file", uri, "--prometheus", 0).awaitErr("listening");
+        try (DssRun collector = dss("collect", "--quiet", "--uri-file", uri, "--prometheus", 0)
+                        .awaitErr("listening");
                 DssRun agent = dss("agent", uri, "--pid", self)) {
             URI metrics = Scrape.urlOf(collector);
             Path config = Files.writeString(directory.resolve("prometheus.yml"), """
@@ -78,8 +78,10 @@ class PrometheusTest {
         String address = prometheus.awaitErr("msg=\"Listening on\"").replaceAll(".*address=(\\S+).*", "$1");
         URI query = URI.create("http://" + address + "/api/v1/query?query=" + metric);
         return Mono.fromCallable(() -> {
-                    try (InputStream in = query.toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
-                        return Resources.parse(new String(in.readAllBytes(), UTF_8)).at("/data/result/0");
+                    try (InputStream in =
+                            query.toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
+                        return Resources.parse(new String(in.readAllBytes(), UTF_8))
+                                .at("/data/result/0");
                     }
                 })
                 .onErrorComplete(IOException.class)

@@ -301,7 +301,8 @@ class RecordingTest {
 
     private List<String> recordedHosts() {
         return dss("decode", recording).succeeds().jsonLines().stream()
-                .map(line -> line.at(line.has("items") ? "/items/0/values/0" : "/value/host").asText())
+                .map(line -> line.at(line.has("items") ? "/items/0/values/0" : "/value/host")
+                        .asText())
                 .toList();
     }
 

@@ -24,7 +24,8 @@ record Scrape(String text) {
     }
 
     static Scrape of(DssRun collector) throws IOException {
-        try (InputStream in = urlOf(collector).toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
+        try (InputStream in =
+                urlOf(collector).toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
             return new Scrape(new String(in.readAllBytes(), UTF_8));
         }
     }

@@ -42,11 +42,13 @@ class ServiceTest {
         String[] collect = {"collect", "--quiet", "--uri-file=" + uri(), "--record=" + recording + "/"};
         Instant killed;
         try (Child inMemory = start("agent", uri(), "--pid", SELF, "--interval=0.2", "--wait=forever");
-                Child spooled = start("agent", uri(), "--pid", SELF, "--interval=0.25", "--spool=" + directory + "/spool")) {
+                Child spooled =
+                        start("agent", uri(), "--pid", SELF, "--interval=0.25", "--spool=" + directory + "/spool")) {
             try (Child first = start(collect)) {
                 inMemory.awaitErr("reporting");
                 spooled.awaitErr("reporting");
-                List.of(first, inMemory, spooled).forEach(child -> signal("HUP", child.process().pid()));
+                List.of(first, inMemory, spooled)
+                        .forEach(child -> signal("HUP", child.process().pid()));
                 awaitBothAfter(Instant.now(), recording);
                 assertThat(first.process().isAlive()).isTrue();
                 first.process().destroyForcibly();

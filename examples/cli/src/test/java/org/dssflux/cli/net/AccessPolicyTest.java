@@ -58,7 +58,8 @@ class AccessPolicyTest {
                     .containsExactly("here");
             assertThat(server.err()).doesNotContain("warning");
         }
-        try (DssRun collector = withKey("collect", "--json")) {
+        try (DssRun collector =
+                dss("collect", "--json", "--key", key, "--uri-file", uri).awaitErr("listening at")) {
             dss("agent", uri, "--pid", ProcessHandle.current().pid(), "--count", 1, "--key", key)
                     .succeeds();
             collector.awaitOut("dss.reports");

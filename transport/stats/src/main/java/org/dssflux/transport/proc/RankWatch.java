@@ -42,7 +42,8 @@ public final class RankWatch implements AutoCloseable {
     /** Samples the host, and blocks while it does. The interval says when the next report is due. */
     public HostReport report(Duration interval) {
         HostReport report = new PstatReport(sampler.host(), sampler.node(), selection.apply(sampler)).toHostReport();
-        List<RankSample> ranks = report.ranks().stream().map(RankSample::rounded).toList();
+        List<RankSample> ranks =
+                report.ranks().stream().map(RankSample::rounded).toList();
         return new HostReport(report.host(), report.time(), interval, report.node(), ranks);
     }
 

@@ -75,8 +75,8 @@ public final class Agent implements GracefulCloseable {
         } else {
             Spool<HostReport> spool = builder.openSpool(plan.spool);
             this.feed = spool;
-            delivery = Mono.firstWithSignal(
-                    spool.onClose(), fill(spool, reports).then(spool.onClose()));
+            delivery =
+                    Mono.firstWithSignal(spool.onClose(), fill(spool, reports).then(spool.onClose()));
         }
         Mono.firstWithSignal(
                         failed.asMono(), delivery, firstContact(plan.patience).then(Mono.never()))
@@ -119,7 +119,8 @@ public final class Agent implements GracefulCloseable {
         if (!peer.isPlain()) {
             hasMetACollector.set(true);
         } else if (!hasMetACollector.get()) {
-            failed.tryEmitError(new DssException(peer.name() + " is not a collector, but Open MPI or another plain peer"));
+            failed.tryEmitError(
+                    new DssException(peer.name() + " is not a collector, but Open MPI or another plain peer"));
         }
     }
 

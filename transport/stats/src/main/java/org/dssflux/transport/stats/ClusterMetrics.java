@@ -35,20 +35,40 @@ public final class ClusterMetrics {
     private static final List<Metric<JobSums>> OF_JOB = List.of(
             new Metric<>("ranks", "Ranks that are running.", j -> j.ranks),
             new Metric<>("hosts", "Hosts that those are on.", j -> j.hosts.size()),
-            new Metric<>("cpu_seconds_total", "User and system CPU time, also of ranks that have ended.", j -> j.cpuMillis / MILLIS),
+            new Metric<>(
+                    "cpu_seconds_total",
+                    "User and system CPU time, also of ranks that have ended.",
+                    j -> j.cpuMillis / MILLIS),
             new Metric<>("resident_memory_bytes", "Sum of the resident set sizes.", j -> j.rssBytes),
             new Metric<>("proportional_memory_bytes", "Sum of the proportional set sizes.", j -> j.pssBytes),
             new Metric<>("rank_peak_resident_memory_bytes", "Highest peak of any one rank.", j -> j.peakRankBytes),
-            new Metric<>("memory_limit_ratio", "Share of its limit that the fullest cgroup holds.", j -> j.fullestCgroup),
+            new Metric<>(
+                    "memory_limit_ratio", "Share of its limit that the fullest cgroup holds.", j -> j.fullestCgroup),
             new Metric<>("oom_kills_total", "Processes of its cgroups killed for lack of memory.", j -> j.oomKills));
 
     private static final List<Metric<RankSample>> OF_RANK = List.of(
-            new Metric<>("cpu_seconds_total", "User and system CPU time.", r -> r.cpuTime().toMillis() / MILLIS),
-            new Metric<>("resident_memory_bytes", "Resident set size.", r -> r.memory().rssBytes()),
-            new Metric<>("peak_resident_memory_bytes", "Greatest resident set size.", r -> r.memory().peakRssBytes()),
-            new Metric<>("proportional_memory_bytes", "Proportional set size.", r -> r.memory().pssBytes()),
-            new Metric<>("virtual_memory_bytes", "Virtual size.", r -> r.memory().virtualBytes()),
-            new Metric<>("peak_virtual_memory_bytes", "Greatest virtual size.", r -> r.memory().peakVirtualBytes()),
+            new Metric<>(
+                    "cpu_seconds_total",
+                    "User and system CPU time.",
+                    r -> r.cpuTime().toMillis() / MILLIS),
+            new Metric<>(
+                    "resident_memory_bytes",
+                    "Resident set size.",
+                    r -> r.memory().rssBytes()),
+            new Metric<>(
+                    "peak_resident_memory_bytes",
+                    "Greatest resident set size.",
+                    r -> r.memory().peakRssBytes()),
+            new Metric<>(
+                    "proportional_memory_bytes",
+                    "Proportional set size.",
+                    r -> r.memory().pssBytes()),
+            new Metric<>(
+                    "virtual_memory_bytes", "Virtual size.", r -> r.memory().virtualBytes()),
+            new Metric<>(
+                    "peak_virtual_memory_bytes",
+                    "Greatest virtual size.",
+                    r -> r.memory().peakVirtualBytes()),
             new Metric<>("read_bytes_total", "Bytes read.", RankSample::readBytes),
             new Metric<>("written_bytes_total", "Bytes written.", RankSample::writtenBytes),
             new Metric<>("threads", "Number of threads.", RankSample::threads));
@@ -57,19 +77,54 @@ public final class ClusterMetrics {
             new Metric<>("cpus", "CPUs that are online.", n -> n.node().cpus()),
             new Metric<>("load1", "Load average over 1 minute.", n -> n.node().load1()),
             new Metric<>("load5", "Load average over 5 minutes.", n -> n.node().load5()),
-            new Metric<>("load15", "Load average over 15 minutes.", n -> n.node().load15()),
-            new Metric<>("memory_size_bytes", "Usable memory.", n -> n.node().memory().totalBytes()),
-            new Metric<>("memory_available_bytes", "Memory that new programs could have.", n -> n.node().memory().availableBytes()),
-            new Metric<>("memory_free_bytes", "Memory that holds nothing.", n -> n.node().memory().freeBytes()),
-            new Metric<>("memory_buffers_bytes", "Block device buffers.", n -> n.node().memory().buffersBytes()),
-            new Metric<>("memory_cached_bytes", "The page cache.", n -> n.node().memory().cachedBytes()),
-            new Metric<>("memory_shared_bytes", "Shared memory and tmpfs.", n -> n.node().memory().sharedBytes()),
-            new Metric<>("memory_mapped_bytes", "Files mapped into memory.", n -> n.node().memory().mappedBytes()),
-            new Metric<>("memory_huge_bytes", "The pools of huge pages.", n -> n.node().memory().hugeBytes()),
-            new Metric<>("swap_size_bytes", "Swap space.", n -> n.node().memory().swapTotalBytes()),
-            new Metric<>("swap_free_bytes", "Unused swap space.", n -> n.node().memory().swapFreeBytes()),
-            new Metric<>("swap_cached_bytes", "Memory that is also in swap.", n -> n.node().memory().swapCachedBytes()),
-            new Metric<>("sample_time_seconds", "Unix time of the sample.", n -> n.time().toEpochMilli() / MILLIS));
+            new Metric<>(
+                    "load15", "Load average over 15 minutes.", n -> n.node().load15()),
+            new Metric<>(
+                    "memory_size_bytes",
+                    "Usable memory.",
+                    n -> n.node().memory().totalBytes()),
+            new Metric<>(
+                    "memory_available_bytes",
+                    "Memory that new programs could have.",
+                    n -> n.node().memory().availableBytes()),
+            new Metric<>(
+                    "memory_free_bytes",
+                    "Memory that holds nothing.",
+                    n -> n.node().memory().freeBytes()),
+            new Metric<>(
+                    "memory_buffers_bytes",
+                    "Block device buffers.",
+                    n -> n.node().memory().buffersBytes()),
+            new Metric<>(
+                    "memory_cached_bytes",
+                    "The page cache.",
+                    n -> n.node().memory().cachedBytes()),
+            new Metric<>(
+                    "memory_shared_bytes",
+                    "Shared memory and tmpfs.",
+                    n -> n.node().memory().sharedBytes()),
+            new Metric<>(
+                    "memory_mapped_bytes",
+                    "Files mapped into memory.",
+                    n -> n.node().memory().mappedBytes()),
+            new Metric<>(
+                    "memory_huge_bytes",
+                    "The pools of huge pages.",
+                    n -> n.node().memory().hugeBytes()),
+            new Metric<>(
+                    "swap_size_bytes", "Swap space.", n -> n.node().memory().swapTotalBytes()),
+            new Metric<>(
+                    "swap_free_bytes",
+                    "Unused swap space.",
+                    n -> n.node().memory().swapFreeBytes()),
+            new Metric<>(
+                    "swap_cached_bytes",
+                    "Memory that is also in swap.",
+                    n -> n.node().memory().swapCachedBytes()),
+            new Metric<>(
+                    "sample_time_seconds",
+                    "Unix time of the sample.",
+                    n -> n.time().toEpochMilli() / MILLIS));
 
     private static final List<Metric<Disk>> OF_DISK = List.of(
             new Metric<>("reads_total", "Finished reads.", d -> unsigned(d.readsCompleted())),

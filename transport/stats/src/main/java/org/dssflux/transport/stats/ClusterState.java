@@ -33,7 +33,8 @@ public record ClusterState(int agents, List<HostReport> up, List<HostReport> dow
         public static final Past NONE = new Past(Duration.ZERO, 0);
 
         Past plus(Past other) {
-            return new Past(Duration.ofMillis(cpuTime.toMillis() + other.cpuTime.toMillis()), oomKills + other.oomKills);
+            return new Past(
+                    Duration.ofMillis(cpuTime.toMillis() + other.cpuTime.toMillis()), oomKills + other.oomKills);
         }
     }
 }

@@ -56,9 +56,8 @@ public final class Collector {
 
     /** Returns a server with the collector's handlers, and with limits for 65,536 agents. Give it an address and a key. */
     public OobServer.Builder server() {
-        OobServer.Builder server = OobServer.create()
-                .limits(LIMITS)
-                .onStream(PstatReport.TOPIC, new PstatFeeds(store, hosts)::receive);
+        OobServer.Builder server =
+                OobServer.create().limits(LIMITS).onStream(PstatReport.TOPIC, new PstatFeeds(store, hosts)::receive);
         return FeedReceiver.of(HostReport.TOPIC, new WatchedStore())
                 .withBatchValues(BATCH_REPORTS)
                 .attach(server);

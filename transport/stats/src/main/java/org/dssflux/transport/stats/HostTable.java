@@ -69,7 +69,8 @@ final class HostTable {
         if (before != null) {
             carryOver(before.merged.ranks(), ranks);
         }
-        List<RankSample> kept = ranks.values().stream().limit(HostReport.MAX_RANKS).toList();
+        List<RankSample> kept =
+                ranks.values().stream().limit(HostReport.MAX_RANKS).toList();
         HostReport merged = new HostReport(report.host(), report.time(), report.interval(), report.node(), kept);
         hosts.put(report.host(), new Host(agents, merged, now));
         if (hosts.size() > Collector.MAX_AGENTS) {

@@ -27,8 +27,10 @@ class HostReportTest {
             63.5f,
             60.25f,
             41,
-            new HostSample.Memory(257_000 * MIB, 120_000 * MIB, 90_000 * MIB, MIB, 30_000 * MIB, 512 * MIB, MIB, 0, 0, 0, 0),
-            List.of(new NodeStats.Disk("nvme0n1", 175276, 33966, 8314850, 22483, 421187, 2303, 38748104, 2523, 0, 821, 33)),
+            new HostSample.Memory(
+                    257_000 * MIB, 120_000 * MIB, 90_000 * MIB, MIB, 30_000 * MIB, 512 * MIB, MIB, 0, 0, 0, 0),
+            List.of(new NodeStats.Disk(
+                    "nvme0n1", 175276, 33966, 8314850, 22483, 421187, 2303, 38748104, 2523, 0, 821, 33)),
             List.of(
                     new NodeStats.Interface("lo", 1L << 30, 1 << 20, 0, 1L << 30, 1 << 20, 0),
                     new NodeStats.Interface("ib0", 1L << 41, 1 << 30, 0, 1L << 40, 1 << 29, 0)));
@@ -37,9 +39,8 @@ class HostReportTest {
     void anyReportComesBackEqualInBothEncodings() {
         Random random = new Random(1);
         List<HostReport> reports = IntStream.range(0, 300)
-                .mapToObj(n -> report(IntStream.range(0, n % 9)
-                        .mapToObj(rank -> odd(random))
-                        .toList()))
+                .mapToObj(n -> report(
+                        IntStream.range(0, n % 9).mapToObj(rank -> odd(random)).toList()))
                 .toList();
         for (Encoding encoding : Encoding.values()) {
             FrameOptions options = FrameOptions.defaults().withEncoding(encoding);
@@ -60,7 +61,10 @@ class HostReportTest {
         FrameOptions options =
                 FrameOptions.defaults().withEncoding(Encoding.COMPACT).withFraming(Framing.LENGTH);
 
-        ByteBuf bytes = Flux.just(report).transform(DssFlux.encode(HostReport.TOPIC, options)).single().block();
+        ByteBuf bytes = Flux.just(report)
+                .transform(DssFlux.encode(HostReport.TOPIC, options))
+                .single()
+                .block();
 
         assertThat(HostReport.TOPIC.prefersCompact()).isTrue();
         // As a PstatReport, a host of 64 ranks takes about 15,600 bytes.
@@ -74,7 +78,20 @@ class HostReportTest {
     @Test
     void aReportOfPstatsIsConverted() {
         ProcessStats stats = new ProcessStats(
-                "node0", 3, 77, "solver", 'R', new Timeval(12, 340_000), 20, (short) 4, 1.5f, 100, 2.25f, 128, (short) 7, Timeval.of(NOW));
+                "node0",
+                3,
+                77,
+                "solver",
+                'R',
+                new Timeval(12, 340_000),
+                20,
+                (short) 4,
+                1.5f,
+                100,
+                2.25f,
+                128,
+                (short) 7,
+                Timeval.of(NOW));
         NodeStats node = new NodeStats(1, 2, 3, 1000, 100, 10, 200, 0, 0, 0, 5, Timeval.of(NOW), List.of(), List.of());
 
         HostReport report = new PstatReport(

@@ -102,7 +102,8 @@ class AgentCollectorTest {
                         .start();
 
                 assertThatThrownBy(() -> agent.onClose().block()).hasMessage("no figures");
-                assertThat(agent.status().confirmed() + (spools ? agent.status().backlog() : 0)).isEqualTo(3);
+                assertThat(agent.status().confirmed() + (spools ? agent.status().backlog() : 0))
+                        .isEqualTo(3);
             }
         }
     }
@@ -117,7 +118,8 @@ class AgentCollectorTest {
         assertThat(bytes.get()).isBetween(1L, columns.toFile().length());
         assertThat(Reports.read(pstats).map(HostReport::host).collectList().block())
                 .containsExactly("node0", "node0");
-        assertThatThrownBy(() -> Reports.read(pstats.resolveSibling("received.dss")).blockLast())
+        assertThatThrownBy(() ->
+                        Reports.read(pstats.resolveSibling("received.dss")).blockLast())
                 .hasMessageContaining("no reports");
     }
 }

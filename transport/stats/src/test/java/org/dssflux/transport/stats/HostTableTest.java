@@ -27,7 +27,8 @@ class HostTableTest {
         assertThat(values("dss_node_up")).containsExactly(0.0);
         assertThat(values("dss_node_load1")).isEmpty();
         assertThat(values("dss_job_ranks")).isEmpty();
-        assertThat(ClusterMetrics.ofRanks(table.state())).allMatch(family -> family.points().isEmpty());
+        assertThat(ClusterMetrics.ofRanks(table.state()))
+                .allMatch(family -> family.points().isEmpty());
 
         table.update(TWO, report("n1", 8));
         assertThat(table.state().agents()).isOne();
