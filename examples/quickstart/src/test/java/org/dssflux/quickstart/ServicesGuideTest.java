@@ -29,6 +29,7 @@ class ServicesGuideTest {
         return call -> Mono.justOrEmpty(call.headers().get("authorization"))
                 .filter(header -> header.startsWith("Bearer "))
                 .flatMap(header -> verify.apply(header.substring("Bearer ".length())))
+                .onErrorComplete(SecurityException.class)
                 .switchIfEmpty(Mono.error(() -> StreamException.application(401, "a valid token is needed")))
                 .flatMap(user -> call.proceed().contextWrite(context -> context.put(Principal.class, user)));
     }
@@ -43,7 +44,8 @@ class ServicesGuideTest {
         List<String> handled = new CopyOnWriteArrayList<>();
         Principal ada = () -> "Ada";
         OobServer.Builder builder = OobServer.create()
-                .interceptIncoming(requireToken(token -> token.equals("good") ? Mono.just(ada) : Mono.empty()))
+                .interceptIncoming(requireToken(
+                        token -> token.equals("good") ? Mono.just(ada) : Mono.error(new SecurityException(token))))
                 .onRequest(GREET, (peer, greeting) -> {
                     handled.add(greeting);
                     return Mono.deferContextual(context -> Mono.just(

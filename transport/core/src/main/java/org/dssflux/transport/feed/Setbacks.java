@@ -24,7 +24,7 @@ final class Setbacks {
         }
         return switch (stream.reason()) {
             case APPLICATION ->
-                stream.code() == FeedMessage.STORE_FAILED
+                stream.code() == FeedMessage.STORE_FAILED && stream.mayHaveRun()
                         ? new FeedException(
                                 Reason.STORE_FAILED,
                                 "the store at " + attempt + " failed: " + error.getMessage(),

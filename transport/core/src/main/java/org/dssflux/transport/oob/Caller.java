@@ -64,20 +64,28 @@ public abstract class Caller {
      * @throws IllegalArgumentException if together they are too many or too long
      */
     public Caller withHeaders(CallHeaders more) {
-        return new WithHeaders(this, headers.with(more));
+        return new View(this, headers.with(more), false);
     }
 
-    private static final class WithHeaders extends Caller {
-        private final Caller target;
+    /** Returns a view whose calls inherit no handler's deadline: for one that is cached or shared, and so serves other callers too. */
+    public Caller withOwnDeadlines() {
+        return new View(this, headers, true);
+    }
 
-        WithHeaders(Caller target, CallHeaders all) {
+    private static final class View extends Caller {
+        private final Caller target;
+        private final boolean hasOwnDeadlines;
+
+        View(Caller target, CallHeaders all, boolean hasOwnDeadlines) {
             super(target.endpoint, all);
             this.target = target;
+            this.hasOwnDeadlines = hasOwnDeadlines;
         }
 
         @Override
         <Q, V> Publisher<V> run(Call<Q> call, Attempt<Q, V> attempt) {
-            return target.run(call, attempt);
+            Publisher<V> result = target.run(call, attempt);
+            return hasOwnDeadlines ? Flux.from(result).contextWrite(Call::withoutInheritedDeadline) : result;
         }
 
         @Override

@@ -81,7 +81,7 @@ public final class Batches<T> extends BaseSubscriber<T> {
         this.result = result;
         // What was delivered is stored even after the caller's deadline, also by calls to others.
         Context handlers = Context.of(result.contextView());
-        this.context = outlivesStream ? handlers.delete(HandlerDeadline.class) : handlers;
+        this.context = outlivesStream ? Call.withoutInheritedDeadline(handlers) : handlers;
     }
 
     /**

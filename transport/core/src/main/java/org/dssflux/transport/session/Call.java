@@ -10,6 +10,7 @@ import org.dssflux.transport.Overflow;
 import org.jspecify.annotations.Nullable;
 import org.reactivestreams.Publisher;
 import reactor.core.publisher.Flux;
+import reactor.util.context.Context;
 
 /**
  * What a caller asks for.
@@ -103,6 +104,11 @@ public record Call<Q>(
     /** Returns this call with what is left of its deadline after that time. */
     public Call<Q> after(long nanos) {
         return deadline == null || deadline.isNegative() ? this : within(deadline.minusNanos(nanos));
+    }
+
+    /** Returns a context in which calls inherit no handler's deadline. */
+    public static Context withoutInheritedDeadline(Context context) {
+        return context.delete(HandlerDeadline.class);
     }
 
     /** Returns the headers for a peer that knows them. */

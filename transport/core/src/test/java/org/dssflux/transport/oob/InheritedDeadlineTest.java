@@ -79,6 +79,18 @@ class InheritedDeadlineTest extends DaemonTestBase {
     }
 
     @Test
+    void aCachedCallCanKeepItsOwnDeadline() {
+        Mono<String> reply = ask((peer, text) -> peer.withOwnDeadlines()
+                .request(NUMBER, 20, PATIENCE)
+                .doOnNext(stored::add)
+                .cache());
+        pair.advance(ofSeconds(20));
+
+        assertFails(StreamException.Reason.DEADLINE, true, reply);
+        assertThat(stored).containsExactly(20);
+    }
+
+    @Test
     void aBatchIsStoredBeyondItsStreamsDeadline() {
         Peer server = serve(OobServer.create()
                 .onBatch(

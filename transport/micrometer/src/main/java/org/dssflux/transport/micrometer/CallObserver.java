@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.CallHeaders;
@@ -44,7 +45,11 @@ final class CallObserver {
                 create("dssflux.handler", context, call.topic()).parentObservation(null);
         return observation.isNoop()
                 ? call.proceed()
-                : until(call.proceed(), observation.start(), () -> Optional.of(call.peer()));
+                : until(
+                        call.proceed(),
+                        observation.start(),
+                        () -> Optional.of(call.peer()),
+                        failure -> isAbout(call, failure));
     }
 
     Mono<Void> outgoing(OutgoingCall call) {
@@ -60,8 +65,14 @@ final class CallObserver {
             }
             subscribers.<Observation>getOrEmpty(CONTEXT_KEY).ifPresent(observation::parentObservation);
             observation.start();
-            return until(withTrace(call, trace).proceed(), observation, call::peer);
+            return until(withTrace(call, trace).proceed(), observation, call::peer, failure -> true);
         });
+    }
+
+    /** When a handler's own call to another peer fails, its caller is told FAILED, and the meters say the same. */
+    private static boolean isAbout(IncomingCall call, StreamException failure) {
+        return failure.reason() == StreamException.Reason.APPLICATION
+                || failure.peer().equals(Optional.of(call.peer().name()));
     }
 
     private static OutgoingCall withTrace(OutgoingCall call, Map<String, String> trace) {
@@ -85,11 +96,12 @@ final class CallObserver {
     }
 
     /** Stops the observation before anybody else learns of the call's end. */
-    private static Mono<Void> until(Mono<Void> call, Observation observation, Supplier<Optional<Peer>> peer) {
+    private static Mono<Void> until(
+            Mono<Void> call, Observation observation, Supplier<Optional<Peer>> peer, Predicate<StreamException> isOwn) {
         Ending ending = new Ending(observation, peer);
         return call.doOnSuccess(none -> ending.stop("OK", null))
                 .doOnError(error -> ending.stop(
-                        error instanceof StreamException failure
+                        error instanceof StreamException failure && isOwn.test(failure)
                                 ? failure.reason().name()
                                 : StreamException.Reason.FAILED.name(),
                         error))

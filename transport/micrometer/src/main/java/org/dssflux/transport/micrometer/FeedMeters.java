@@ -1,5 +1,6 @@
 package org.dssflux.transport.micrometer;
 
+import io.micrometer.core.instrument.Counter;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -15,9 +16,14 @@ import org.dssflux.transport.feed.FeedStatus;
 /** The meters of all feeds of one topic. */
 final class FeedMeters {
     private final Set<Feed> running = new HashSet<>();
+    private final Counter failed;
     private long droppedByEnded;
 
     FeedMeters(MeterRegistry registry, String topic) {
+        this.failed = Counter.builder("dssflux.feed.failed")
+                .description("Feeds that have ended with an error, and left the backlog's meters")
+                .tag("topic", topic)
+                .register(registry);
         Gauge.builder("dssflux.feed.backlog", this, FeedMeters::backlog)
                 .description("Values that are not confirmed yet")
                 .tag("topic", topic)
@@ -34,7 +40,10 @@ final class FeedMeters {
 
     synchronized void add(Feed feed) {
         if (running.add(feed)) {
-            feed.onClose().onErrorComplete().subscribe(null, null, () -> remove(feed));
+            feed.onClose()
+                    .doOnError(error -> failed.increment())
+                    .onErrorComplete()
+                    .subscribe(null, null, () -> remove(feed));
         }
     }
 

@@ -19,6 +19,8 @@ import java.util.function.BooleanSupplier;
 import org.dssflux.codec.buffer.DssTypes;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.CallTopic;
+import org.dssflux.transport.Contact;
+import org.dssflux.transport.Progress;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.feed.Feed;
 import org.dssflux.transport.feed.FeedReceiver;
@@ -85,7 +87,9 @@ class DssfluxMetricsTest {
     void eachCallIsTimedAtBothEndsWithItsOutcome() {
         try (PeerPair pair = pair(OobServer.create().onRequest(ECHO, (peer, text) -> switch (text) {
             case "refuse" -> Mono.error(StreamException.application(7, "no"));
-            case "break" -> Mono.error(new IllegalStateException());
+            case "break" ->
+                Mono.error(new StreamException(
+                        StreamException.Reason.BUSY, 0, "of some other call", false, Progress.NONE, null));
             case "hang" -> Mono.never();
             default -> Mono.just(text);
         }))) {
@@ -196,6 +200,21 @@ class DssfluxMetricsTest {
             assertThat(count("dssflux.values", "name", "shop", "topic", "(other)", "direction", "sent"))
                     .isEqualTo(44);
             assertThat(meters.getMeters()).noneMatch(meter -> meter.getId().getTag("peer") != null);
+        }
+    }
+
+    @Test
+    void aFeedThatAnInterceptorRefusesCountsAsFailed(@TempDir Path directory) {
+        try (Log log = Log.open(directory);
+                OobServer server = FeedReceiver.of(NUMBERS, log.store())
+                        .attach(OobServer.create()
+                                .interceptIncoming(call -> Mono.error(StreamException.application(1, "no token"))))
+                        .bindNow()) {
+            Feed feed = Feed.of(NUMBERS, "one").to(Contact.of(server.uri())).start(Flux.just(1L));
+            metrics.watch(feed);
+
+            await(() -> meters.get("dssflux.feed.failed").counter().count() == 1);
+            assertThat(feed.status().problem().orElseThrow()).hasMessageContaining("does not take feed");
         }
     }
 

@@ -21,20 +21,24 @@ record BundleTls(SslBundles bundles, String name) {
 
     /** {@code clientAuth} is null to ask for a certificate if the bundle says whom to trust. */
     Supplier<SslContext> forServer(@Nullable Boolean clientAuth) {
+        // It is decided once, so that a renewal without its trust store cannot open the port to all.
+        boolean asks = clientAuth != null ? clientAuth : hasAuthorities(bundles.getBundle(name));
         return following(bundle -> {
-            boolean hasAuthorities = bundle.getStores().getTrustStore() != null;
             if (bundle.getStores().getKeyStore() == null) {
                 throw new IllegalArgumentException(
                         "the SSL bundle " + name + " has no key store, which a server needs");
             }
-            if (Boolean.TRUE.equals(clientAuth) && !hasAuthorities) {
+            if (asks && !hasAuthorities(bundle)) {
                 // The JDK's list would admit anybody who has a public certificate.
                 throw new IllegalArgumentException("client-auth needs a trust store in the SSL bundle " + name);
             }
-            boolean asks = clientAuth != null ? clientAuth : hasAuthorities;
             return SslContextBuilder.forServer(bundle.getManagers().getKeyManagerFactory())
                     .clientAuth(asks ? ClientAuth.REQUIRE : ClientAuth.NONE);
         });
+    }
+
+    private static boolean hasAuthorities(SslBundle bundle) {
+        return bundle.getStores().getTrustStore() != null;
     }
 
     private Supplier<SslContext> following(Function<SslBundle, SslContextBuilder> start) {

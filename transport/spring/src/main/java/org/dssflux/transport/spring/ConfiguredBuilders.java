@@ -94,12 +94,16 @@ final class ConfiguredBuilders {
         return own.contacts().stream().map(Contact::parse).toArray(Contact[]::new);
     }
 
-    private <B extends OobBuilder<B>> B secured(B end, @Nullable Path keyFile, @Nullable String sslBundle) {
+    private <B extends OobBuilder<B>> B secured(B end, @Nullable String keyFile, @Nullable String sslBundle) {
+        // Bound as a Path, a variable that was left empty would be null, and turn TLS off.
+        if (keyFile != null && keyFile.isBlank()) {
+            throw new IllegalArgumentException("key-file is empty; name a file, or leave the property out");
+        }
         if (keyFile != null && sslBundle != null) {
             throw new IllegalArgumentException("key-file takes the place of ssl-bundle; give one or the other");
         }
         return keyFile != null
-                ? end.key(keyFile)
+                ? end.key(Path.of(keyFile))
                 : sslBundle != null ? end.tls(bundle(sslBundle).forClient()) : end;
     }
 

@@ -1,11 +1,12 @@
 package org.dssflux.transport.spring;
 
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.dssflux.transport.feed.FeedReceiver;
 import org.dssflux.transport.oob.OobServer;
 import org.springframework.beans.factory.ObjectProvider;
-import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -13,15 +14,19 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.autoconfigure.context.LifecycleProperties;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.context.ApplicationListener;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.context.event.ContextRefreshedEvent;
 
 /** The server and the clients that the properties describe. */
 @AutoConfiguration
 @EnableConfigurationProperties({DssfluxProperties.class, LifecycleProperties.class})
 @Import(ClientRegistrar.class)
 public final class DssfluxAutoConfiguration {
+    private static final String BUILDER = "dssfluxServerBuilder";
+
     DssfluxAutoConfiguration() {}
 
     @Bean
@@ -35,9 +40,10 @@ public final class DssfluxAutoConfiguration {
         return new ConfiguredBuilders(properties, beans, clientPeers);
     }
 
-    @Bean
+    /** It gives way by name alone: a builder that is meant for some other server must not switch off TLS and interceptors here. */
+    @Bean(BUILDER)
     @Lazy
-    @ConditionalOnMissingBean
+    @ConditionalOnMissingBean(name = BUILDER)
     OobServer.Builder dssfluxServerBuilder(ConfiguredBuilders builders) {
         return builders.server();
     }
@@ -46,30 +52,37 @@ public final class DssfluxAutoConfiguration {
     @ConditionalOnProperty("dssflux.server.port")
     @ConditionalOnBooleanProperty(name = "dssflux.server.enabled", matchIfMissing = true)
     @ConditionalOnMissingBean({DssfluxServer.class, OobServer.class})
-    DssfluxServer dssfluxServer(ObjectProvider<OobServer.Builder> builder, LifecycleProperties lifecycle) {
+    DssfluxServer dssfluxServer(
+            @Qualifier(BUILDER) ObjectProvider<OobServer.Builder> builder, LifecycleProperties lifecycle) {
         // The last third of the phase is for batch handlers, which still store what was delivered when the grace is
         // over.
         Duration grace = lifecycle.getTimeoutPerShutdownPhase().multipliedBy(2).dividedBy(3);
         return new DssfluxServer(builder::getObject, grace);
     }
 
+    /** Fails the start if no server has used the builder, although there is something in it that must not be lost. */
     @Bean
-    SmartInitializingSingleton dssfluxServerCheck(DssfluxProperties properties, ConfigurableListableBeanFactory beans) {
-        return () -> {
-            if (properties.server().enabled()
-                    && beans.getBeanNamesForType(DssfluxServer.class).length == 0
-                    && beans.getBeanNamesForType(OobServer.class).length == 0) {
-                refuseAny(HandlerScan.of(beans));
-                refuseAny(List.of(beans.getBeanNamesForType(FeedReceiver.class)));
+    ApplicationListener<ContextRefreshedEvent> dssfluxServerCheck(
+            DssfluxProperties properties, ConfigurableListableBeanFactory beans) {
+        return event -> {
+            DssfluxProperties.ServerProperties server = properties.server();
+            if (!server.enabled() || beans.containsSingleton(BUILDER)) {
+                return;
+            }
+            List<String> unused = new ArrayList<>();
+            HandlerScan.of(beans).forEach(handler -> unused.add(handler.toString()));
+            for (String name : beans.getBeanNamesForType(FeedReceiver.class)) {
+                unused.add("the FeedReceiver bean '" + name + "'");
+            }
+            if (server.keyFile() != null || server.sslBundle() != null) {
+                unused.add("the TLS under dssflux.server");
+            }
+            if (!unused.isEmpty()) {
+                throw new SetupException(
+                        unused.get(0) + " needs a server; set dssflux.server.port, start your own from the bean "
+                                + BUILDER + ", or set dssflux.server.enabled=false",
+                        null);
             }
         };
-    }
-
-    private static void refuseAny(List<?> handlers) {
-        if (!handlers.isEmpty()) {
-            throw new SetupException(
-                    handlers.get(0) + " needs a server; set dssflux.server.port, or dssflux.server.enabled=false",
-                    null);
-        }
     }
 }

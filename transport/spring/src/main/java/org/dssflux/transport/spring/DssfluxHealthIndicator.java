@@ -28,7 +28,15 @@ record DssfluxHealthIndicator(ListableBeanFactory beans, ClientPeers clients) im
         Map<String, Object> feeds = new TreeMap<>();
         beans.getBeansOfType(Feed.class).forEach((name, feed) -> {
             FeedStatus status = feed.status();
-            feeds.put(name, Map.of("state", status.state().name(), "backlog", status.backlog()));
+            Map<String, Object> details = new TreeMap<>(Map.of(
+                    "state",
+                    status.state().name(),
+                    "backlog",
+                    status.backlog(),
+                    "oldestAge",
+                    status.oldestAge().toString()));
+            status.problem().ifPresent(problem -> details.put("problem", String.valueOf(problem.getMessage())));
+            feeds.put(name, details);
             if (status.state() == FeedStatus.State.ENDED && status.problem().isPresent()) {
                 health.down();
             }

@@ -1,6 +1,5 @@
 package org.dssflux.transport.spring;
 
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +36,7 @@ public record DssfluxProperties(
             @Nullable Integer port,
             @DefaultValue("127.0.0.1") String host,
             @Nullable String advertise,
-            @Nullable Path keyFile,
+            @Nullable String keyFile,
             @Nullable String sslBundle,
             @Nullable Boolean clientAuth,
             @DefaultValue LimitProperties limits) {}
@@ -54,7 +53,7 @@ public record DssfluxProperties(
     public record ClientProperties(
             @DefaultValue List<String> contacts,
             @DefaultValue Map<String, String> headers,
-            @Nullable Path keyFile,
+            @Nullable String keyFile,
             @Nullable String sslBundle,
             @DefaultValue LimitProperties limits) {
         /** Shows no header's value. */

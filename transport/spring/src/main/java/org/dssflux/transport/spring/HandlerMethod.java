@@ -3,6 +3,7 @@ package org.dssflux.transport.spring;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import org.dssflux.codec.buffer.Derivation;
 import org.dssflux.codec.buffer.DssCodec;
@@ -103,9 +104,22 @@ record HandlerMethod(
             // Reactor restores thread-locals from the context around handle, which puts the trace's id into the
             // method's logs.
             Mono<Object> result = Mono.just(payload).hide().handle((value, sink) -> invoke(peer, value, sink));
-            return async == null
-                    ? result.subscribeOn(Schedulers.boundedElastic()).flux()
-                    : result.flatMapMany(this::publisherOf);
+            return async == null ? whereItMayBlock(result).flux() : result.flatMapMany(this::publisherOf);
+        }
+
+        /** Unlike subscribeOn, this lets no caller interrupt the method, which would close a shared channel or break a commit. */
+        private static Mono<Object> whereItMayBlock(Mono<Object> call) {
+            return Mono.create(sink -> {
+                AtomicBoolean cancelled = new AtomicBoolean();
+                sink.onCancel(() -> cancelled.set(true));
+                Schedulers.boundedElastic().schedule(() -> {
+                    if (!cancelled.get()) {
+                        call.contextWrite(sink.contextView())
+                                .singleOptional()
+                                .subscribe(reply -> sink.success(reply.orElse(null)), sink::error);
+                    }
+                });
+            });
         }
 
         private Publisher<Object> publisherOf(Object result) {

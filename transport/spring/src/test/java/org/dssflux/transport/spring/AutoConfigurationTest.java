@@ -148,13 +148,22 @@ class AutoConfigurationTest {
     @Test
     void aBadPropertyIsNamed() {
         Map.of(
-                        "dssflux.server.ssl.bundle=a", "dssflux.server.ssl.bundle",
-                        "dssflux.server.ssl-bundle=a", "dssflux.server: SSL bundle name 'a' cannot be found",
-                        "dssflux.server.client-auth=true", "dssflux.server: client-auth needs an ssl-bundle",
-                        "dssflux.server.key-file=absent.key", "dssflux.server: there is no key file",
-                        "dssflux.server.limits.max-frame-size=4GB", "dssflux.server: limits.max-frame-size: ",
-                        "dssflux.clients.a.headers.b=c", "dssflux.clients.a: contacts must name a server",
-                        "dssflux.clients.a.contacts=127.0.0.1:99999", "dssflux.clients.a: ")
+                        "dssflux.server.ssl.bundle=a",
+                        "dssflux.server.ssl.bundle",
+                        "dssflux.server.ssl-bundle=a",
+                        "dssflux.server: SSL bundle name 'a' cannot be found",
+                        "dssflux.server.client-auth=true",
+                        "dssflux.server: client-auth needs an ssl-bundle",
+                        "dssflux.server.key-file=",
+                        "dssflux.server: key-file is empty",
+                        "dssflux.server.key-file=absent.key",
+                        "dssflux.server: there is no key file",
+                        "dssflux.server.limits.max-frame-size=4GB",
+                        "dssflux.server: limits.max-frame-size: ",
+                        "dssflux.clients.a.headers.b=c",
+                        "dssflux.clients.a: contacts must name a server",
+                        "dssflux.clients.a.contacts=127.0.0.1:99999",
+                        "dssflux.clients.a: ")
                 .forEach((property, message) -> SERVER.withPropertyValues(property)
                         .run(context -> assertThat(context).getFailure().hasStackTraceContaining(message)));
     }
@@ -216,6 +225,8 @@ class AutoConfigurationTest {
                                 assertThat(health.health().getStatus()).isEqualTo(Status.UP);
                                 end.tryEmitError(new IllegalStateException("the source broke"));
                                 feed.onClose().onErrorComplete().block(PATIENCE);
+                                assertThat(health.health().getDetails().toString())
+                                        .contains("the source broke");
                                 assertThat(health.health().getStatus()).isEqualTo(Status.DOWN);
                             }));
         }

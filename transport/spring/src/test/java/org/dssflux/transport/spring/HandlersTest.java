@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.dssflux.codec.frame.Topic;
 import org.dssflux.transport.CallHeaders;
@@ -19,6 +20,7 @@ import org.dssflux.transport.Inbound;
 import org.dssflux.transport.StreamException;
 import org.dssflux.transport.oob.IncomingInterceptor;
 import org.dssflux.transport.oob.OobClient;
+import org.dssflux.transport.oob.OobServer;
 import org.dssflux.transport.oob.Peer;
 import org.junit.jupiter.api.Test;
 import org.springframework.aop.framework.ProxyFactory;
@@ -167,6 +169,62 @@ class HandlersTest {
                         .isEqualTo("advised call");
             }
         });
+    }
+
+    static class Slow {
+        final CountDownLatch begun = new CountDownLatch(1);
+        final CountDownLatch go = new CountDownLatch(1);
+        final CompletableFuture<String> end = new CompletableFuture<>();
+
+        @DssfluxHandler("slow")
+        String slow(String text) {
+            begun.countDown();
+            try {
+                go.await();
+                end.complete("finished");
+            } catch (InterruptedException e) {
+                end.complete("interrupted");
+            }
+            return text;
+        }
+    }
+
+    @Test
+    void aCallerCannotInterruptAMethodThatBlocks() {
+        CompletableFuture<Void> cancelled = new CompletableFuture<>();
+        IncomingInterceptor witness = call -> call.proceed().doFinally(signal -> cancelled.complete(null));
+        SERVER.withBean(Slow.class)
+                .withBean(IncomingInterceptor.class, () -> witness)
+                .run(context -> {
+                    try (OobClient client = clientOf(context)) {
+                        Slow slow = context.getBean(Slow.class);
+                        var call = client.request(CallTopic.of("slow", String.class, String.class), "", PATIENCE)
+                                .subscribe();
+                        slow.begun.await();
+                        call.dispose();
+                        cancelled.join();
+                        slow.go.countDown();
+
+                        assertThat(slow.end.join()).isEqualTo("finished");
+                    }
+                });
+    }
+
+    @Test
+    void aBuilderOrServerOfTheUsersOwnLosesNoHandlerInSilence() {
+        SERVER.withBean(Plain.class)
+                .withBean(OobServer.Builder.class, OobServer::create)
+                .run(context -> {
+                    try (OobClient client = clientOf(context)) {
+                        assertThat(client.request(CallTopic.of("name", String.class, String.class), "a", PATIENCE)
+                                        .block())
+                                .isEqualTo("a");
+                    }
+                });
+        SERVER.withBean(Plain.class)
+                .withBean(OobServer.class, () -> OobServer.create().bindNow())
+                .run(context ->
+                        assertThat(context).getFailure().hasMessageContainingAll("Plain.name", "dssfluxServerBuilder"));
     }
 
     static class TwoValues {

@@ -22,6 +22,9 @@ import org.dssflux.transport.oob.Peer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.springframework.boot.ssl.DefaultSslBundleRegistry;
+import org.springframework.boot.ssl.SslBundle;
+import org.springframework.boot.ssl.SslStoreBundle;
 import reactor.core.publisher.Mono;
 
 class SslBundlesTest {
@@ -109,6 +112,26 @@ class SslBundlesTest {
                             assertThat(session.request(WHO, "", PATIENCE).block())
                                     .isEqualTo("CN=client");
                         }));
+    }
+
+    @Test
+    void aRenewalWithoutItsTrustStoreIsNotTaken() throws Exception {
+        SERVER.withPropertyValues(bundle("server"))
+                .withPropertyValues("dssflux.server.ssl-bundle=server")
+                .run(server -> {
+                    DefaultSslBundleRegistry bundles = server.getBean(DefaultSslBundleRegistry.class);
+                    SslStoreBundle stores = bundles.getBundle("server").getStores();
+                    SslBundle keyAlone =
+                            SslBundle.of(SslStoreBundle.of(stores.getKeyStore(), stores.getKeyStorePassword(), null));
+
+                    assertThatThrownBy(() -> bundles.updateBundle("server", keyAlone))
+                            .hasMessageContaining("trust store");
+                    assertThatThrownBy(() -> OobClient.create()
+                                    .tls(TlsFiles.trusting(ca))
+                                    .connect(Contact.parse(addressOf(server)))
+                                    .block())
+                            .isInstanceOf(PeerException.class);
+                });
     }
 
     @Test
