@@ -171,6 +171,17 @@ class HandlersTest {
         });
     }
 
+    @Test
+    void noReplyOfAMethodThatBlocksIsLostForComingEarly() {
+        CallTopic<String, String> name = CallTopic.of("name", String.class, String.class);
+        SERVER.withBean(Plain.class).run(context -> {
+            try (OobClient client = clientOf(context)) {
+                Flux<String> replies = Flux.range(0, 2000).flatMap(i -> client.request(name, "a", PATIENCE), 8);
+                assertThat(replies.count().block()).isEqualTo(2000);
+            }
+        });
+    }
+
     static class Slow {
         final CountDownLatch begun = new CountDownLatch(1);
         final CountDownLatch go = new CountDownLatch(1);
