@@ -87,6 +87,8 @@ public final class KafkaStore<T> implements FeedStore<T>, AutoCloseable {
         Owners joined = new Owners(
                 clients, admin, StoreTopics.prefix(topic), Objects.requireNonNull(self, "self"), topics, this::shard);
         owners = joined;
+        // Feeds that came between the bind and this call may have taken shards that will be others'.
+        shards.values().forEach(Shard::release);
         joined.join();
     }
 

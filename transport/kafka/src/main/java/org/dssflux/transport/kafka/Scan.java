@@ -33,7 +33,9 @@ final class Scan implements AutoCloseable {
     private final Consumer<String, byte[]> consumer;
     private final Map<TopicPartition, Long> ends;
     private final Map<TopicPartition, Long> reached = new HashMap<>();
-    private long lastProgress = System.nanoTime();
+
+    /** The time spent asking since the last progress. A slow subscriber's time is no part of it. */
+    private long stalledNanos;
 
     /** It starts at the beginning, or at the first record from a time on. */
     Scan(Clients clients, Map<TopicPartition, Long> ends, @Nullable Instant since) {
@@ -109,7 +111,9 @@ final class Scan implements AutoCloseable {
 
     /** Returns the next records, of which there may be none. */
     List<ConsumerRecord<String, byte[]>> next() {
+        long start = System.nanoTime();
         ConsumerRecords<String, byte[]> polled = consumer.poll(POLL);
+        stalledNanos += System.nanoTime() - start;
         List<ConsumerRecord<String, byte[]>> records = new ArrayList<>(polled.count());
         Map.copyOf(ends).forEach((partition, end) -> {
             polled.records(partition).stream()
@@ -119,7 +123,7 @@ final class Scan implements AutoCloseable {
                 checkProgress(partition, end);
             }
         });
-        if (!ends.containsValue(ENDLESS) && System.nanoTime() - lastProgress > STALL.toNanos()) {
+        if (!ends.containsValue(ENDLESS) && stalledNanos > STALL.toNanos()) {
             throw new KafkaException("nothing could be read from " + ends.keySet() + " for " + STALL.toSeconds()
                     + " s: a broker is away, or a transaction has been left open");
         }
@@ -129,7 +133,7 @@ final class Scan implements AutoCloseable {
     private void checkProgress(TopicPartition partition, long end) {
         long position = consumer.position(partition);
         if (!Long.valueOf(position).equals(reached.put(partition, position))) {
-            lastProgress = System.nanoTime();
+            stalledNanos = 0;
         }
         if (position >= end) {
             ends.remove(partition);

@@ -57,6 +57,7 @@ final class StoreTopics {
     /** Finds a topic's store, or makes it. */
     static StoreTopics open(Clients clients, Admin admin, String topic) {
         TopicDescription values = Topics.require(admin, topic);
+        checkKeepsValues(admin, topic);
         String name = prefix(topic) + "-" + values.topicId();
         TopicDescription positions = Topics.find(admin, name).orElseGet(() -> create(clients, admin, values, name));
         checkPolicy(admin, name);
@@ -104,6 +105,14 @@ final class StoreTopics {
         }
         try (Scan scan = new Scan(clients, Scan.ends(admin, partitions), null)) {
             return scan.find(record -> true).isPresent();
+        }
+    }
+
+    private static void checkKeepsValues(Admin admin, String values) {
+        if (Topics.setting(admin, values, CLEANUP_POLICY).contains(COMPACT)) {
+            throw new KafkaException(
+                    values
+                            + " is compacted, which would leave only the last value of each feed. Give it cleanup.policy=delete");
         }
     }
 
@@ -158,8 +167,9 @@ final class StoreTopics {
                 clients.maxRequestBytes(), Integer.parseInt(Topics.setting(admin, values, "max.message.bytes")));
     }
 
-    /** Fails if the positions are not safe where they are. */
+    /** Fails if the values or the positions are not safe where they are. */
     void checkPolicy() {
+        checkKeepsValues(admin, values);
         checkPolicy(admin, positions);
     }
 

@@ -373,6 +373,27 @@ class KafkaStoreTest {
                 .containsExactlyInAnyOrder(FEED, busy);
     }
 
+    @Test
+    void aTopicThatWouldCompactItsValuesIsRefused() {
+        String topic = "compacted-values";
+        SharedBroker.create(topic, 1, Map.of("cleanup.policy", "compact,delete"));
+
+        assertFails(open(topic).ready(), topic, "is compacted");
+    }
+
+    @Test
+    void aBatchWithoutValuesMovesThePosition() {
+        String topic = newTopic(1);
+        KafkaStore<Trade> store = open(topic);
+        FeedClaim claim = await(store.claim(FEED));
+
+        assertThat(await(store.store(FeedBatch.of(Trade.TOPIC, FEED, claim.epoch(), 0, 5, List.of()))))
+                .isTrue();
+
+        assertThat(await(open(topic).claim(FEED)).position()).isEqualTo(5);
+        assertThat(valuesOf(topic, FEED)).isEmpty();
+    }
+
     private static void deleteRecords(TopicPartition partition, long before) {
         Clients.await(admin.deleteRecords(Map.of(partition, RecordsToDelete.beforeOffset(before)))
                 .all());
