@@ -50,8 +50,7 @@ public final class Deriver {
         if (form instanceof Product || form instanceof Cases) {
             return form;
         }
-        Product.Member only = Product.Member.of(new Label("value", List.of()), form, value -> value, null);
-        return Product.of("Value", false, List.of(only), values -> values[0]);
+        return Product.around(form);
     }
 
     private Form nullable(JavaType type, String path) {

@@ -30,6 +30,9 @@ public final class Product extends Definition {
         }
     }
 
+    private static final String WRAPPER = "Value";
+    private static final String WRAPPED = "value";
+
     final boolean wrapped;
 
     private List<Member> members = List.of();
@@ -72,6 +75,22 @@ public final class Product extends Definition {
                         .toList(),
                 constructor());
         return copy;
+    }
+
+    /** Returns the record that stands for a topic's type which is none. */
+    static Product around(Form value) {
+        return of(
+                WRAPPER,
+                false,
+                List.of(Member.of(new Label(WRAPPED, List.of()), value, own -> own, null)),
+                values -> values[0]);
+    }
+
+    /** Returns what it was made {@link #around}, or else itself. */
+    Form unwrapped() {
+        return name.equals(WRAPPER) && size() == 1 && nameAt(0).equals(WRAPPED)
+                ? members.get(0).form()
+                : this;
     }
 
     /** Returns the components. */

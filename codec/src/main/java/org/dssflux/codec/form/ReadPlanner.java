@@ -233,7 +233,7 @@ final class ReadPlanner {
                 path + " is " + SchemaText.summary(writer) + ", which only its own codec can read or pass over");
     }
 
-    private static SchemaMismatchException mismatch(Form writer, Form reader, String path) {
+    static SchemaMismatchException mismatch(Form writer, Form reader, String path) {
         return new SchemaMismatchException(path + " is " + SchemaText.summary(reader) + " for the reader, but "
                 + SchemaText.summary(writer) + " for the writer");
     }

@@ -45,12 +45,16 @@ final class RecordAssembly {
             Form wanted = reader.members().get(target).form();
             steps.add(new Step(name, planner.plan(written.form(), wanted, path + "." + name), target));
         }
+        boolean sharesNone = steps.stream().allMatch(step -> step.target() == DROPPED);
+        if (sharesNone && (writer.unwrapped() != writer || reader.unwrapped() != reader) && reader.size() > 0) {
+            throw ReadPlanner.mismatch(writer.unwrapped(), reader.unwrapped(), "a value");
+        }
         for (int i = 0; i < given.length; i++) {
             if (!given[i]) {
                 steps.add(missing(i, path));
             }
         }
-        if (writer.size() > 0 && reader.size() > 0 && steps.size() == writer.size() + reader.size()) {
+        if (sharesNone && writer.size() > 0 && reader.size() > 0) {
             throw new SchemaMismatchException(path + " has none of the components of the writer's " + writer.name
                     + ", so it is no version of that");
         }

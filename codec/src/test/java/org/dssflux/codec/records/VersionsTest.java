@@ -80,6 +80,8 @@ class VersionsTest {
         assertThatThrownBy(() -> across(new Span(1, 2), Tags.class, encoding))
                 .isInstanceOf(SchemaMismatchException.class)
                 .hasMessageContaining("Tags has none of the components of the writer's Span");
+        assertThatThrownBy(() -> across("text", Tags.class, encoding))
+                .hasMessageContaining("a value is record Tags for the reader, but string for the writer");
     }
 
     @Test
