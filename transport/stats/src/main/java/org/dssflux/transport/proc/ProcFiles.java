@@ -1,41 +1,39 @@
 package org.dssflux.transport.proc;
 
+import java.io.FileInputStream;
 import java.io.IOException;
-import java.nio.file.Files;
+import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
-import org.dssflux.codec.DssException;
 import org.dssflux.codec.value.Text;
 
-/** Reads the kernel's text files, in which names may be any bytes. */
+/** Reads and takes apart the kernel's text files, in which names may be any bytes. */
 final class ProcFiles {
     private static final Pattern SPACES = Pattern.compile("\\s+");
-    private static final float KIB_PER_MIB = 1024;
+
+    /** Holds a {@code status}, the largest file that every round reads. */
+    private static final int FIRST_BUFFER = 2048;
 
     private ProcFiles() {}
 
-    static String required(Path file) {
-        try {
-            return read(file);
-        } catch (IOException e) {
-            throw new DssException("cannot read " + file + ": " + e, e);
-        }
-    }
-
     /** Empty for a process that has ended or is another user's, and for a file that this kernel lacks. */
     static String orEmpty(Path file) {
-        try {
-            return read(file);
+        // Files.readAllBytes would ask for a size, which these files lack, and takes twice the time.
+        try (InputStream in = new FileInputStream(file.toString())) {
+            byte[] bytes = new byte[FIRST_BUFFER];
+            int length = 0;
+            for (int n = in.read(bytes); n > 0; n = in.read(bytes, length, bytes.length - length)) {
+                length += n;
+                if (length == bytes.length) {
+                    bytes = Arrays.copyOf(bytes, 2 * length);
+                }
+            }
+            return Text.fromBytes(bytes, 0, length);
         } catch (IOException e) {
             return "";
         }
-    }
-
-    private static String read(Path file) throws IOException {
-        byte[] bytes = Files.readAllBytes(file);
-        return Text.fromBytes(bytes, 0, bytes.length);
     }
 
     static List<String> words(String line) {
@@ -51,14 +49,56 @@ final class ProcFiles {
         return List.of(joined.split("\0", -1));
     }
 
-    /** Adds up the lines such as {@code VmRSS: 1716 kB} that have this label, colon included. */
-    static float mebibytes(String text, String label) {
-        // Not String.lines(): a process may put a carriage return and a label into its own name.
-        long kibibytes = Stream.of(text.split("\n"))
-                .filter(line -> line.startsWith(label))
-                .mapToLong(line ->
-                        Long.parseLong(words(line.substring(label.length())).get(0)))
-                .sum();
-        return kibibytes / KIB_PER_MIB;
+    /** Returns the rest of the first line that starts with a label, or nothing. */
+    static String value(String text, String label) {
+        int start = after(text, label, 0);
+        return start < 0 ? "" : text.substring(start, lineEnd(text, start)).strip();
+    }
+
+    /** Returns the number on the first line that starts with a label, or zero. */
+    static long number(String text, String label) {
+        int start = after(text, label, 0);
+        return start < 0 ? 0 : numberAt(text, start);
+    }
+
+    /** Returns the size on a line such as {@code VmRSS: 1716 kB}, or zero. */
+    static long bytes(String text, String label) {
+        return 1024 * number(text, label);
+    }
+
+    /** Adds up the sizes on all lines that start with a label. */
+    static long totalBytes(String text, String label) {
+        long kibibytes = 0;
+        for (int start = after(text, label, 0); start >= 0; start = after(text, label, start)) {
+            kibibytes += numberAt(text, start);
+        }
+        return 1024 * kibibytes;
+    }
+
+    /** Only a newline starts a line: a process may put a carriage return and a label into its own name. */
+    private static int after(String text, String label, int from) {
+        for (int at = text.indexOf(label, from); at >= 0; at = text.indexOf(label, at + 1)) {
+            if (at == 0 || text.charAt(at - 1) == '\n') {
+                return at + label.length();
+            }
+        }
+        return -1;
+    }
+
+    private static int lineEnd(String text, int from) {
+        int end = text.indexOf('\n', from);
+        return end < 0 ? text.length() : end;
+    }
+
+    private static long numberAt(String text, int from) {
+        int start = from;
+        while (start < text.length() && (text.charAt(start) == ' ' || text.charAt(start) == '\t')) {
+            start++;
+        }
+        int end = start;
+        while (end < text.length() && Character.isDigit(text.charAt(end))) {
+            end++;
+        }
+        return start == end ? 0 : Long.parseUnsignedLong(text, start, end, 10);
     }
 }

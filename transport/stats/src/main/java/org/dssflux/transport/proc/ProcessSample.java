@@ -8,7 +8,7 @@ import org.dssflux.codec.value.ProcessStats;
  * {@link org.dssflux.codec.value.Text#printable} before showing it.
  *
  * @param stats the figures; their rank is {@link #NO_RANK} outside an MPI job
- * @param job the {@code PMIX_NAMESPACE}, which under Open MPI 3 and 4 is the jobid in decimal; or empty
+ * @param job the {@link Launcher}'s name for the job, which under Open MPI 3 and 4 is the jobid in decimal; or empty
  * @param slurmJob the {@code SLURM_JOB_ID}, or empty
  * @param user the owner's name, or number if it has no name; empty if unknown
  * @param host the host's name in full

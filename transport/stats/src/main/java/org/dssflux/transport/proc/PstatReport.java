@@ -78,7 +78,7 @@ public record PstatReport(String host, NodeStats node, List<ProcessSample> proce
                 processes.stream().map(PstatReport::toRank).toList());
     }
 
-    static RankSample toRank(ProcessSample process) {
+    private static RankSample toRank(ProcessSample process) {
         ProcessStats stats = process.stats();
         Launcher launcher = process.job().isEmpty() ? Launcher.NONE : Launcher.PMIX;
         long rss = bytes(stats.rss());

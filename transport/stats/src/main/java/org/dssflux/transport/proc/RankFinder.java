@@ -1,100 +1,185 @@
 package org.dssflux.transport.proc;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.Deque;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.dssflux.transport.proc.LaunchVariables.Claim;
+import org.dssflux.transport.proc.Placement.RankId;
+import org.dssflux.transport.proc.Placement.Role;
 import org.jspecify.annotations.Nullable;
 
-/** Sorts a host's processes into ranks, by one walk down the process tree. */
+/**
+ * Places each process once for each program that it runs. Launchers' variables are inherited, so a process starts a rank
+ * only by a claim that its parent lacks: that is the innermost launcher's. Any other is in its parent's rank.
+ */
 final class RankFinder {
-    private static final long WRAPPER_TICKS = 100;
-    private static final Comparator<Task> OLDEST_FIRST =
-            Comparator.comparingLong(Task::startTicks).thenComparingInt(Task::pid);
+    static final int NO_ROOT = -1;
 
-    /**
-     * The key is the whole membership because a jobid is a 16-bit hash, which two mpiruns can share; their servers'
-     * directories differ.
-     */
-    private final Map<Membership, Rank> ranks = new LinkedHashMap<>();
-
-    private final Deque<Visit> pending = new ArrayDeque<>();
-    private final Map<Integer, List<Task>> children;
+    private final ProcessTable table;
+    private final Path self;
     private final Sampler.Filter ignored;
+    private final int root;
 
-    private RankFinder(List<Task> tasks, Sampler.Filter ignored) {
-        this.children = tasks.stream().collect(Collectors.groupingBy(Task::parent));
+    /** If there is a root, it stands in for a rank until a launcher below it starts some. */
+    RankFinder(ProcessTable table, Path proc, Sampler.Filter ignored, int root) {
+        this.table = table;
+        this.self = proc.resolve("self");
         this.ignored = ignored;
+        this.root = root;
     }
 
-    static List<Rank> find(List<Task> tasks, String host, Sampler.Filter ignored) {
-        RankFinder finder = new RankFinder(tasks, ignored);
-        Set<Integer> pids = tasks.stream().map(Task::pid).collect(Collectors.toSet());
-        tasks.stream()
-                .filter(task -> !pids.contains(task.parent()))
-                .forEach(root -> finder.pending.add(new Visit(root, null)));
-        while (!finder.pending.isEmpty()) {
-            finder.visit(finder.pending.remove());
-        }
-        return finder.ranks.values().stream()
-                .filter(rank -> rank.membership.isOn(host) && !finder.onlyWrapsMonitor(rank))
-                .toList();
-    }
-
-    private void visit(Visit visit) {
-        Task task = visit.task();
-        Membership own = task.membership();
-        Rank rank = visit.parentsRank();
-        if (own.isRank() && (rank == null || !own.isSameRank(rank.membership))) {
-            rank = ranks.computeIfAbsent(own, Rank::new);
-        }
-        if (rank != null) {
-            if (ignored.matches(task.pid(), task.arguments())) {
-                rank.hasMonitor = true;
-                return;
+    void placeAll(String host) {
+        Deque<KnownProcess> line = new ArrayDeque<>();
+        for (KnownProcess process : table.all()) {
+            // Parents first, though a parent that started in the same tick may stand later in the table.
+            KnownProcess next = process;
+            while (next != null && next.needsPlacing && !line.contains(next)) {
+                line.push(next);
+                next = table.parentOf(next);
             }
-            rank.members.add(task);
+            while (!line.isEmpty()) {
+                place(line.pop(), host);
+            }
         }
-        for (Task child : children.getOrDefault(task.pid(), List.of())) {
-            pending.add(new Visit(child, rank));
+    }
+
+    /** Returns the node whose Slurm daemon started this very program, or nothing. */
+    String ownSlurmNode() {
+        KnownProcess own = table.get(LaunchVariables.number(link(self)));
+        return own == null ? "" : own.placement.slurmNode();
+    }
+
+    private void place(KnownProcess process, String host) {
+        KnownProcess parent = table.parentOf(process);
+        Placement above = parent == null ? Placement.NOWHERE : parent.placement;
+        Placement before = process.placement;
+        Optional<LaunchVariables> read = process.variables();
+        LaunchVariables variables = read.orElseGet(() -> LaunchVariables.parse(""));
+        List<Claim> known = union(before.claims(), above.claims());
+
+        RankId rank = before.rank() != null ? before.rank() : above.rank();
+        boolean isBystander = before.rank() != null ? before.role() == Role.BYSTANDER : above.role() != Role.MEMBER;
+        Claim claim = newClaim(process, variables, known);
+        RankId ofGroup = rank == null ? rankOfGroup(process, claim) : null;
+        if (ofGroup != null) {
+            rank = ofGroup;
+        } else if (claim != null) {
+            rank = identify(process, claim, variables, host);
+            isBystander = false;
+        } else if (process.pid == root && before.rank() == null) {
+            JobStep none = new JobStep(Launcher.NONE, "", "", variables.slurmJob(), process.user(), 0);
+            rank = new RankId(none, RankSample.NO_RANK, "", false);
+            isBystander = false;
         }
+
+        Optional<List<String>> arguments = rank == null || isBystander ? Optional.of(List.of()) : process.arguments();
+        Role role = Role.MEMBER;
+        if (rank != null) {
+            role = isBystander ? Role.BYSTANDER : role(process, arguments.orElse(List.of()));
+        }
+        // The variable alone will not do: a launcher may have carried it here from another node.
+        String node = variables.slurmTask() == process.pid
+                ? variables.slurmNode()
+                : either(before.slurmNode(), above.slurmNode());
+        process.placement = new Placement(
+                rank,
+                role,
+                union(variables.claims(), known),
+                either(variables.slurmJob(), before.slurmJob()),
+                node,
+                process.pid == root || before.isBelowRoot() || above.isBelowRoot());
+        process.needsPlacing = read.isEmpty() || arguments.isEmpty();
+    }
+
+    private @Nullable Claim newClaim(KnownProcess process, LaunchVariables variables, List<Claim> known) {
+        Stream<Claim> claims = variables.claims().stream().filter(claim -> !known.contains(claim));
+        if (variables.slurmTask() != process.pid) {
+            return claims.findFirst().orElse(null);
+        }
+        // Slurm passes on all variables of whoever called srun or sbatch, be that a rank.
+        return Launchers.runsJobShell(parentsArguments(process))
+                ? null
+                : claims.filter(claim -> claim.launcher() == Launcher.SLURM)
+                        .findFirst()
+                        .orElse(null);
+    }
+
+    /** Launchers give each rank a process group, which a descendant keeps when it loses its parent. */
+    private @Nullable RankId rankOfGroup(KnownProcess process, @Nullable Claim claim) {
+        KnownProcess leader = table.get(process.task.group());
+        return leader != null
+                        && leader.placement.isMember()
+                        && leader.task.parent() != process.task.parent()
+                        && (claim == null || leader.placement.claims().contains(claim))
+                ? leader.placement.rank()
+                : null;
+    }
+
+    private RankId identify(KnownProcess process, Claim claim, LaunchVariables variables, String host) {
+        String job = claim.job();
+        String step = claim.step();
+        if (claim.launcher() == Launcher.HYDRA) {
+            List<String> proxy = parentsArguments(process);
+            String group = Launchers.option(proxy, "--pgid");
+            job = Launchers.option(proxy, "--control-port");
+            step = group.equals("0") ? "" : group;
+        }
+        job = either(job, host + ":" + process.task.parent());
+        return new RankId(
+                new JobStep(claim.launcher(), job, step, variables.slurmJob(), process.user(), claim.size()),
+                claim.rank(),
+                claim.scope(),
+                isElsewhere(process, variables.host(), host));
     }
 
     /**
-     * Tells a script that waits for a monitor from a program that has started one: the script has no other child,
-     * and has itself used next to no CPU time.
+     * A launcher's name for this host may be any alias. So it counts only for a host that is made of namespaces: one with
+     * its own name and network, but unlike a container without its own pids.
      */
-    private boolean onlyWrapsMonitor(Rank rank) {
-        return rank.hasMonitor
-                && rank.members.stream()
-                        .allMatch(task -> children.containsKey(task.pid()) && task.ownTicks() <= WRAPPER_TICKS);
+    private boolean isElsewhere(KnownProcess process, String named, String host) {
+        return !named.isEmpty()
+                && !StatNames.isSameHost(named, host)
+                && !shares(process, "uts")
+                && !shares(process, "net")
+                && shares(process, "pid");
     }
 
-    private record Visit(Task task, @Nullable Rank parentsRank) {}
+    private boolean shares(KnownProcess process, String namespace) {
+        return link(process.file("ns/" + namespace)).equals(link(self.resolve("ns/" + namespace)));
+    }
 
-    /** The processes of one rank. */
-    static final class Rank {
-        final Membership membership;
-        final List<Task> members = new ArrayList<>();
-
-        private boolean hasMonitor;
-
-        private Rank(Membership membership) {
-            this.membership = membership;
+    private Role role(KnownProcess process, List<String> arguments) {
+        if (ignored.matches(process.pid, arguments)) {
+            return Role.MONITOR;
         }
+        return Launchers.isLauncher(process.task.command(), arguments) ? Role.LAUNCHER : Role.MEMBER;
+    }
 
-        /** A descendant that has lost its parent looks topmost too, but is younger. */
-        Task top() {
-            Set<Integer> pids = members.stream().map(Task::pid).collect(Collectors.toSet());
-            return members.stream()
-                    .filter(task -> !pids.contains(task.parent()))
-                    .min(OLDEST_FIRST)
-                    .orElseThrow();
+    private List<String> parentsArguments(KnownProcess process) {
+        KnownProcess parent = table.parentOf(process);
+        return parent == null ? List.of() : parent.arguments().orElse(List.of());
+    }
+
+    private static List<Claim> union(List<Claim> some, List<Claim> others) {
+        return others.containsAll(some)
+                ? others
+                : Stream.concat(some.stream(), others.stream()).distinct().toList();
+    }
+
+    private static String either(String first, String second) {
+        return first.isEmpty() ? second : first;
+    }
+
+    private static String link(Path link) {
+        try {
+            return Files.readSymbolicLink(link).toString();
+        } catch (IOException e) {
+            return "";
         }
     }
 }

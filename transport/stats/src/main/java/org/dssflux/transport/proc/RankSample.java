@@ -4,6 +4,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Objects;
+import org.dssflux.codec.value.ProcessStats;
+import org.dssflux.codec.value.Timeval;
 
 /**
  * One rank with its descendants, or one watched process, at the time of its {@link HostReport}. Its host, pid and start
@@ -12,7 +14,7 @@ import java.util.Objects;
  * @param step what it belongs to
  * @param rank its number in the step, or {@link #NO_RANK}
  * @param pid the process that the launcher started
- * @param started when that process started, or {@link Instant#EPOCH} if unknown
+ * @param started when that process started, which like {@code ps} may be up to a second early; or {@link Instant#EPOCH} if unknown
  * @param command that process's short name, which it may change
  * @param state the kernel's state letter; {@code R} if any of its processes runs; or {@link #ENDED}
  * @param threads the threads of all its processes
@@ -93,6 +95,30 @@ public record RankSample(
                 new Cgroup(cgroup.id, cgroup.limitBytes, nearest(cgroup.usedBytes, GRAIN), cgroup.oomKills));
     }
 
+    /** Returns what a PSTAT has room for. */
+    public ProcessSample toProcessSample(String host, Instant time) {
+        ProcessStats stats = new ProcessStats(
+                StatNames.fitted(StatNames.withoutDomain(host)),
+                rank,
+                pid,
+                StatNames.fitted(command),
+                state,
+                Timeval.of(cpuTime),
+                priority,
+                (short) Math.min(threads, Short.MAX_VALUE),
+                mebibytes(memory.pssBytes),
+                mebibytes(memory.virtualBytes),
+                mebibytes(memory.rssBytes),
+                mebibytes(memory.peakVirtualBytes),
+                (short) lastCpu,
+                Timeval.of(time));
+        return new ProcessSample(stats, step.job(), step.slurmJob(), step.user(), host);
+    }
+
+    static float mebibytes(long bytes) {
+        return bytes / (1024f * 1024);
+    }
+
     private static long nearest(long bytes, long grain) {
         return (bytes + grain / 2) / grain * grain;
     }
@@ -102,20 +128,22 @@ public record RankSample(
      *
      * @param rssBytes what is resident, with a shared page counted in each process that maps it
      * @param peakRssBytes the most that has been resident, also between samples
-     * @param pssBytes what is resident, with a shared page divided among those that map it
+     * @param pssBytes what is resident, with a shared page divided among those that map it. The shared part is
+     *     measured now and then; until the first time, this is the RSS
      * @param virtualBytes the address space
      * @param peakVirtualBytes the most address space that it has had
      */
     public record Memory(long rssBytes, long peakRssBytes, long pssBytes, long virtualBytes, long peakVirtualBytes) {}
 
     /**
-     * The control group whose memory limit is the lowest above a rank, or the rank's own if none has a limit. Ranks often
-     * share one, so count each id of a host once.
+     * The control group whose memory limit is the lowest above a rank. Ranks often share one, so count each id of a host
+     * once. If none has a limit, all but the kills are zero.
      *
      * @param id what tells it from the host's others
      * @param limitBytes its limit, or zero for none
      * @param usedBytes what all its processes hold, less the cache of files, which the kernel can take back
-     * @param oomKills how many of its processes the kernel has killed for lack of memory, also before this rank started
+     * @param oomKills how many of its processes the kernel has killed for lack of memory, also before this rank started.
+     *     Without a limit, and in version 1 of cgroups, only those of the rank's own cgroup count
      */
     public record Cgroup(long id, long limitBytes, long usedBytes, long oomKills) {
         /** Where there is no memory controller, or it cannot be read. */

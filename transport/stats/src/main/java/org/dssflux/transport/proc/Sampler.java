@@ -64,11 +64,11 @@ public sealed interface Sampler permits ProcSampler, HandleSampler {
     List<ProcessSample> processes(Filter selected);
 
     /**
-     * Samples the MPI ranks on this host whose environment this user may read, in order of job and rank.
+     * Samples the ranks on this host whose environment this user may read, in order of job and rank.
      *
-     * <p>A rank is the topmost process with a given {@code PMIX_NAMESPACE} and {@code PMIX_RANK} whose
-     * {@code PMIX_HOSTNAME}, if set, is this host. So that wrapper scripts work, the CPU time, memory and threads of
-     * its descendants count towards it, and it is running if one of them is. CPU time includes ended descendants.
+     * <p>A rank is a process that a {@link Launcher} started. So that wrapper scripts work, the CPU time, memory and
+     * threads of its descendants count towards it, and it is running if one of them is. A {@link RankWatch} also
+     * remembers ranks that change their environment, and descendants that nobody waited for.
      *
      * @throws DssException if the processes cannot be listed, or there is no {@code /proc}
      */

@@ -1,30 +1,36 @@
 package org.dssflux.transport.proc;
 
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
-import java.util.Optional;
 import org.dssflux.codec.DssException;
 
-/** One process: its line of figures, and the way to its other files. Times are in clock ticks. */
+/**
+ * The {@code stat} line of a process or a thread. Times are in clock ticks.
+ *
+ * @param image where its code and stack lie, which changes when it starts another program
+ */
 record Task(
-        Path directory,
-        int pid,
         String command,
         char state,
         int parent,
+        int group,
+        boolean isKernels,
         long ownTicks,
         long endedChildrenTicks,
         int priority,
         int threads,
         long startTicks,
+        long image,
         int processor) {
+
+    /** USER_HZ, which is part of Linux's ABI and does not follow the kernel's own timer. */
+    static final long MILLIS_PER_TICK = 10;
 
     /** The numbers that proc(5) gives the fields. */
     private static final int STATE = 3;
 
     private static final int PPID = 4;
+    private static final int PGRP = 5;
+    private static final int FLAGS = 9;
     private static final int UTIME = 14;
     private static final int STIME = 15;
     private static final int CUTIME = 16;
@@ -32,78 +38,68 @@ record Task(
     private static final int PRIORITY = 18;
     private static final int NUM_THREADS = 20;
     private static final int STARTTIME = 22;
+    private static final int STARTCODE = 26;
+    private static final int STARTSTACK = 28;
     private static final int PROCESSOR = 39;
 
-    static Optional<Task> read(Path root, int pid) {
-        Path directory = root.resolve(Integer.toString(pid));
-        String line = ProcFiles.orEmpty(directory.resolve("stat"));
-        if (line.isEmpty()) {
-            return Optional.empty();
-        }
+    private static final long PF_KTHREAD = 0x0020_0000;
+
+    static Task parse(String line, Path file) {
         try {
             // The command may hold spaces, line breaks and parentheses of its own.
             int commandEnd = line.lastIndexOf(')');
-            List<String> fields = ProcFiles.words(line.substring(commandEnd + 1));
-            return Optional.of(new Task(
-                    directory,
-                    pid,
+            Fields fields = new Fields(line, commandEnd + 2);
+            return new Task(
                     line.substring(line.indexOf('(') + 1, commandEnd),
-                    fields.get(0).charAt(0),
-                    (int) number(fields, PPID),
-                    number(fields, UTIME) + number(fields, STIME),
-                    number(fields, CUTIME) + number(fields, CSTIME),
-                    (int) number(fields, PRIORITY),
-                    (int) number(fields, NUM_THREADS),
-                    number(fields, STARTTIME),
-                    (int) number(fields, PROCESSOR)));
+                    line.charAt(commandEnd + 2),
+                    (int) fields.number(PPID),
+                    (int) fields.number(PGRP),
+                    (fields.number(FLAGS) & PF_KTHREAD) != 0,
+                    fields.number(UTIME) + fields.number(STIME),
+                    fields.number(CUTIME) + fields.number(CSTIME),
+                    (int) fields.number(PRIORITY),
+                    (int) fields.number(NUM_THREADS),
+                    fields.number(STARTTIME),
+                    31 * fields.number(STARTCODE) + fields.number(STARTSTACK),
+                    (int) fields.number(PROCESSOR));
         } catch (NumberFormatException | IndexOutOfBoundsException e) {
-            throw new DssException(directory.resolve("stat") + " is not in Linux's format: " + e, e);
+            throw new DssException(file + " is not in Linux's format: " + e, e);
         }
     }
 
-    private static long number(List<String> fields, int field) {
-        return Long.parseLong(fields.get(field - STATE));
+    /** It has ended, and nobody has waited for it yet. */
+    boolean isZombie() {
+        return state == 'Z' && threads <= 1;
     }
 
-    List<String> arguments() {
-        return ProcFiles.nulSeparated(file("cmdline"));
+    /** The first thread has ended, which makes the process look like a zombie, and others go on. */
+    boolean hasLostFirstThread() {
+        return state == 'Z' && threads > 1;
     }
 
-    Membership membership() {
-        return Membership.of(ProcFiles.nulSeparated(file("environ")));
-    }
+    /** Walks forward through the line, and makes no strings. */
+    private static final class Fields {
+        private final String line;
+        private int start;
+        private int field = STATE;
 
-    /** Empty once the process has ended. */
-    Optional<Memory> memory() {
-        // The rollup came with Linux 4.14.
-        String maps = file(Files.exists(directory.resolve("smaps_rollup")) ? "smaps_rollup" : "smaps");
-        String status = file("status");
-        if (status.isEmpty()) {
-            return Optional.empty();
+        Fields(String line, int start) {
+            this.line = line;
+            this.start = start;
         }
-        return Optional.of(new Memory(
-                ProcFiles.mebibytes(maps, "Pss:"),
-                ProcFiles.mebibytes(status, "VmSize:"),
-                ProcFiles.mebibytes(status, "VmRSS:"),
-                ProcFiles.mebibytes(status, "VmPeak:")));
-    }
 
-    String user() {
-        try {
-            return Files.getOwner(directory).getName();
-        } catch (IOException e) {
-            return "";
+        long number(int wanted) {
+            for (; field < wanted; field++) {
+                start = end() + 1;
+            }
+            return line.charAt(start) == '-'
+                    ? Long.parseLong(line, start, end(), 10)
+                    : Long.parseUnsignedLong(line, start, end(), 10);
         }
-    }
 
-    private String file(String name) {
-        return ProcFiles.orEmpty(directory.resolve(name));
-    }
-
-    /** Sizes in MiB. */
-    record Memory(float pss, float vsize, float rss, float peakVsize) {
-        Memory plus(Memory other) {
-            return new Memory(pss + other.pss, vsize + other.vsize, rss + other.rss, peakVsize + other.peakVsize);
+        private int end() {
+            int space = line.indexOf(' ', start);
+            return space < 0 ? line.stripTrailing().length() : space;
         }
     }
 }

@@ -1,4 +1,4 @@
-/** Samples this host, its processes and its MPI ranks as PSTAT and NODE_STAT values. Sends nothing to any job. */
+/** Samples this host, its processes and the ranks of its parallel jobs. Sends nothing to any job. */
 @NullMarked
 package org.dssflux.transport.proc;
 

@@ -36,7 +36,7 @@ class SamplerTest {
     private static final int WRAPPER = 102;
     private static final int WRAPPED = 103;
     private static final int WITHOUT_ROLLUP = 104;
-    private static final int OTHER_HOSTS_RANK = 105;
+    private static final int UNDER_AN_ALIAS = 105;
     private static final int ODD_NAME_SAME_JOBID = 110;
     private static final int MONITORS_WRAPPER = 120;
 
@@ -81,8 +81,9 @@ class SamplerTest {
     }
 
     @Test
-    void ranksAreTheTopmostProcessesOfThisHost() {
-        assertThat(pids(sampler.ranks())).containsExactly(PLAIN_RANK, ODD_NAME_SAME_JOBID, WRAPPER, MONITORS_WRAPPER);
+    void ranksAreTheTopmostProcessesWhateverTheLauncherCallsTheHost() {
+        assertThat(pids(sampler.ranks()))
+                .containsExactly(PLAIN_RANK, ODD_NAME_SAME_JOBID, WRAPPER, UNDER_AN_ALIAS, MONITORS_WRAPPER);
     }
 
     /** The script's child, a grandchild with a cleared environment, an orphan, and children that have ended. */
@@ -118,9 +119,9 @@ class SamplerTest {
     @Test
     void aRankThatOnlyWrapsAMonitorIsLeftOut() {
         assertThat(pids(sampler.ranksExcept((pid, arguments) -> arguments.equals(List.of("monitor")))))
-                .containsExactly(PLAIN_RANK, ODD_NAME_SAME_JOBID, WRAPPER);
+                .containsExactly(PLAIN_RANK, ODD_NAME_SAME_JOBID, WRAPPER, UNDER_AN_ALIAS);
         assertThat(pids(sampler.ranksExcept((pid, arguments) -> pid == PLAIN_RANK)))
-                .containsExactly(ODD_NAME_SAME_JOBID, WRAPPER, MONITORS_WRAPPER);
+                .containsExactly(ODD_NAME_SAME_JOBID, WRAPPER, UNDER_AN_ALIAS, MONITORS_WRAPPER);
     }
 
     @Test
@@ -157,7 +158,7 @@ class SamplerTest {
     @Test
     void selectsByArguments() {
         assertThat(pids(sampler.processes((pid, arguments) -> arguments.contains("./solver"))))
-                .containsExactly(PLAIN_RANK, WRAPPED, OTHER_HOSTS_RANK);
+                .containsExactly(PLAIN_RANK, WRAPPED, UNDER_AN_ALIAS);
         assertThat(pids(sampler.processes((pid, arguments) -> arguments.equals(List.of("odd", "")))))
                 .containsExactly(ODD_NAME_SAME_JOBID);
     }
