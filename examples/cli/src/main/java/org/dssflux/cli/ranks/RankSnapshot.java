@@ -2,7 +2,6 @@ package org.dssflux.cli.ranks;
 
 import java.util.List;
 import java.util.Locale;
-import org.dssflux.codec.value.NodeStats;
 import org.dssflux.transport.proc.HostSample;
 
 /**
@@ -13,17 +12,6 @@ import org.dssflux.transport.proc.HostSample;
  */
 public record RankSnapshot(String heading, List<Row> rows) {
     /** Sums up the load and memory of some hosts, for a heading. */
-    public static String describe(List<NodeStats> nodes) {
-        double load = nodes.stream().mapToDouble(NodeStats::load1).sum();
-        double total = nodes.stream().mapToDouble(NodeStats::totalMemory).sum();
-        double unused = nodes.stream()
-                .mapToDouble(node -> node.freeMemory() + node.buffers() + node.cached())
-                .sum();
-        return String.format(
-                Locale.ROOT, "load %.2f, %.1f of %.1f GiB in use", load, (total - unused) / 1024, total / 1024);
-    }
-
-    /** As {@link #describe}, for reported hosts. */
     public static String describeHosts(List<HostSample> hosts) {
         double load = hosts.stream().mapToDouble(HostSample::load1).sum();
         double used =

@@ -27,6 +27,7 @@ record RankTable(String titles, List<String> body, String totals) {
     private static final List<Column> COLUMNS = List.of(
             new Column("HOST", false, Row::host, rows -> "total"),
             text("JOB", Row::job),
+            text("STEP", Row::step),
             text("SLURM", Row::slurmJob),
             text("USER", Row::user),
             new Column("RANK", true, row -> row.rank() < 0 ? UNKNOWN : "" + row.rank(), rows -> "" + rows.size()),

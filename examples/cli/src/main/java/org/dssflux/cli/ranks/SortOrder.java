@@ -18,6 +18,7 @@ public enum SortOrder {
     TIME('t');
 
     private static final Comparator<Row> BY_RANK = comparing(Row::job)
+            .thenComparing(Row::step)
             .thenComparingInt(Row::rank)
             .thenComparing(Row::host)
             .thenComparingInt(Row::pid);

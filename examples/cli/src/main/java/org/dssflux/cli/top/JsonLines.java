@@ -22,7 +22,7 @@ final class JsonLines {
         Set<String> missing = new HashSet<>();
         for (Row row : rows) {
             if (row.stats().isPresent()) {
-                terminal.println(line(row.job(), row.stats().get()));
+                terminal.println(line(row, row.stats().get()));
                 continue;
             }
             String note = "dss top: no figures for rank " + row.rank() + " of job " + row.job() + " on " + row.host()
@@ -35,13 +35,17 @@ final class JsonLines {
         told = missing;
     }
 
-    /** Other launchers than Open MPI 3 and 4 name their jobs with text. */
-    private static String line(String job, ProcessStats stats) {
+    /** Other launchers than Slurm and Open MPI 3 and 4 name their jobs with text. */
+    private static String line(Row row, ProcessStats stats) {
+        String job = row.job();
         return JsonOutput.object(out -> {
             if (job.matches("[0-9]{1,10}")) {
                 out.writeNumberField("jobid", Long.parseLong(job));
             } else {
                 out.writeStringField("jobid", job);
+            }
+            if (!row.step().isEmpty()) {
+                out.writeStringField("step", row.step());
             }
             Records.PSTAT.writeFields(out, stats);
         });

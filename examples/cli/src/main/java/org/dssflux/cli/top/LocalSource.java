@@ -5,21 +5,45 @@ import java.util.Optional;
 import org.dssflux.cli.ranks.Monitors;
 import org.dssflux.cli.ranks.RankSnapshot;
 import org.dssflux.cli.ranks.Row;
-import org.dssflux.transport.proc.Sampler;
+import org.dssflux.transport.proc.HostReport;
+import org.dssflux.transport.proc.RankWatch;
+import org.jspecify.annotations.Nullable;
 
 /** This host's ranks, from {@code /proc}. */
 final class LocalSource implements Source {
-    private final Sampler sampler = Sampler.local();
+    private final RankWatch watch = RankWatch.ofRanks(Monitors::isMonitor);
+    private final @Nullable String job;
+    private final @Nullable String user;
+
+    LocalSource(@Nullable String job, @Nullable String user) {
+        this.job = job;
+        this.user = user;
+    }
 
     @Override
     public Optional<RankSnapshot> poll() {
-        List<Row> rows =
-                sampler.ranksExcept(Monitors::isMonitor).stream().map(Row::of).toList();
+        HostReport report = watch.exactReport();
+        List<Row> rows = report.ranks().stream()
+                .filter(rank -> job == null || rank.step().isNamed(job))
+                .filter(rank -> user == null || rank.step().user().equals(user))
+                .map(rank -> Row.of(report, rank))
+                .toList();
         long jobs = rows.stream().map(Row::job).distinct().count();
         String found = rows.isEmpty()
-                ? "no MPI ranks that this user may see"
+                ? nothing(report.ranks().size())
                 : RankSnapshot.count(rows.size(), "rank") + " of " + RankSnapshot.count(jobs, "job");
-        String heading = sampler.host() + ": " + found + ", " + RankSnapshot.describe(List.of(sampler.node()));
+        String heading = report.host() + ": " + found + ", " + RankSnapshot.describeHosts(List.of(report.node()));
         return Optional.of(new RankSnapshot(heading, rows));
+    }
+
+    private static String nothing(int unfiltered) {
+        return unfiltered == 0
+                ? "no MPI ranks that this user may see"
+                : "no match among " + RankSnapshot.count(unfiltered, "rank");
+    }
+
+    @Override
+    public void close() {
+        watch.close();
     }
 }

@@ -3,7 +3,9 @@ package org.dssflux.cli.top;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Stack;
 import org.dssflux.cli.net.Remote;
 import org.dssflux.cli.orte.DaemonOptions;
 import org.dssflux.cli.ranks.CpuMeter;
@@ -18,18 +20,22 @@ import org.dssflux.cli.shell.Terminal;
 import org.dssflux.cli.shell.Whole;
 import org.dssflux.transport.Contact;
 import org.dssflux.transport.PeerException;
+import org.dssflux.transport.orte.LocalJobs;
 import org.dssflux.transport.orte.OrteClient;
 import org.dssflux.transport.orte.OrteException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.IParameterPreprocessor;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 
 /** {@code dss top}. */
 @Command(
         name = "top",
         description = {
-            "Show a live table of MPI ranks.",
+            "Show a live table of the ranks of Open MPI, MPICH, Slurm and torchrun.",
             "By default it samples this host's ranks from /proc, and sends nothing to any job.",
             "",
             "With --attach it asks a job's daemons, which carries two small risks. Open MPI may end the job if this"
@@ -38,10 +44,26 @@ import picocli.CommandLine.Option;
                     + " job's output.",
             ""
         },
-        footer = {"  dss top --sort cpu", "  dss top --attach job.uri --once --json"})
+        footer = {"  dss top --sort cpu", "  dss top --job 4711 --user ann", "  dss top --attach job.uri --once --json"
+        })
 public final class TopCommand implements Subcommand {
+    /** No argument can be this, so an empty one, as from an unset variable, stays an error. */
+    private static final String LOCAL = "\0";
 
-    @Option(names = "--attach", paramLabel = "URI", description = "Ask this mpirun. " + Remote.URI_HELP)
+    @Option(names = "--job", paramLabel = "ID", description = "Show only this job, JOB.STEP or Slurm job.")
+    @Nullable
+    String job;
+
+    @Option(names = "--user", paramLabel = "NAME", description = "Show only this user's ranks.")
+    @Nullable
+    String user;
+
+    @Option(
+            names = "--attach",
+            arity = "0..1",
+            preprocessor = LocalUnlessGiven.class,
+            paramLabel = "URI",
+            description = "Ask this mpirun. " + Remote.URI_HELP + " Default: each of this user's mpiruns on this host.")
     @Nullable
     String uri;
 
@@ -73,6 +95,19 @@ public final class TopCommand implements Subcommand {
             description = "The pause between samples. Default: 1.")
     Duration interval = Duration.ofSeconds(1);
 
+    /** Left to itself, picocli would take a following option for the URI. */
+    static final class LocalUnlessGiven implements IParameterPreprocessor {
+        @Override
+        @SuppressWarnings("JdkObsolete") // picocli's interface
+        public boolean preprocess(Stack<String> rest, CommandSpec command, ArgSpec option, Map<String, Object> info) {
+            if (!"=".equals(info.get("separator"))
+                    && (rest.isEmpty() || rest.peek().startsWith("-"))) {
+                rest.push(LOCAL);
+            }
+            return false;
+        }
+    }
+
     @Override
     public void run(Terminal terminal) throws IOException {
         boolean jobEnded;
@@ -96,14 +131,39 @@ public final class TopCommand implements Subcommand {
             if (daemonPort != null) {
                 throw Failure.usage("--daemon-port needs --attach");
             }
-            return new LocalSource();
+            return new LocalSource(job, user);
+        }
+        if (user != null) {
+            throw Failure.usage("--user cannot go with --attach, since Open MPI's daemons do not name users");
         }
         OrteClient client = daemons.client();
         if (daemonPort != null) {
             client = client.daemonPort(daemonPort);
         }
-        return new AttachedSource(
-                client.attach(Contact.parse(uri)).blockOptional().orElseThrow(), terminal);
+        List<Contact> contacts = uri.equals(LOCAL) ? localMpiruns() : List.of(Contact.parse(uri));
+        return AttachedSource.open(client, contacts, job, daemons, terminal);
+    }
+
+    /** Attaching is not free of risk, so an mpirun that cannot have the wanted job is left alone. */
+    private List<Contact> localMpiruns() {
+        String wanted = job;
+        List<Contact> found = LocalJobs.find()
+                .filter(mpirun -> wanted == null || isSameFamily(mpirun.name().jobid(), wanted))
+                .map(Contact::of)
+                .collectList()
+                .blockOptional()
+                .orElseThrow();
+        if (found.isEmpty()) {
+            throw new Failure(
+                    "found no mpirun of yours on this host" + (wanted == null ? "" : " with the job " + wanted)
+                            + "; if there is one, give its URI or its TMPDIR");
+        }
+        return found;
+    }
+
+    /** The jobs of one mpirun share the upper half of their ids. */
+    private static boolean isSameFamily(long jobid, String other) {
+        return other.matches("[0-9]{1,10}") && Long.parseLong(other) >> Short.SIZE == jobid >> Short.SIZE;
     }
 
     /** Returns true if the job's end stopped it. */

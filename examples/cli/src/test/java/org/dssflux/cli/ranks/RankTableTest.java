@@ -6,12 +6,11 @@ import java.util.List;
 import java.util.Optional;
 import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.codec.value.Timeval;
-import org.dssflux.transport.proc.ProcessSample;
 import org.junit.jupiter.api.Test;
 
 class RankTableTest {
     private static final Row UNREACHED =
-            new Row("node1", "7", "", "", 2, 900, Optional.empty(), Optional.empty(), Optional.empty(), "no port");
+            new Row("node1", "7", "", "", "", 2, 900, Optional.empty(), Optional.empty(), Optional.empty(), "no port");
 
     private final CpuMeter meter = new CpuMeter();
 
@@ -82,6 +81,17 @@ class RankTableTest {
                 4000,
                 (short) 0,
                 new Timeval(at, 0));
-        return Row.of(new ProcessSample(stats, "7", "", "", "node0"));
+        return new Row(
+                "node0",
+                "7",
+                "",
+                "",
+                "",
+                rank,
+                stats.pid(),
+                Optional.of(stats),
+                Optional.of(50.0),
+                Optional.empty(),
+                "");
     }
 }

@@ -10,10 +10,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.dssflux.cli.Dss;
 import org.dssflux.cli.DssRun;
 import org.dssflux.fixtures.Child;
 import org.dssflux.fixtures.IdleJob;
 import org.dssflux.fixtures.OpenMpi;
+import org.dssflux.fixtures.Resources;
 import org.dssflux.transport.ContactUri;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -110,7 +112,50 @@ class TopTest {
     }
 
     @Test
+    void aJobAndAUserNarrowTheTable() throws IOException {
+        try (IdleJob one = IdleJob.start(directory, 2);
+                IdleJob other = IdleJob.start(directory, 1)) {
+            long job = ContactUri.parse(one.uri()).name().jobid() + 1;
+            String me = System.getProperty("user.name");
+
+            assertThat(dss("top", "--once", "--json", "--job", job, "--user", me)
+                            .succeeds()
+                            .jsonLines())
+                    .map(line -> line.get("pid").asInt())
+                    .containsExactlyElementsOf(one.pids().values());
+            assertThat(dss("top", "--once", "--user", me + "-not").succeeds().lines())
+                    .singleElement()
+                    .asString()
+                    .contains("no match among");
+            assertThat(other.finish()).isEmpty();
+        }
+    }
+
+    @Test
+    void withoutAUriItAttachesToEachLocalMpirun() throws IOException {
+        try (IdleJob one = IdleJob.start(directory, 2);
+                IdleJob other = IdleJob.start(directory, 1)) {
+            List<String> command =
+                    Child.javaCommand(List.of("-Xmx64m"), Dss.class, "top", "--attach", "--once", "--json");
+            ProcessBuilder builder = new ProcessBuilder(command);
+            builder.environment().put("TMPDIR", directory.toString());
+
+            try (Child top = Child.start(builder)) {
+                assertThat(top.awaitSuccess())
+                        .map(line -> Resources.parse(line).get("pid").asInt())
+                        .containsExactlyInAnyOrder(
+                                one.pids().get(0),
+                                one.pids().get(1),
+                                other.pids().get(0));
+            }
+            assertThat(one.finish()).isEmpty();
+        }
+    }
+
+    @Test
     void wrongUsageNamesTheOption() {
+        assertThat(dss("top", "--attach", "--user", "ann").fails(2)).contains("--user");
+        assertThat(dss("top", "--attach", "--job", "none").fails(1)).contains("no mpirun", "none");
         assertThat(dss("top", "--daemon-port", "5000").fails(2)).contains("needs --attach");
         assertThat(dss("top", "--interval", "0").fails(2)).contains("--interval", "seconds");
         assertThat(dss("top", "--sort", "size").fails(2)).containsIgnoringCase("memory");
