@@ -21,6 +21,7 @@ final class FollowedRank {
     private final JobStep step;
     private final int number;
     private final KnownProcess top;
+    private final boolean withChildren;
     private final RankCounter ticks;
     private final RankCounter read = new RankCounter(process -> process.readBytes, process -> process.readBytes);
     private final RankCounter written =
@@ -46,6 +47,7 @@ final class FollowedRank {
         this.step = step;
         this.number = number;
         this.top = top;
+        this.withChildren = withChildren;
         this.cpus = cpus;
         this.cgroup = cgroup;
         this.ticks = withChildren
@@ -113,7 +115,7 @@ final class FollowedRank {
 
     /** After a round, returns its sample, unless it has ended or only wraps a launcher or a monitor. */
     Optional<RankSample> sample(Instant boot) {
-        if (members.stream().allMatch(member -> member.task.isZombie())) {
+        if (members.stream().allMatch(member -> withChildren && member.task.isZombie())) {
             Optional<RankSample> killed = Optional.ofNullable(last).flatMap(this::ifKilled);
             last = null;
             return killed;

@@ -18,7 +18,7 @@ final class KnownProcess {
 
     boolean needsPlacing = true;
 
-    /** The rounds in which {@link ProcessTable} first saw it, last looked at it, and will look next. */
+    /** The rounds in which {@link ProcessTable} could first have seen it, last looked at it, and will look next. */
     long firstRound;
 
     long lastRound;

@@ -13,16 +13,16 @@ import org.dssflux.codec.value.Text;
 final class ProcFiles {
     private static final Pattern SPACES = Pattern.compile("\\s+");
 
-    /** Holds a {@code status}, the largest file that every round reads. */
-    private static final int FIRST_BUFFER = 2048;
+    /** Holds any file that every round reads. */
+    private static final ThreadLocal<byte[]> BUFFER = ThreadLocal.withInitial(() -> new byte[8192]);
 
     private ProcFiles() {}
 
     /** Empty for a process that has ended or is another user's, and for a file that this kernel lacks. */
     static String orEmpty(Path file) {
-        // Files.readAllBytes would ask for a size, which these files lack, and takes twice the time.
+        // Files.readAllBytes would ask for a size, which these files lack, and make a buffer for each.
         try (InputStream in = new FileInputStream(file.toString())) {
-            byte[] bytes = new byte[FIRST_BUFFER];
+            byte[] bytes = BUFFER.get();
             int length = 0;
             for (int n = in.read(bytes); n > 0; n = in.read(bytes, length, bytes.length - length)) {
                 length += n;

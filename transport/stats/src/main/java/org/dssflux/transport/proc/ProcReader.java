@@ -35,13 +35,8 @@ final class ProcReader {
     /** Each holds a thread. Beyond this many, no file is read that has the name of one. */
     private static final int MAX_BLOCKED = 64;
 
-    private final ExecutorService threads = Executors.newCachedThreadPool(task -> {
-        Thread thread = new Thread(task, "dssflux-proc");
-        thread.setDaemon(true);
-        return thread;
-    });
-
-    private final Set<Path> blocked = ConcurrentHashMap.newKeySet();
+    private final ExecutorService threads;
+    private final Set<Path> blocked;
 
     /** These stay out for the rest of a round, even if they come back, so that the round ends. */
     private final Set<Path> leftOut = new HashSet<>();
@@ -49,8 +44,28 @@ final class ProcReader {
     /** The read under way. Whoever takes it out, its thread or the waiting one, owns the round from then on. */
     private final AtomicReference<@Nullable Read> underWay = new AtomicReference<>();
 
+    ProcReader() {
+        this(Executors.newCachedThreadPool(ProcReader::daemon), ConcurrentHashMap.newKeySet());
+    }
+
+    private ProcReader(ExecutorService threads, Set<Path> blocked) {
+        this.threads = threads;
+        this.blocked = blocked;
+    }
+
+    private static Thread daemon(Runnable task) {
+        Thread thread = new Thread(task, "dssflux-proc");
+        thread.setDaemon(true);
+        return thread;
+    }
+
+    /** A reader runs one round at a time. This returns one for another caller, which avoids the same files. */
+    ProcReader sibling() {
+        return new ProcReader(threads, blocked);
+    }
+
     /** Runs a round. It may be cut short at any read and run again, so it must leave its state whole at each. */
-    synchronized <T> T round(Supplier<T> round) {
+    <T> T round(Supplier<T> round) {
         leftOut.clear();
         Duration patience = PATIENCE;
         while (true) {

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
+import java.util.function.Function;
 import org.dssflux.codec.value.NodeStats;
 import org.dssflux.codec.value.Timeval;
 
@@ -18,24 +18,24 @@ final class ProcSampler implements Sampler {
     final Path root;
     final Clock clock;
 
-    private final ProcReader reader = new ProcReader();
-    private final PssMeter pss = new PssMeter(reader);
-    private final NodeFiles node;
+    private final ProcReader readers = new ProcReader();
+    private final PssMeter pss = new PssMeter(readers);
 
     ProcSampler(Path root, Clock clock) {
         this.root = Objects.requireNonNull(root, "root");
         this.clock = Objects.requireNonNull(clock, "clock");
-        this.node = new NodeFiles(reader, root);
     }
 
     @Override
     public String host() {
-        return reader.round(node::host);
+        ProcReader reader = readers.sibling();
+        return reader.round(new NodeFiles(reader, root)::host);
     }
 
     @Override
     public NodeStats node() {
-        HostSample host = reader.round(node::sample);
+        ProcReader reader = readers.sibling();
+        HostSample host = reader.round(new NodeFiles(reader, root)::sample);
         HostSample.Memory memory = host.memory();
         return new NodeStats(
                 host.load1(),
@@ -56,12 +56,13 @@ final class ProcSampler implements Sampler {
 
     @Override
     public Optional<ProcessSample> process(int pid) {
-        return once(ProcWatch.Scope.processes((each, arguments) -> each == pid), () -> withLaunchers(pid)).stream()
+        return once(ProcWatch.Scope.processes((each, arguments) -> each == pid), reader -> withLaunchers(reader, pid))
+                .stream()
                 .findAny();
     }
 
     /** Only its ancestors can tell which launcher is the innermost. */
-    private Set<Integer> withLaunchers(int pid) {
+    private Set<Integer> withLaunchers(ProcReader reader, int pid) {
         Set<Integer> pids = new HashSet<>();
         Optional<KnownProcess> next = KnownProcess.find(reader, root, pid);
         while (next.isPresent() && pids.add(next.get().pid)) {
@@ -75,16 +76,18 @@ final class ProcSampler implements Sampler {
 
     @Override
     public List<ProcessSample> processes(Filter selected) {
-        return once(ProcWatch.Scope.processes(selected), () -> ProcessTable.allPids(root));
+        return once(ProcWatch.Scope.processes(selected), reader -> ProcessTable.allPids(root));
     }
 
     @Override
     public List<ProcessSample> ranksExcept(Filter ignored) {
-        return once(ProcWatch.Scope.ranks(ignored, RankFinder.NO_ROOT), () -> ProcessTable.allPids(root));
+        return once(ProcWatch.Scope.ranks(ignored, RankFinder.NO_ROOT), reader -> ProcessTable.allPids(root));
     }
 
-    private synchronized List<ProcessSample> once(ProcWatch.Scope scope, Supplier<Set<Integer>> pids) {
-        ProcWatch.Round round = new ProcWatch(reader, pss, root, clock, scope).sample(pids, PssMeter.Share.ALL);
+    private List<ProcessSample> once(ProcWatch.Scope scope, Function<ProcReader, Set<Integer>> pids) {
+        ProcReader reader = readers.sibling();
+        ProcWatch.Round round =
+                new ProcWatch(reader, pss, root, clock, scope).sample(() -> pids.apply(reader), PssMeter.Share.ALL);
         return round.samples().stream()
                 .map(sample -> sample.toProcessSample(round.host(), round.time()))
                 .toList();

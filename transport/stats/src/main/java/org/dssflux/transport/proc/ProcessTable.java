@@ -17,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * often the longer it has been known.
  */
 final class ProcessTable {
-    private static final int LONG_PAUSE_ROUNDS = 16;
+    private static final long LONG_PAUSE_ROUNDS = 16;
+    private static final int USUAL_ROUND_TICKS = 200;
     private static final int AGE_PER_PAUSE = 4;
     private static final Comparator<KnownProcess> OLDEST_FIRST = Comparator.<KnownProcess>comparingLong(
                     process -> process.task.startTicks())
@@ -68,7 +69,9 @@ final class ProcessTable {
             if (parent != null) {
                 look(parent, round);
             }
-            process.firstRound = round;
+            // Most of what the first round finds has been running for long.
+            long age = found.get(found.size() - 1).task.startTicks() - process.task.startTicks();
+            process.firstRound = round - age / USUAL_ROUND_TICKS;
             schedule(process, round);
             byPid.put(process.pid, process);
         }

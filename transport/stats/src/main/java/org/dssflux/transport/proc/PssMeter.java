@@ -44,7 +44,7 @@ final class PssMeter {
     }
 
     /** Measures those whose turn it is, and waits for that no longer than a burst. */
-    void measure(List<KnownProcess> processes, Share share) {
+    synchronized void measure(List<KnownProcess> processes, Share share) {
         if (running.isDone()) {
             running = reader.aside(() -> measureInTurn(processes, share));
             ProcReader.await(running, Duration.ofNanos(share.burstNanos));

@@ -84,7 +84,7 @@ public sealed interface Sampler permits ProcSampler, HandleSampler {
      */
     List<ProcessSample> ranksExcept(Filter ignored);
 
-    /** Picks processes. */
+    /** Picks processes. It may be called on another thread than the sampler was. */
     @FunctionalInterface
     interface Filter {
         /** Decides on one process. The arguments start with the program, and are empty if they cannot be read. */

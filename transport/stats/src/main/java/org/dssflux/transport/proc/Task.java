@@ -4,7 +4,7 @@ import java.nio.file.Path;
 import org.dssflux.codec.DssException;
 
 /**
- * The {@code stat} line of a process or a thread. Times are in clock ticks.
+ * The line of figures that a process or a thread has in its stat file. Times are in clock ticks.
  *
  * @param image where its code and stack lie, which changes when it starts another program
  */

@@ -33,8 +33,8 @@ final class FakeProc {
     }
 
     /** The command line and the environment are split at spaces. */
-    Process start(int pid, int parent, String commandLine, String environment) {
-        return new Process(pid, parent).exec(commandLine, environment).memory(1, 1);
+    Entry start(int pid, int parent, String commandLine, String environment) {
+        return new Entry(pid, parent).exec(commandLine, environment).memory(1, 1);
     }
 
     void write(String name, String text) {
@@ -55,7 +55,7 @@ final class FakeProc {
         }
     }
 
-    final class Process {
+    final class Entry {
         private final int pid;
         private int parent;
         private int group;
@@ -66,53 +66,53 @@ final class FakeProc {
         private long children;
         private int threads = 1;
 
-        private Process(int pid, int parent) {
+        private Entry(int pid, int parent) {
             this.pid = pid;
             this.parent = parent;
             this.group = pid;
             this.start = pid;
         }
 
-        Process exec(String commandLine, String environment) {
+        Entry exec(String commandLine, String environment) {
             stack++;
             return title(commandLine, environment);
         }
 
-        Process title(String commandLine, String environment) {
+        Entry title(String commandLine, String environment) {
             command = commandLine.split("[ :]", -1)[0];
             write(pid + "/cmdline", commandLine.replace(' ', '\0'));
             write(pid + "/environ", environment.replace(' ', '\0'));
             return stat();
         }
 
-        Process ticks(long ownTicks, long childrensTicks) {
+        Entry ticks(long ownTicks, long childrensTicks) {
             own = ownTicks;
             children = childrensTicks;
             return stat();
         }
 
-        Process family(int parentPid, int groupPid) {
+        Entry family(int parentPid, int groupPid) {
             parent = parentPid;
             group = groupPid;
             return stat();
         }
 
-        Process startedAt(long ticks) {
+        Entry startedAt(long ticks) {
             start = ticks;
             return stat();
         }
 
-        Process threads(int count) {
+        Entry threads(int count) {
             threads = count;
             return stat();
         }
 
-        Process memory(int rssMib, int peakMib) {
+        Entry memory(int rssMib, int peakMib) {
             write(pid + "/status", "Name:\tx\nVmHWM:\t" + peakMib * 1024 + " kB\nVmRSS:\t" + rssMib * 1024 + " kB\n");
             return this;
         }
 
-        private Process stat() {
+        private Entry stat() {
             write(pid + "/stat", line(own));
             return this;
         }

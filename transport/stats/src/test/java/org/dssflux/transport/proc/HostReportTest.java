@@ -140,12 +140,12 @@ class HostReportTest {
                         new JobStep(Launcher.SLURM, "4711042", "0", "4711042", "alice", 4096),
                         640 + n,
                         81_000 + 3 * n + random.nextInt(3),
-                        NOW.minusSeconds(10_800).plusMillis(10 * random.nextInt(30)),
+                        NOW.minusSeconds(10_800).plusMillis(10L * random.nextInt(30)),
                         "solver",
                         random.nextInt(10) == 0 ? 'S' : 'R',
                         3,
                         20,
-                        Duration.ofMillis(10_700_000 + 10 * random.nextInt(6000)),
+                        Duration.ofMillis(10_700_000 + 10L * random.nextInt(6000)),
                         new CpuSet(n + "," + (n + 64)),
                         n + 64 * random.nextInt(2),
                         new RankSample.Memory(
@@ -163,7 +163,7 @@ class HostReportTest {
     private static RankSample odd(Random random) {
         List<String> cpus = List.of("", "0", "5-9,70", "1,3,5,7,9,11,13,15,17,19,21,23,25,27");
         return new RankSample(
-                new JobStep(Launcher.values()[random.nextInt(5)], "j" + random.nextInt(2), "", "", "", 0),
+                new JobStep(List.of(Launcher.values()).get(random.nextInt(5)), "j" + random.nextInt(2), "", "", "", 0),
                 (int) odd64(random),
                 (int) odd64(random),
                 Instant.ofEpochMilli(odd64(random)),
@@ -186,7 +186,7 @@ class HostReportTest {
             case 0 -> Long.MIN_VALUE;
             case 1 -> Long.MAX_VALUE;
             case 2 -> random.nextLong();
-            default -> 6 * random.nextInt(-1, 3);
+            default -> 6L * random.nextInt(-1, 3);
         };
     }
 }

@@ -25,7 +25,7 @@ class RankFiguresTest {
 
     private FakeProc proc;
     private RankWatch watch;
-    private FakeProc.Process top;
+    private FakeProc.Entry top;
 
     @BeforeEach
     void start(@TempDir Path directory) {
@@ -41,9 +41,9 @@ class RankFiguresTest {
 
     @Test
     void anEndedChildCountsOnceWhetherOrNotItWasWaitedFor() {
-        FakeProc.Process waited = proc.start(12, 11, "a", RANK).ticks(100, 0);
-        FakeProc.Process grandchild = proc.start(13, 12, "b", RANK).ticks(20, 0);
-        FakeProc.Process dropped = proc.start(14, 11, "c", RANK).ticks(300, 0);
+        FakeProc.Entry waited = proc.start(12, 11, "a", RANK).ticks(100, 0);
+        FakeProc.Entry grandchild = proc.start(13, 12, "b", RANK).ticks(20, 0);
+        FakeProc.Entry dropped = proc.start(14, 11, "c", RANK).ticks(300, 0);
         proc.write("14/io", "rchar: 7000\nwchar: 500\n");
         assertThat(ticks()).isEqualTo(420);
 
@@ -61,7 +61,7 @@ class RankFiguresTest {
     @Test
     void ranksThatARankLaunchedDoNotCountAgainOnceItHasWaitedForThem() {
         top.ticks(200, 0);
-        FakeProc.Process mpirun = proc.start(12, 11, "mpirun", RANK);
+        FakeProc.Entry mpirun = proc.start(12, 11, "mpirun", RANK);
         assertThat(ticks()).isEqualTo(200);
 
         mpirun.end();
@@ -71,7 +71,7 @@ class RankFiguresTest {
 
     @Test
     void aRankOutlivesItsFirstProcessButNotItsLast() {
-        FakeProc.Process child = proc.start(12, 11, "daemon", RANK).ticks(5, 0);
+        FakeProc.Entry child = proc.start(12, 11, "daemon", RANK).ticks(5, 0);
         top.ticks(30, 0);
         assertThat(rank().started()).isEqualTo(Instant.ofEpochMilli(1_700_000_000_110L));
 
@@ -88,7 +88,7 @@ class RankFiguresTest {
 
     @Test
     void peaksOfDifferentTimesAreNotAddedUp() {
-        FakeProc.Process child = proc.start(12, 11, "a", RANK).memory(10, 10);
+        FakeProc.Entry child = proc.start(12, 11, "a", RANK).memory(10, 10);
         top.memory(20, 400);
         assertThat(rank().memory().peakRssBytes()).isEqualTo(410 * MIB);
 
@@ -166,10 +166,15 @@ class RankFiguresTest {
             disks.append(" 8 0 ").append(name).append(counters);
         }
         proc.write("diskstats", disks.toString());
-        proc.write(
-                "meminfo",
-                "MemTotal: 4096 kB\nMemFree: 1024 kB\nMemAvailable: 1024 kB\nCached: 2048 kB\nShmem: 2048 kB\n"
-                        + "HugePages_Total: 1\nHugepagesize: 1024 kB\n");
+        proc.write("meminfo", """
+                MemTotal: 4096 kB
+                MemFree: 1024 kB
+                MemAvailable: 1024 kB
+                Cached: 2048 kB
+                Shmem: 2048 kB
+                HugePages_Total: 1
+                Hugepagesize: 1024 kB
+                """);
 
         HostSample host = watch.exactReport().node();
 
@@ -186,7 +191,7 @@ class RankFiguresTest {
     void aBlockedFileLeavesTheOtherFiguresMoving(String name) throws IOException {
         rank();
         proc.start(12, 1, "stuck", "");
-        FakeProc.Process other = proc.start(13, 1, "solver", "PMIX_NAMESPACE=77 PMIX_RANK=1");
+        FakeProc.Entry other = proc.start(13, 1, "solver", "PMIX_NAMESPACE=77 PMIX_RANK=1");
         Path pipe = proc.root.resolve(name);
         Files.deleteIfExists(pipe);
         try (Child mkfifo = Child.start("mkfifo", pipe.toString())) {

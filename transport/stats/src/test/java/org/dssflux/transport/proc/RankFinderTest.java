@@ -102,7 +102,7 @@ class RankFinderTest {
     @Test
     void aRankIsFoundWhenItsProgramStartsAndKeptWhenItLosesItsEnvironment() {
         proc.start(10, 1, "slurmstepd: [9.3]", "");
-        FakeProc.Process task = proc.start(11, 10, "slurmstepd: [9.3]", "");
+        FakeProc.Entry task = proc.start(11, 10, "slurmstepd: [9.3]", "");
         for (int round = 0; round < 50; round++) {
             assertThat(ranks()).isEmpty();
         }
@@ -148,7 +148,7 @@ class RankFinderTest {
         watch = proc.watch(ProcWatch.Scope.ranks((pid, arguments) -> false, 11));
         proc.start(5, 1, "unrelated", HYDRA);
         proc.start(11, 1, "job.sh", "");
-        FakeProc.Process child = proc.start(12, 11, "prepare", "");
+        FakeProc.Entry child = proc.start(12, 11, "prepare", "");
         assertThat(ranks()).containsExactly("NONE  -1/0 11");
 
         child.exec("mpirun", "");
@@ -159,7 +159,7 @@ class RankFinderTest {
     @Test
     void aChosenProcessIsKeptWhenItChangesItsTitle() {
         watch = proc.watch(ProcWatch.Scope.processes((pid, arguments) -> arguments.contains("server")));
-        FakeProc.Process server = proc.start(11, 1, "server", "");
+        FakeProc.Entry server = proc.start(11, 1, "server", "");
         proc.start(12, 11, "child", "");
         assertThat(ranks()).containsExactly("NONE  -1/0 11");
 

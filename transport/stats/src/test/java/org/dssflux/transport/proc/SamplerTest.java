@@ -164,6 +164,12 @@ class SamplerTest {
     }
 
     @Test
+    void aFilterMayUseItsSampler() {
+        assertThat(pids(sampler.processes((pid, arguments) -> stats(pid).rss() > 100)))
+                .containsExactly(PLAIN_RANK);
+    }
+
+    @Test
     void aRootThatIsNoProcIsNamed(@TempDir Path directory) throws IOException {
         Sampler wrong = Sampler.of(directory, CLOCK);
         assertThatThrownBy(wrong::ranks).isInstanceOf(DssException.class).hasMessageContaining("hostname");
