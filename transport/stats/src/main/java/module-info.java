@@ -5,6 +5,7 @@ module org.dssflux.stats {
 
     exports org.dssflux.transport.proc;
     exports org.dssflux.transport.stats;
+    exports org.dssflux.transport.report;
 
     opens org.dssflux.transport.proc to
             org.dssflux.codec;

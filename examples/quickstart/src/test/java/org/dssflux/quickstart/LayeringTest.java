@@ -36,7 +36,20 @@ class LayeringTest {
                         "flux",
                         "datatype",
                         "testkit"));
-        checkOrder(TRANSPORT, List.of("log", "link", "session", "oob", "feed", "proc", "stats", "orte", "registry", "testkit"));
+        checkOrder(
+                TRANSPORT,
+                List.of(
+                        "log",
+                        "link",
+                        "session",
+                        "oob",
+                        "feed",
+                        "proc",
+                        "stats",
+                        "report",
+                        "orte",
+                        "registry",
+                        "testkit"));
         forbid(TRANSPORT + ".pem", TRANSPORT);
     }
 
