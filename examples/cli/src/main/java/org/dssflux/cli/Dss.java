@@ -14,6 +14,8 @@ import org.dssflux.cli.registry.RegistryCommand;
 import org.dssflux.cli.registry.ServeCommand;
 import org.dssflux.cli.relay.ListenCommand;
 import org.dssflux.cli.relay.SendCommand;
+import org.dssflux.cli.report.ReportCommand;
+import org.dssflux.cli.report.RunCommand;
 import org.dssflux.cli.shell.Failure;
 import org.dssflux.cli.shell.Program;
 import org.dssflux.cli.shell.Subcommand;
@@ -49,6 +51,8 @@ import reactor.core.Exceptions;
             RegistryCommand.class,
             NamesCommand.class,
             TopCommand.class,
+            RunCommand.class,
+            ReportCommand.class,
             AgentCommand.class,
             CollectCommand.class,
             KeygenCommand.class,
@@ -84,7 +88,7 @@ public final class Dss {
         Program.runAndExit(terminal -> run(terminal, arguments));
     }
 
-    /** Runs the command and returns its exit status: 0 done, 1 failed, 2 wrong usage. */
+    /** Runs the command and returns its exit status: 0 done, 1 failed, 2 wrong usage, or that of a job that it ran. */
     public static int run(Terminal terminal, String... arguments) {
         for (String argument : arguments) {
             // The JVM reads arguments in the locale's encoding, and silently replaces what does not fit.
@@ -154,6 +158,9 @@ public final class Dss {
     }
 
     private int failed(CommandLine command, Throwable failure) {
+        if (failure instanceof Failure.Status passed) {
+            return passed.status();
+        }
         if (failure instanceof Failure.Usage || failure instanceof ParameterException) {
             return wrongUsage(new ParameterException(command, failure.getMessage()));
         }

@@ -24,6 +24,7 @@ class PackageOrderTest {
             "demo",
             "registry",
             "relay",
+            "report",
             "top",
             "cli");
 

@@ -69,6 +69,24 @@ public class Failure extends DssException {
         }
     }
 
+    /** Ends a subcommand silently, with the exit status of a program that it ran. */
+    public static final class Status extends Failure {
+        private static final long serialVersionUID = 1L;
+
+        private final int status;
+
+        /** Takes any status, 0 too. */
+        public Status(int status) {
+            super("exit status " + status);
+            this.status = status;
+        }
+
+        /** Returns the status. */
+        public int status() {
+            return status;
+        }
+    }
+
     /** Wrong usage. */
     public static final class Usage extends Failure {
         private static final long serialVersionUID = 1L;

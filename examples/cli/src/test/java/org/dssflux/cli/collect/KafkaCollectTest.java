@@ -10,12 +10,14 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.dssflux.cli.DssRun;
 import org.dssflux.codec.value.NodeStats;
+import org.dssflux.codec.value.ProcessStats;
 import org.dssflux.codec.value.Timeval;
 import org.dssflux.fixtures.kafka.KafkaBroker;
 import org.dssflux.transport.Contact;
 import org.dssflux.transport.oob.OobClient;
 import org.dssflux.transport.oob.Peer;
 import org.dssflux.transport.proc.HostReport;
+import org.dssflux.transport.proc.ProcessSample;
 import org.dssflux.transport.proc.PstatReport;
 import org.dssflux.transport.stats.Agent;
 import org.junit.jupiter.api.Tag;
@@ -65,11 +67,18 @@ class KafkaCollectTest {
             assertThat(stored)
                     .containsOnlyKeys(hosts)
                     .allSatisfy((host, reports) -> assertThat(reports).hasSize(5));
+            assertThat(dss("report", "--kafka", broker.bootstrap(), "--since", "1970-01-01T00:00Z", "--json")
+                            .succeeds()
+                            .jsonLines())
+                    .map(row -> row.get("host").textValue() + " " + row.get("cpu_seconds"))
+                    .containsExactly("n0 9.0", "n1 9.0", "n2 9.0", "n3 9.0", "pstat 9.0");
         }
     }
 
     private static PstatReport report(String host) {
         NodeStats node = new NodeStats(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, new Timeval(1, 0), List.of(), List.of());
-        return new PstatReport(host, node, List.of());
+        ProcessStats rank = new ProcessStats(
+                host, 0, 42, "solver", 'R', new Timeval(9, 0), 20, (short) 1, 1, 1, 1, 1, (short) 0, new Timeval(1, 0));
+        return new PstatReport(host, node, List.of(new ProcessSample(rank, "7", "", "ann", host)));
     }
 }

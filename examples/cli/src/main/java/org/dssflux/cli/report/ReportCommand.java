@@ -1,0 +1,206 @@
+package org.dssflux.cli.report;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.TRUNCATE_EXISTING;
+import static java.nio.file.StandardOpenOption.WRITE;
+import static org.dssflux.transport.report.Wording.count;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.dssflux.cli.collect.KafkaOptions;
+import org.dssflux.cli.shell.Failure;
+import org.dssflux.cli.shell.OutputFiles;
+import org.dssflux.cli.shell.Subcommand;
+import org.dssflux.cli.shell.Terminal;
+import org.dssflux.transport.proc.HostReport;
+import org.dssflux.transport.report.JobOverview;
+import org.dssflux.transport.report.JobQuery;
+import org.dssflux.transport.report.JobReport;
+import org.dssflux.transport.stats.Reports;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/** {@code dss report}. */
+@Command(
+        name = "report",
+        description = "List the jobs in a recording or, for one job, say what it used and what stands out.",
+        footer = {
+            "  dss report run.dss",
+            "  dss report /var/lib/dss --job 4711 --html 4711.html",
+            "  dss report /var/lib/dss --user ann --since 2d --csv"
+        })
+public final class ReportCommand implements Subcommand {
+    @Parameters(
+            arity = "0..1",
+            paramLabel = "PATH",
+            description = "The file or directory that 'dss run' or 'dss collect' recorded to.")
+    @Nullable
+    Path recording;
+
+    @Option(names = "--job", paramLabel = "ID", description = "Only this job, or a step such as 4711.0.")
+    @Nullable
+    String job;
+
+    @Option(names = "--user", paramLabel = "NAME", description = "Only this user's jobs.")
+    @Nullable
+    String user;
+
+    @Option(
+            names = "--since",
+            paramLabel = "TIME",
+            converter = Moment.class,
+            description = "Leave out what came before: 2026-03-01, '2026-03-01 14:30', 14:30, or an age such as 2h.")
+    @Nullable
+    Instant since;
+
+    @Option(
+            names = "--until",
+            paramLabel = "TIME",
+            converter = Moment.class,
+            description = "Leave out what came after.")
+    @Nullable
+    Instant until;
+
+    @Option(names = "--json", description = "Print a JSON object for each rank, one to a line.")
+    boolean json;
+
+    @Option(names = "--csv", description = "Print a CSV row for each rank.")
+    boolean csv;
+
+    @Option(names = "--html", paramLabel = "FILE", description = "Also write one job's page, which works offline.")
+    @Nullable
+    Path page;
+
+    @Mixin
+    KafkaOptions kafka = new KafkaOptions();
+
+    private final AtomicLong samples = new AtomicLong();
+    private final AtomicLong bytes = new AtomicLong();
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+        check();
+        JobQuery query = query();
+        if (json || csv) {
+            List<JobReport> reports = read(terminal, all -> query.reports(all).collectList());
+            requireJobs(reports.size());
+            writePage(reports.size() == 1 ? reports.get(0) : null, reports.size());
+            if (json) {
+                RankRows.writeJson(reports, terminal.out());
+            } else {
+                RankRows.writeCsv(reports, terminal.out());
+            }
+            return;
+        }
+        JobOverview overview = read(terminal, query::overview);
+        requireJobs(overview.jobs().size());
+        overview.report()
+                .map(ReportText::of)
+                .orElseGet(() -> ReportText.list(overview.jobs()))
+                .forEach(terminal::println);
+        writePage(overview.report().orElse(null), overview.jobs().size());
+        if (overview.report().isEmpty()) {
+            terminal.note(count(overview.jobs().size(), "job") + "; " + howToPick() + " gives the report on one");
+        }
+    }
+
+    private void check() throws IOException {
+        if (kafka.isGiven() == (recording != null)) {
+            throw Failure.usage("give either the PATH of a recording, or --kafka BOOTSTRAP");
+        }
+        if (json && csv) {
+            throw Failure.usage("give either --json or --csv");
+        }
+        if (page == null) {
+            return;
+        }
+        if (recording != null && OutputFiles.areOne(page, recording)) {
+            throw Failure.usage("--html " + page + " is the recording; give the page another name");
+        }
+        if (page.toString().equals("-") || OutputFiles.isStdout(page)) {
+            throw Failure.usage("--html needs a file of its own, since the report goes to stdout");
+        }
+        // Reading may take minutes, so say now what would fail afterwards.
+        if (Files.isDirectory(page) || !Files.isDirectory(page.toAbsolutePath().resolveSibling(""))) {
+            throw new Failure("cannot write " + page + ": name a file in a directory that exists");
+        }
+    }
+
+    private JobQuery query() {
+        if (since != null && until != null && since.isAfter(until)) {
+            throw Failure.usage("--since is later than --until");
+        }
+        JobQuery query = JobQuery.all();
+        query = job == null ? query : query.job(job.strip());
+        query = user == null ? query : query.user(user.strip());
+        query = since == null ? query : query.since(since);
+        return until == null ? query : query.until(until);
+    }
+
+    @SuppressWarnings("try") // The progress line only needs closing.
+    private <T> T read(Terminal terminal, Function<Flux<HostReport>, Mono<T>> answer) throws IOException {
+        long total = recording == null ? 0 : size(recording);
+        Flux<HostReport> reports = recording == null ? kafka.read(since) : Reports.read(recording, bytes::set);
+        try (Terminal.Progress progress = terminal.progressOnScreen(() -> count(samples.get(), "sample") + " read"
+                + (total > 0 ? " (" + Math.min(100, 100 * bytes.get() / total) + "%)" : ""))) {
+            return Objects.requireNonNull(answer.apply(reports.doOnNext(
+                            report -> samples.addAndGet(report.ranks().size())))
+                    .block());
+        }
+    }
+
+    private static long size(Path recording) throws IOException {
+        if (!Files.isDirectory(recording)) {
+            return Files.size(recording);
+        }
+        try (Stream<Path> files = Files.list(recording)) {
+            return files.mapToLong(file -> file.toFile().length()).sum();
+        }
+    }
+
+    private void requireJobs(int jobs) {
+        if (jobs > 0) {
+            return;
+        }
+        String source = recording == null ? "the topic" : recording.toString();
+        boolean isNarrowed = job != null || user != null || since != null || until != null;
+        throw new Failure(
+                isNarrowed
+                        ? "no job in " + source + " matches; without --job, --user, --since and --until, all are listed"
+                        : source + " holds no sample of any rank");
+    }
+
+    private String howToPick() {
+        return job == null ? "--job ID" : "--user NAME";
+    }
+
+    private void writePage(@Nullable JobReport report, int jobs) {
+        if (page == null) {
+            return;
+        }
+        if (report == null) {
+            throw new Failure("a page shows one job, and there are " + jobs + "; pick one with " + howToPick());
+        }
+        byte[] html = ReportPage.of(report).getBytes(UTF_8);
+        try (OutputStream out = Channels.newOutputStream(OutputFiles.open(page, CREATE, WRITE, TRUNCATE_EXISTING))) {
+            out.write(html);
+        } catch (IOException e) {
+            throw new Failure("cannot write " + page + ": " + Failure.describe(e), e);
+        }
+    }
+}
