@@ -23,8 +23,11 @@ final class Admission {
         DONE
     }
 
-    /** What is assumed of handlers beyond as many as have been seen to run at once and answer with little. */
-    private static final long FIRST_GUESS_BYTES = 512 * 1024;
+    /**
+     * What is assumed of handlers beyond as many as have been seen to run at once and answer with little. It lets so
+     * few start that their replies can all be kept if each takes a mebibyte.
+     */
+    private static final long FIRST_GUESS_BYTES = 640 * 1024;
 
     private static final int HANDLERS_WITHOUT_GUESS = 8;
 

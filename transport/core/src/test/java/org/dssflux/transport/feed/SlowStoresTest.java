@@ -34,8 +34,7 @@ class SlowStoresTest {
             OobServer.Builder server = OobServer.create().port(nextPort++);
             network.newLink()
                     .attach(FeedReceiver.of(NUMBERS, this).attach(server))
-                    .bind()
-                    .subscribe();
+                    .bindNow();
         }
 
         @Override

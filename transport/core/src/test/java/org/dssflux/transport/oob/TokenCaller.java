@@ -19,7 +19,8 @@ final class TokenCaller {
     /** Emits the link once it has been welcomed. */
     static Mono<Link> call(OobServer server, SslContext tls, ProcessName name, Bytes token, long attempt) {
         Signal.Hello hello = new Signal.Hello(Signal.Terms.of(1, Limits.defaults()), token, attempt, attempt > 1);
-        return new TcpNetwork(null, new Tls(null, () -> tls, false), ByteBufAllocator.DEFAULT, 0)
+        return new TcpNetwork(
+                        null, tls == null ? Tls.NONE : new Tls(null, () -> tls, false), ByteBufAllocator.DEFAULT, 0)
                 .dial(server.address())
                 .map(Link::over)
                 .flatMap(link -> Handshake.call(link, name, server.name(), Handshake.DEFAULT_VERSION, true)
