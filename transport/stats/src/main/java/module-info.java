@@ -1,6 +1,7 @@
 /** Statistics of processes and hosts, read from {@code /proc}. */
 module org.dssflux.stats {
     requires transitive org.dssflux.transport.core;
+    requires io.netty.common;
     requires static com.google.errorprone.annotations;
 
     exports org.dssflux.transport.proc;

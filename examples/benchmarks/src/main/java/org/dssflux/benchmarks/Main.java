@@ -13,6 +13,9 @@ public final class Main {
         List<String> rest = List.of(arguments).subList(1, arguments.length);
         switch (arguments[0]) {
             case "jmh" -> RecordBenchmark.runBesideC();
+            case "cluster" ->
+                ClusterBenchmark.run(
+                        Pattern.compile(rest.isEmpty() ? "" : rest.get(0)).asPredicate());
             case "report" ->
                 ResultsPage.write(
                         Path.of(rest.get(0)),
