@@ -1,5 +1,6 @@
 package org.dssflux.cli;
 
+import java.util.List;
 import java.util.Objects;
 import org.dssflux.cli.collect.AgentCommand;
 import org.dssflux.cli.collect.CollectCommand;
@@ -38,8 +39,10 @@ import reactor.core.Exceptions;
         name = "dss",
         description = "Reads, writes, sends and receives Open MPI's DSS messages.",
         footer = "  dss demo",
-        versionProvider = Dss.Version.class,
-        subcommands = {
+        versionProvider = Dss.Version.class)
+public final class Dss {
+    private static final int HELP_WIDTH = 100;
+    private static final List<Class<?>> SUBCOMMANDS = List.of(
             DemoCommand.class,
             DatatypeCommand.class,
             EncodeCommand.class,
@@ -56,10 +59,7 @@ import reactor.core.Exceptions;
             AgentCommand.class,
             CollectCommand.class,
             KeygenCommand.class,
-            CompletionCommand.class,
-        })
-public final class Dss {
-    private static final int HELP_WIDTH = 100;
+            CompletionCommand.class);
 
     @Option(
             names = {"-h", "--help"},
@@ -97,12 +97,23 @@ public final class Dss {
                 return ExitCode.USAGE;
             }
         }
-        return commandLine(terminal).execute(arguments);
+        // Each subcommand's model takes time and memory, so only the one that is named gets built.
+        List<Class<?>> named = SUBCOMMANDS.stream()
+                .filter(type -> arguments.length > 0
+                        && type.getAnnotation(Command.class).name().equals(arguments[0]))
+                .toList();
+        return commandLine(terminal, named.isEmpty() ? SUBCOMMANDS : named).execute(arguments);
     }
 
     static CommandLine commandLine(Terminal terminal) {
+        return commandLine(terminal, SUBCOMMANDS);
+    }
+
+    private static CommandLine commandLine(Terminal terminal, List<Class<?>> subcommands) {
         Dss dss = new Dss(terminal);
-        CommandLine line = Arguments.asTyped(new CommandLine(dss))
+        CommandLine root = new CommandLine(dss);
+        subcommands.forEach(root::addSubcommand);
+        CommandLine line = Arguments.asTyped(root)
                 .setOut(terminal.helpWriter())
                 .setUsageHelpWidth(HELP_WIDTH)
                 .setUsageHelpLongOptionsMaxWidth(HELP_WIDTH / 3)
