@@ -255,6 +255,8 @@
               <compilerArgs>
                 <!-- "exports" would have users read the module of CheckReturnValue. PublicApiTest does its job. -->
                 <arg>-Xlint:all,-processing,-classfile,-path,-exports</arg>
+                <!-- Each shape of a concatenation would otherwise cost classes at run time, which an agent has no room for. -->
+                <arg>-XDstringConcat=inline</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>

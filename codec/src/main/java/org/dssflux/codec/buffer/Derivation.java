@@ -90,8 +90,10 @@ public final class Derivation {
     private MessageCodec<?> derive(java.lang.reflect.Type type) {
         Form form = new Deriver(given, lookup, true).root(type);
         FormCodec<?> codec = new FormCodec<>(form, form, true);
-        // Now, so that no event loop has to.
-        codec.prepare();
+        // Now, so that no event loop has to. A small process can wait to see which of the four plans it needs.
+        if (!Boolean.getBoolean("dssflux.lazyPlans")) {
+            codec.prepare();
+        }
         return codec;
     }
 }
