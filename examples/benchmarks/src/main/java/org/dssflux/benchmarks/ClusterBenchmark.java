@@ -77,7 +77,8 @@ final class ClusterBenchmark {
         agents.forEach((name, agent) -> before.put(name, DssProcesses.cpuSeconds(agent)));
         Thread.sleep(AGENTS_MEASURED.toMillis());
         for (Map.Entry<String, Process> agent : agents.entrySet()) {
-            double used = DssProcesses.cpuSeconds(agent.getValue()) - Objects.requireNonNull(before.get(agent.getKey()));
+            double used =
+                    DssProcesses.cpuSeconds(agent.getValue()) - Objects.requireNonNull(before.get(agent.getKey()));
             print("agent.memory." + agent.getKey(), "limit", DssProcesses.peakResidentMib(agent.getValue()), 80, "MiB");
             print("agent.cpu." + agent.getKey(), "limit", 100 * used / AGENTS_MEASURED.toSeconds(), 1, "%");
         }
@@ -86,7 +87,9 @@ final class ClusterBenchmark {
                                 .filter(rank -> rank.step().isNamed(job))
                                 .count()
                         == SimulatedHost.RANKS));
-        check(whole >= agents.size() * AGENTS_MEASURED.dividedBy(INTERVAL), "only " + whole + " reports have all ranks");
+        check(
+                whole >= agents.size() * AGENTS_MEASURED.dividedBy(INTERVAL),
+                "only " + whole + " reports have all ranks");
     }
 
     private static void measureCollector(DssProcesses processes) throws IOException, InterruptedException {
@@ -145,7 +148,9 @@ final class ClusterBenchmark {
                 .map(ClusterBenchmark::frameBytes)
                 .collectList()
                 .block());
-        check(asFrames.size() == confirmed, confirmed + " reports were confirmed, and " + asFrames.size() + " recorded");
+        check(
+                asFrames.size() == confirmed,
+                confirmed + " reports were confirmed, and " + asFrames.size() + " recorded");
         double ours = Stream.of(Objects.requireNonNull(recording.toFile().listFiles()))
                 .mapToLong(File::length)
                 .sum();

@@ -13,9 +13,11 @@ import java.util.stream.Stream;
 
 /** Starts the {@code dss} command as users do, with one key and in one directory, and ends all that it has started. */
 final class DssProcesses implements AutoCloseable {
-    private static final Path EXAMPLES = Path.of(System.getProperty("peers")).resolve("../..").normalize();
+    private static final Path EXAMPLES =
+            Path.of(System.getProperty("peers")).resolve("../..").normalize();
     private static final String JAR = EXAMPLES.resolve("cli/target/dss.jar").toString();
-    private static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+    private static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
     private final Path directory = Files.createTempDirectory(Path.of(System.getProperty("scratch")), "dss");
     private final List<Process> started = new ArrayList<>();
@@ -74,8 +76,8 @@ final class DssProcesses implements AutoCloseable {
 
     /** Starts a collector as its unit does, and waits until it listens. It records in the directory {@code reports}. */
     Process collector(String... options) throws IOException, InterruptedException {
-        List<String> command = new ArrayList<>(
-                unit("collect", "--quiet", "--key=" + key(), "--uri-file=" + uri(), "--record=" + file("reports") + "/"));
+        List<String> command = new ArrayList<>(unit(
+                "collect", "--quiet", "--key=" + key(), "--uri-file=" + uri(), "--record=" + file("reports") + "/"));
         command.addAll(List.of(options));
         Process collector = start(Map.of(), command);
         while (!Files.exists(uri())) {
