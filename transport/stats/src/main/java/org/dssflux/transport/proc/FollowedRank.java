@@ -10,7 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.dssflux.transport.proc.Placement.Role;
+import org.dssflux.transport.proc.Membership.Role;
 import org.jspecify.annotations.Nullable;
 
 /** One rank, or one watched process, for as long as any of its processes lives. */
@@ -75,7 +75,7 @@ final class FollowedRank {
             members = members.stream().filter(process -> !process.isGone).toList();
             helpers = helpers.stream().filter(process -> !process.isGone).toList();
         }
-        hasLaunched |= helpers.stream().anyMatch(helper -> helper.placement.role() == Role.LAUNCHER);
+        hasLaunched |= helpers.stream().anyMatch(helper -> helper.membership.role() == Role.LAUNCHER);
         busiest().ifPresent(busiest -> {
             cpus.read(busiest, members, round);
             cgroup.follow(busiest, round);

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One process from its first sighting to its end, with what was last read of it. Its methods run within a round. */
 final class KnownProcess {
@@ -14,7 +15,7 @@ final class KnownProcess {
     boolean isGone;
 
     /** Where {@link RankFinder} has put it, and whether that must be decided again. */
-    Placement placement = Placement.NOWHERE;
+    Membership membership = Membership.NOWHERE;
 
     boolean needsPlacing = true;
 
@@ -35,6 +36,12 @@ final class KnownProcess {
     volatile long pssTurn;
 
     private final ProcReader reader;
+
+    /** The files of every round. */
+    private final Path statFile;
+
+    private @Nullable Path statusFile;
+    private @Nullable Path ioFile;
 
     /** Its directory, or once its first thread has ended another thread's: that one's files are then empty. */
     private volatile Path liveDirectory;
@@ -59,6 +66,7 @@ final class KnownProcess {
         this.pid = pid;
         this.directory = directory;
         this.liveDirectory = directory;
+        this.statFile = directory.resolve("stat");
         this.task = task;
         this.state = task.state();
     }
@@ -80,16 +88,15 @@ final class KnownProcess {
 
     /** Reads its {@code stat} again. If that is blocked, all stays as it was. */
     void look() {
-        Path file = directory.resolve("stat");
-        reader.tryRead(file).ifPresent(line -> {
-            Task now = line.isEmpty() ? null : Task.parse(line, file);
+        reader.tryRead(statFile).ifPresent(line -> {
+            Task now = line.isEmpty() ? null : Task.parse(line, statFile);
             if (now == null || now.startTicks() != task.startTicks() || now.state() == 'X') {
                 isGone = true;
                 return;
             }
             // Where addresses are not random, only the name may show a new program. A rank is free to change its own.
             needsPlacing |= now.image() != task.image()
-                    || (!placement.isMember() && !now.command().equals(task.command()));
+                    || (!membership.isMember() && !now.command().equals(task.command()));
             task = now;
             findLiveThread();
         });
@@ -112,11 +119,15 @@ final class KnownProcess {
 
     /** Reads its memory and its I/O. What cannot be read stays as it was. */
     void readFigures() {
-        String text = reader.read(file("status"));
+        if (statusFile == null || ioFile == null) {
+            statusFile = directory.resolve("status");
+            ioFile = directory.resolve("io");
+        }
+        String text = reader.read(task.hasLostFirstThread() ? file("status") : statusFile);
         if (!text.isEmpty()) {
             status = Status.parse(text);
         }
-        String io = reader.read(directory.resolve("io"));
+        String io = reader.read(ioFile);
         readBytes = Math.max(readBytes, ProcFiles.number(io, "rchar:"));
         writtenBytes = Math.max(writtenBytes, ProcFiles.number(io, "wchar:"));
     }

@@ -3,6 +3,7 @@ package org.dssflux.transport.proc;
 import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
@@ -30,7 +31,9 @@ final class ProcFiles {
                     bytes = Arrays.copyOf(bytes, 2 * length);
                 }
             }
-            return Text.fromBytes(bytes, 0, length);
+            // The JDK is quicker, but would replace bytes that are no UTF-8.
+            String text = new String(bytes, 0, length, StandardCharsets.UTF_8);
+            return text.indexOf('\uFFFD') < 0 ? text : Text.fromBytes(bytes, 0, length);
         } catch (IOException e) {
             return "";
         }

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
-import org.dssflux.transport.proc.Placement.RankId;
+import org.dssflux.transport.proc.Membership.RankId;
 import org.jspecify.annotations.Nullable;
 
 /** Follows ranks or chosen processes from one round of reading {@code /proc} to the next. Not thread-safe. */
@@ -115,19 +115,19 @@ final class ProcWatch {
         Map<RankId, List<KnownProcess>> helpers = new HashMap<>();
         Set<RankId> launching = new HashSet<>();
         for (KnownProcess process : table.all()) {
-            Placement placement = process.placement;
-            RankId id = placement.rank();
+            Membership membership = process.membership;
+            RankId id = membership.rank();
             if (id == null || process.isGone) {
                 continue;
             }
-            if (placement.isMember() || placement.isHelper()) {
-                (placement.isMember() ? members : helpers)
+            if (membership.isMember() || membership.isHelper()) {
+                (membership.isMember() ? members : helpers)
                         .computeIfAbsent(id, key -> new ArrayList<>())
                         .add(process);
             }
             KnownProcess parent = table.parentOf(process);
-            if (parent != null && parent.placement.isMember() && !id.equals(parent.placement.rank())) {
-                launching.add(parent.placement.rank());
+            if (parent != null && parent.membership.isMember() && !id.equals(parent.membership.rank())) {
+                launching.add(parent.membership.rank());
             }
         }
         ranks.entrySet()
@@ -136,7 +136,7 @@ final class ProcWatch {
                         && ended.add(rank.getValue()));
         members.forEach((id, processes) -> {
             KnownProcess top = topOf(processes);
-            if (ranks.containsKey(id) || isInScope(id, top.placement, slurmNode)) {
+            if (ranks.containsKey(id) || isInScope(id, top.membership, slurmNode)) {
                 FollowedRank rank = ranks.computeIfAbsent(id, key -> follow(id.step(), id.number(), top));
                 if (launching.contains(id)) {
                     rank.markAsLauncher();
@@ -160,7 +160,7 @@ final class ProcWatch {
     }
 
     /** Several of Slurm's nodes may share one host. */
-    private boolean isInScope(RankId id, Placement top, String slurmNode) {
+    private boolean isInScope(RankId id, Membership top, String slurmNode) {
         return !id.isElsewhere()
                 && (slurmNode.isEmpty() || top.slurmNode().isEmpty() || slurmNode.equals(top.slurmNode()))
                 && (scope.root == RankFinder.NO_ROOT || top.isBelowRoot());
@@ -173,8 +173,8 @@ final class ProcWatch {
                     && process.lastRound == round
                     && !process.isGone
                     && selected.matches(process.pid, process.arguments().orElse(List.of()))) {
-                RankId id = process.placement.rank();
-                String slurmJob = process.placement.slurmJob();
+                RankId id = process.membership.rank();
+                String slurmJob = process.membership.slurmJob();
                 FollowedRank alone = id == null
                         ? follow(
                                 new JobStep(Launcher.NONE, "", "", slurmJob, process.user(), 0),

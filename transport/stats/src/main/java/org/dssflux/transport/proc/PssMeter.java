@@ -19,14 +19,14 @@ final class PssMeter {
     private final ProcReader reader;
     private Future<?> running = CompletableFuture.completedFuture(true);
 
-    /** Only the running task touches these. */
+    /** While a task runs, only it touches these. */
     private long paidUntil = System.nanoTime() - Duration.ofDays(1).toNanos();
 
     private long turn;
 
     /** One part in so many of the time, of which a burst can be saved up. */
     enum Share {
-        SERVICE(500, Duration.ofMillis(100)),
+        SERVICE(1000, Duration.ofMillis(100)),
         DISPLAY(20, Duration.ofSeconds(1)),
         ALL(0, Duration.ofSeconds(5));
 
@@ -45,7 +45,7 @@ final class PssMeter {
 
     /** Measures those whose turn it is, and waits for that no longer than a burst. */
     synchronized void measure(List<KnownProcess> processes, Share share) {
-        if (running.isDone()) {
+        if (running.isDone() && paidUntil - System.nanoTime() <= 0) {
             running = reader.aside(() -> measureInTurn(processes, share));
             ProcReader.await(running, Duration.ofNanos(share.burstNanos));
         }

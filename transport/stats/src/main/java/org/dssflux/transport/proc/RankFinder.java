@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.dssflux.transport.proc.LaunchVariables.Claim;
-import org.dssflux.transport.proc.Placement.RankId;
-import org.dssflux.transport.proc.Placement.Role;
+import org.dssflux.transport.proc.Membership.RankId;
+import org.dssflux.transport.proc.Membership.Role;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,13 +51,13 @@ final class RankFinder {
     /** Returns the node whose Slurm daemon started this very program, or nothing. */
     String ownSlurmNode() {
         KnownProcess own = table.get(LaunchVariables.number(link(self)));
-        return own == null ? "" : own.placement.slurmNode();
+        return own == null ? "" : own.membership.slurmNode();
     }
 
     private void place(KnownProcess process, String host) {
         KnownProcess parent = table.parentOf(process);
-        Placement above = parent == null ? Placement.NOWHERE : parent.placement;
-        Placement before = process.placement;
+        Membership above = parent == null ? Membership.NOWHERE : parent.membership;
+        Membership before = process.membership;
         Optional<LaunchVariables> read = process.variables();
         LaunchVariables variables = read.orElseGet(() -> LaunchVariables.parse(""));
         List<Claim> known = union(before.claims(), above.claims());
@@ -86,7 +86,7 @@ final class RankFinder {
         String node = variables.slurmTask() == process.pid
                 ? variables.slurmNode()
                 : either(before.slurmNode(), above.slurmNode());
-        process.placement = new Placement(
+        process.membership = new Membership(
                 rank,
                 role,
                 union(variables.claims(), known),
@@ -113,10 +113,10 @@ final class RankFinder {
     private @Nullable RankId rankOfGroup(KnownProcess process, @Nullable Claim claim) {
         KnownProcess leader = table.get(process.task.group());
         return leader != null
-                        && leader.placement.isMember()
+                        && leader.membership.isMember()
                         && leader.task.parent() != process.task.parent()
-                        && (claim == null || leader.placement.claims().contains(claim))
-                ? leader.placement.rank()
+                        && (claim == null || leader.membership.claims().contains(claim))
+                ? leader.membership.rank()
                 : null;
     }
 

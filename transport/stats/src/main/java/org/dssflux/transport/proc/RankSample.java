@@ -1,5 +1,6 @@
 package org.dssflux.transport.proc;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -71,6 +72,7 @@ public record RankSample(
      * Returns this as an agent reports it: with sizes to the nearest 64 KiB, and virtual sizes to the nearest MiB. The
      * digits below are mostly noise, and would take a third of a recording.
      */
+    @CheckReturnValue
     public RankSample rounded() {
         return new RankSample(
                 step,

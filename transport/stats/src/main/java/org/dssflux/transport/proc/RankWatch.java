@@ -58,7 +58,7 @@ public final class RankWatch implements AutoCloseable {
     }
 
     /**
-     * Samples the host for a recording: sizes are {@linkplain RankSample#rounded rounded}, and PSS gets 0.2% of the time.
+     * Samples the host for a recording: sizes are {@linkplain RankSample#rounded rounded}, and PSS gets 0.1% of the time.
      *
      * @param interval when the next report is due
      * @throws DssException if the host's own figures cannot be read, or ranks are wanted and there is no {@code /proc}

@@ -14,10 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param slurmNode the node whose Slurm daemon started it or an ancestor
  * @param isBelowRoot whether it is, or descends from, the process that a watch is limited to
  */
-record Placement(
+record Membership(
         @Nullable RankId rank, Role role, List<Claim> claims, String slurmJob, String slurmNode, boolean isBelowRoot) {
 
-    static final Placement NOWHERE = new Placement(null, Role.MEMBER, List.of(), "", "", false);
+    static final Membership NOWHERE = new Membership(null, Role.MEMBER, List.of(), "", "", false);
 
     /**
      * What all processes of one rank have in common.
