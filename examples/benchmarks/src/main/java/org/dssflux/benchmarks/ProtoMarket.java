@@ -10,8 +10,6 @@ import org.dssflux.benchmarks.proto.TradeMessage;
 
 /** Copies the market's records to and from protobuf's generated classes, as a user who has records must. */
 final class ProtoMarket {
-    private static final long NANOS = 1_000_000_000;
-
     private ProtoMarket() {}
 
     static TradeMessage of(Market.Trade trade) {

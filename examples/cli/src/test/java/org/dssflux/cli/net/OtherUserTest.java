@@ -133,8 +133,8 @@ class OtherUserTest {
     }
 
     @Test
-    void theDemosReceiverRefusesAnotherUser() {
-        try (Child receiver = Child.java(QUICK, Receiver.class)) {
+    void theDemosReceiverRefusesAnotherUser(@TempDir Path log) {
+        try (Child receiver = Child.java(QUICK, Receiver.class, log.toString())) {
             assertThat(asNobody("registry", "dump", receiver.awaitOut(";tcp://"))
                             .awaitExit())
                     .isEqualTo(1);
