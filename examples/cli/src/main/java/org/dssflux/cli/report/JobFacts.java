@@ -33,12 +33,16 @@ final class JobFacts {
 
     private JobFacts() {}
 
-    static String title(JobSummary job) {
+    static String title(JobReport report) {
+        JobSummary job = report.summary();
         String owner = job.user().isEmpty() ? "" : " of " + job.user();
         String where = " on " + count(job.hosts(), "host");
+        String what = report.ranks().stream().anyMatch(rank -> rank.rank() >= 0)
+                ? count(job.ranks(), "rank")
+                : job.ranks() + (job.ranks() == 1 ? " process" : " processes");
         return job.id().equals(JobSummary.NO_JOB)
-                ? (job.ranks() == 1 ? "1 process" : job.ranks() + " processes") + owner + where + ": " + job.command()
-                : "Job " + job.id() + owner + ": " + job.command() + ", " + count(job.ranks(), "rank") + where;
+                ? what + owner + where + ": " + job.command()
+                : "Job " + job.id() + owner + ": " + job.command() + ", " + what + where;
     }
 
     /** Returns a sentence for each label. */

@@ -13,21 +13,26 @@ import org.dssflux.transport.proc.RankWatch;
  * while, so the command's first samples are held back.
  */
 final class LocalWatch {
+    private static final Duration OPENING = Duration.ofSeconds(20);
     private static final Duration TIME_TO_LAUNCH = Duration.ofMinutes(1);
     private static final int MOST_HELD = 10_000;
 
     private final RunSamples samples;
     private final boolean takesRanks;
+    private final Duration openingInterval;
+    private final Duration interval;
     private final List<HostReport> held = new ArrayList<>();
 
     /** It leaves the ranks to agents unless it {@code takesRanks}. */
-    LocalWatch(RunSamples samples, boolean takesRanks) {
+    LocalWatch(RunSamples samples, boolean takesRanks, Duration openingInterval, Duration interval) {
         this.samples = samples;
         this.takesRanks = takesRanks;
+        this.openingInterval = openingInterval;
+        this.interval = interval;
     }
 
     /** A JVM's first sample may take seconds, which the job's first must not. */
-    void warmUp(Duration interval) {
+    void warmUp() {
         try (RankWatch watch =
                 RankWatch.ofDescendants((int) ProcessHandle.current().pid(), Monitors::isMonitor)) {
             HostReport report = watch.report(interval);
@@ -38,15 +43,18 @@ final class LocalWatch {
     }
 
     /** Returns when the job has ended, or there is nothing more to sample. */
-    void follow(Process job, Duration interval) throws InterruptedException {
+    void follow(Process job) throws InterruptedException {
         long start = System.nanoTime();
-        long step = interval.toNanos();
         try (RankWatch watch = RankWatch.ofDescendants((int) job.pid(), Monitors::isMonitor)) {
+            long step;
             do {
-                take(watch.report(interval), System.nanoTime() - start < TIME_TO_LAUNCH.toNanos());
+                Duration age = Duration.ofNanos(System.nanoTime() - start);
+                Duration due = age.compareTo(OPENING) < 0 ? openingInterval : interval;
+                take(watch.report(due), age.compareTo(TIME_TO_LAUNCH) < 0);
                 if (!takesRanks && samples.hasRanks()) {
                     return;
                 }
+                step = due.toNanos();
             } while (!job.waitFor(step - (System.nanoTime() - start) % step, TimeUnit.NANOSECONDS));
             // This one tells that the job has ended.
             take(watch.report(interval), false);

@@ -49,7 +49,7 @@ final class ReportPage {
     }
 
     private static void writeData(JobReport report, JsonGenerator out) throws IOException {
-        out.writeStringField("title", Text.printable(JobFacts.title(report.summary())));
+        out.writeStringField("title", Text.printable(JobFacts.title(report)));
         out.writeObjectFieldStart("figures");
         for (Map.Entry<String, String> figure : JobFacts.figures(report).entrySet()) {
             out.writeStringField(figure.getKey(), Text.printable(figure.getValue()));

@@ -48,7 +48,7 @@ final class ReportText {
 
     static List<String> of(JobReport report) {
         List<String> lines = new ArrayList<>();
-        lines.add(JobFacts.title(report.summary()));
+        lines.add(JobFacts.title(report));
         JobFacts.figures(report).forEach((label, text) -> lines.add("%-8s%s".formatted(label, text)));
         if (report.ranks().size() > 1) {
             lines.add("");

@@ -5,6 +5,7 @@ import static org.dssflux.transport.report.Wording.count;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Consumer;
 import org.dssflux.cli.net.RecordOption;
 import org.dssflux.cli.shell.Failure;
@@ -12,6 +13,7 @@ import org.dssflux.cli.shell.Seconds;
 import org.dssflux.cli.shell.Subcommand;
 import org.dssflux.cli.shell.Terminal;
 import org.dssflux.transport.report.JobReport;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Model.CommandSpec;
@@ -32,6 +34,11 @@ public final class RunCommand implements Subcommand {
     /** Of a script that starts more jobs, the others are listed, with their findings. */
     private static final int MOST_IN_FULL = 3;
 
+    /** At this interval 64 ranks cost under 1% of a core. A short job needs the brisk one, to show a trend. */
+    private static final Duration USUAL = Duration.ofSeconds(2);
+
+    private static final Duration BRISK = Duration.ofSeconds(1);
+
     @Mixin
     RecordOption record = new RecordOption();
 
@@ -39,8 +46,10 @@ public final class RunCommand implements Subcommand {
             names = "--interval",
             paramLabel = "SECONDS",
             converter = Seconds.class,
-            description = "The time from one sample to the next. Default: 1.")
-    Duration interval = Duration.ofSeconds(1);
+            description =
+                    "The time from one sample to the next. Default: 2, but 1 in the first 20 seconds outside Slurm.")
+    @Nullable
+    Duration chosenInterval;
 
     @Parameters(arity = "1..*", paramLabel = "COMMAND", description = "The job, with its launcher and arguments.")
     List<String> command = new ArrayList<>();
@@ -54,6 +63,7 @@ public final class RunCommand implements Subcommand {
     @Override
     public void run(Terminal terminal) {
         Consumer<String> notes = note -> terminal.note("dss run: " + note);
+        Duration interval = Objects.requireNonNullElse(chosenInterval, USUAL);
         RunSamples samples = new RunSamples(notes);
         if (record.isGiven()) {
             spare(notes, "the job is not recorded", () -> samples.recordTo(record, terminal));
@@ -66,12 +76,11 @@ public final class RunCommand implements Subcommand {
             notes.accept("covering only this host"
                     + (SlurmAgents.isInAllocation() ? "" : ", as this is no Slurm allocation"));
         }
-        LocalWatch watch = new LocalWatch(samples, !agents.areReporting());
-        spare(notes, "cannot sample this host", () -> watch.warmUp(interval));
+        LocalWatch watch = new LocalWatch(
+                samples, !agents.areReporting(), Objects.requireNonNullElse(chosenInterval, BRISK), interval);
+        spare(notes, "cannot sample this host", watch::warmUp);
         try (JobProcess job = new JobProcess(command, notes)) {
-            job.start()
-                    .ifPresent(process ->
-                            spare(notes, "stopped sampling this host", () -> watch.follow(process, interval)));
+            job.start().ifPresent(process -> spare(notes, "stopped sampling this host", () -> watch.follow(process)));
             int status = job.awaitStatus();
             spare(notes, "the agents did not stop cleanly", agents::stop);
             spare(notes, "cannot report", () -> {

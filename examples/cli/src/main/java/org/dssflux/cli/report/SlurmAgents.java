@@ -47,14 +47,15 @@ final class SlurmAgents {
 
     /**
      * Runs on each node, with the key's length and the agent's command. The key comes on stdin, so it is in no command line and
-     * needs no shared disk. Signals that warn a job of its time limit go to all its steps, and are not meant for this one.
+     * needs no shared disk, and its file has no name that could outlive the agent.
+     * Signals that warn a job of its time limit go to all its steps, and are not meant for this one.
      */
     private static final String NODE_SCRIPT = """
             trap '' USR1
             key=$(mktemp) || exit
-            trap 'rm -f "$key"' EXIT
-            trap exit TERM
-            head -c "$0" >"$key" && "$@" --key "$key"
+            exec 3>"$key"
+            rm "$key"
+            head -c "$0" >&3 && exec "$@" --key /dev/fd/3
             """;
 
     private final RunSamples samples;

@@ -67,7 +67,7 @@ class KafkaCollectTest {
             assertThat(stored)
                     .containsOnlyKeys(hosts)
                     .allSatisfy((host, reports) -> assertThat(reports).hasSize(5));
-            assertThat(dss("report", "--kafka", broker.bootstrap(), "--since", "1970-01-01T00:00Z", "--json")
+            assertThat(dss("report", "--kafka", broker.bootstrap(), "--json")
                             .succeeds()
                             .jsonLines())
                     .map(row -> row.get("host").textValue() + " " + row.get("cpu_seconds"))

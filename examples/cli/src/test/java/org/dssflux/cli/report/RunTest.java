@@ -133,7 +133,7 @@ class RunTest {
                 "salloc",
                 "-N2",
                 "--ntasks-per-node=2"));
-        command.addAll(run("--record", recording, "--", "srun", unevenJob(), "7", "even"));
+        command.addAll(run("--record", recording, "--interval", 1, "--", "srun", unevenJob(), "7", "even"));
         try (Child run = Child.start(new ProcessBuilder(command))) {
             assertThat(run.awaitSuccess()).hasSize(4);
             assertThat(run.err())

@@ -17,6 +17,9 @@ final class MemoryTrends {
     private static final long LEAST_SPIKE = 100 * MIB;
     private static final double SPIKE_RATIO = 1.5;
 
+    /** In a life this short, even a brief spike may take a quarter of the samples. */
+    private static final int FEW_SAMPLES = 20;
+
     private MemoryTrends() {}
 
     static void judge(List<RankHistory> step, Verdicts verdicts) {
@@ -76,10 +79,10 @@ final class MemoryTrends {
                 && (growth(rank) == 0 || rank.peak() >= SPIKE_RATIO * rank.mostSampled());
     }
 
-    /** Returns what a rank stayed under for three quarters of its life, or ended with if that is more. */
+    /** Returns what a rank stayed under for most of its life, or ended with if that is more. */
     private static double usual(RankHistory rank) {
         double[] levels = rank.track().memoryLevels();
-        double level = levels.length == 0 ? 0 : quantile(levels, 0.75);
+        double level = levels.length == 0 ? 0 : quantile(levels, levels.length < FEW_SAMPLES ? 0.5 : 0.75);
         return Math.max(Math.min(level, (double) rank.mostSampled()), (double) rank.rss());
     }
 
