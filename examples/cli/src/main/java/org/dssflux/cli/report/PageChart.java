@@ -4,7 +4,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.stream.IntStream;
-import org.dssflux.transport.report.Timeline;
+import org.dssflux.transport.report.JobTimeline;
 
 /** One figure over time, cut down to what a screen can show, so that a single odd rank among thousands stays visible. */
 final class PageChart {
@@ -19,7 +19,7 @@ final class PageChart {
     private final double[] highest;
     private final double[][] rows;
 
-    PageChart(Timeline timeline, int ranks, Figure figure) {
+    PageChart(JobTimeline timeline, int ranks, Figure figure) {
         int periods = timeline.periods();
         ranksPerRow = (ranks + MOST_ROWS - 1) / MOST_ROWS;
         lowest = new double[periods];
@@ -43,7 +43,7 @@ final class PageChart {
     }
 
     /** Returns the value in a row that is furthest from the median, unless the row has a gap. */
-    private double oddest(Timeline timeline, double[] values, int row, int period) {
+    private double oddest(JobTimeline timeline, double[] values, int row, int period) {
         double oddest = Double.NaN;
         for (int rank = row * ranksPerRow; rank < Math.min(values.length, (row + 1) * ranksPerRow); rank++) {
             if (Double.isNaN(values[rank])) {

@@ -19,8 +19,8 @@ import org.dssflux.codec.value.Text;
 import org.dssflux.transport.report.DataGap;
 import org.dssflux.transport.report.Finding;
 import org.dssflux.transport.report.JobReport;
+import org.dssflux.transport.report.JobTimeline;
 import org.dssflux.transport.report.RankUsage;
-import org.dssflux.transport.report.Timeline;
 
 /** One job as a page that needs no other file. Names enter it only as JSON, which its script shows as text. */
 final class ReportPage {
@@ -66,7 +66,7 @@ final class ReportPage {
         writeTime(report, out);
         writeRanks(report, out);
 
-        Timeline timeline = report.timeline();
+        JobTimeline timeline = report.timeline();
         int ranks = report.ranks().size();
         out.writeFieldName("cpu");
         new PageChart(timeline, ranks, (rank, period) -> 100 * timeline.busyCpus(rank, period)).write(out);

@@ -29,7 +29,7 @@ final class JobLedger {
     private final Map<String, Source> sources = new HashMap<>();
     private final Map<JobKey, JobTally> jobs = new HashMap<>();
     private long tracks;
-    private int maxCells = Timeline.MAX_PERIODS;
+    private int maxCells = JobTimeline.MAX_PERIODS;
 
     /** Once there are more jobs than {@code mostInFull}, it keeps only their totals. */
     JobLedger(Predicate<JobStep> picks, Instant since, int mostInFull) {

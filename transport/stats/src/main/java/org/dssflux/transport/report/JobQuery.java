@@ -1,5 +1,6 @@
 package org.dssflux.transport.report;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.time.Instant;
 import java.util.Objects;
 import org.dssflux.transport.proc.HostReport;
@@ -13,6 +14,7 @@ import reactor.core.publisher.Mono;
  * Picks jobs out of hosts' reports, and sums them up. It is immutable. Each answer reads the reports once, to their end,
  * in memory that does not grow with the number of samples. A host's reports must come in order, and repeats do no harm.
  */
+@CheckReturnValue
 public final class JobQuery {
     private static final JobQuery ALL = new JobQuery(null, null, Instant.MIN, Instant.MAX);
 

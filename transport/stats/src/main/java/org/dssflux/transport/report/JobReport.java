@@ -23,7 +23,7 @@ public record JobReport(
         long unseenRanks,
         List<Finding> findings,
         List<DataGap> gaps,
-        Timeline timeline) {
+        JobTimeline timeline) {
 
     /** Copies the lists. */
     public JobReport {

@@ -133,7 +133,7 @@ final class JobTally {
                         .flatMap(host -> host.gaps().stream())
                         .sorted(Comparator.comparing(DataGap::from))
                         .toList(),
-                new Timeline(all, first, last));
+                new JobTimeline(all, first, last));
     }
 
     private static long unseen(List<RankHistory> step) {

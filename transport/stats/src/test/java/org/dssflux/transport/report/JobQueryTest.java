@@ -26,7 +26,7 @@ class JobQueryTest {
         return START.plusSeconds(second);
     }
 
-    private static int periodOf(Timeline timeline, int second) {
+    private static int periodOf(JobTimeline timeline, int second) {
         return (int) Duration.between(timeline.start(), at(second)).dividedBy(timeline.period());
     }
 
@@ -133,7 +133,7 @@ class JobQueryTest {
             job.tellsInterval = tellsInterval;
             job.isSilent = (host, second) -> host == 1 && second > 100 && second < 200;
             JobReport report = job.report();
-            Timeline timeline = report.timeline();
+            JobTimeline timeline = report.timeline();
             int during = periodOf(timeline, 150);
 
             assertThat(report.gaps()).containsExactly(new DataGap("cn1", at(100), at(200)));
@@ -159,7 +159,7 @@ class JobQueryTest {
 
     @Test
     void theTimeAfterARanksEndIsNoGap() {
-        Timeline timeline = new ScriptedJob(now -> now.goneIf(now.rank == 0 && now.second > 300))
+        JobTimeline timeline = new ScriptedJob(now -> now.goneIf(now.rank == 0 && now.second > 300))
                 .report()
                 .timeline();
 
@@ -170,7 +170,7 @@ class JobQueryTest {
     @Test
     void aLongJobsTimelineIsShortAndKeepsItsPeaks() {
         job.seconds = 40_000;
-        Timeline timeline = job.report().timeline();
+        JobTimeline timeline = job.report().timeline();
 
         assertThat(timeline.periods()).isBetween(256, 512);
         assertThat(timeline.rssBytes(3, periodOf(timeline, 50))).isEqualTo(600.0 * MIB);

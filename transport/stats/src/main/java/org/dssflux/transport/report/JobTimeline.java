@@ -9,7 +9,7 @@ import java.util.Objects;
  * Each rank's CPU and memory in up to 512 periods of equal length; a job of many ranks has fewer. A rank is named by its
  * index in {@link JobReport#ranks}. What was not measured is NaN, never zero or a guess.
  */
-public final class Timeline {
+public final class JobTimeline {
     static final int MAX_PERIODS = 512;
 
     private final List<RankHistory> ranks;
@@ -17,7 +17,7 @@ public final class Timeline {
     private final int shift;
     private final int periods;
 
-    Timeline(List<RankHistory> ranks, long first, long last) {
+    JobTimeline(List<RankHistory> ranks, long first, long last) {
         int bits = ranks.stream().mapToInt(rank -> rank.track().shift()).max().orElse(0);
         while ((last >> bits) - (first >> bits) >= MAX_PERIODS) {
             bits++;
