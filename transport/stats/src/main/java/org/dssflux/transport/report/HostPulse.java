@@ -58,6 +58,10 @@ final class HostPulse {
     }
 
     boolean isGap(long pause) {
+        return isGap(pause, interval);
+    }
+
+    static boolean isGap(long pause, long interval) {
         return pause > LEAST_GAP && pause / MISSED_REPORTS >= interval;
     }
 }

@@ -60,7 +60,7 @@ final class RankComparison {
         List<RankHistory> early = take(rank -> {
             long lead = Math.min(end - rank.last(), life - life(rank));
             return rank.hasEnded()
-                    && rank.host().isGap(lead)
+                    && HostPulse.isGap(lead, rank.interval())
                     && lead >= Math.min(life / 10, MINUTE)
                     && !rank.place().hasGapAt(rank.last(), rank.last());
         });

@@ -36,6 +36,7 @@ final class RankHistory {
     private CpuSet cpus;
     private long cgroup;
     private long last;
+    private long interval;
     private long samples;
     private long samplesReady;
     private boolean killed;
@@ -109,6 +110,7 @@ final class RankHistory {
         }
         noteWork(time, sample.state() == 'R');
         last = time;
+        interval = host().interval();
         samples++;
         rss = sample.memory().rssBytes();
         mostSampled = Math.max(mostSampled, rss);
@@ -201,6 +203,11 @@ final class RankHistory {
 
     long last() {
         return last;
+    }
+
+    /** Returns its host's interval at its last sample, which is how well its end is known. */
+    long interval() {
+        return interval;
     }
 
     long span() {

@@ -155,6 +155,22 @@ class FindingsTest {
     }
 
     @Test
+    void aSlowerPaceLaterDoesNotHideAnEarlyEnd() {
+        ScriptedJob job = new ScriptedJob(now -> now.goneIf(now.rank == 2 && now.second > 2));
+        job.seconds = 10;
+        ScriptedJob afterwards = new ScriptedJob(now -> now.goneIf(true));
+        afterwards.offset = 20;
+        afterwards.interval = 60;
+
+        assertThat(texts(JobQuery.all()
+                        .reports(job.reports().concatWith(afterwards.reports()))
+                        .blockLast()))
+                .singleElement()
+                .asString()
+                .startsWith("Rank 2 on cn1 ended early");
+    }
+
+    @Test
     void neitherASilentHostNorAWrongClockIsAnEarlyEnd() {
         ScriptedJob job = new ScriptedJob(now -> {});
         job.hosts = 3;
