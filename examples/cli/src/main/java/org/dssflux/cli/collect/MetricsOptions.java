@@ -81,7 +81,7 @@ final class MetricsOptions {
             families.addAll(ClusterMetrics.ofRanks(state));
         }
         // The metrics of one rank or host share their labels, which are slow to check.
-        Map<Map<String, String>, Labels> checked = new IdentityHashMap<>();
+        IdentityHashMap<Map<String, String>, Labels> checked = new IdentityHashMap<>();
         Function<MetricFamily.Point, Labels> labels = point -> checked.computeIfAbsent(
                 point.labels(), map -> Labels.of(List.copyOf(map.keySet()), List.copyOf(map.values())));
         return new MetricSnapshots(
