@@ -33,8 +33,8 @@ final class ClusterBenchmark {
     private static final int HOSTS = 1000;
     private static final int FRAME_HEADER_BYTES = 64;
     private static final Duration INTERVAL = Duration.ofSeconds(2);
-    private static final Duration AGENTS_WARM_UP = Duration.ofSeconds(60);
-    private static final Duration AGENTS_MEASURED = Duration.ofSeconds(120);
+    private static final Duration AGENTS_WARM_UP = Duration.ofMinutes(1);
+    private static final Duration AGENTS_MEASURED = Duration.ofMinutes(2);
     private static final Duration COLLECTOR_MEASURED = Duration.ofSeconds(40);
 
     private ClusterBenchmark() {}
@@ -102,7 +102,7 @@ final class ClusterBenchmark {
                     .to(Contact.of(processes.uri()))
                     .client(client)
                     .start());
-            Thread.sleep(20);
+            Thread.sleep(2);
         }
         while (agents.stream().anyMatch(agent -> agent.status().confirmed() < 3)) {
             check(collector.isAlive(), "the collector has ended");

@@ -156,13 +156,13 @@ final class SimulatedHost {
 
         Rank(int place) {
             this.place = place;
-            this.startMillis = jobStartMillis + 10 * (place / 2 + random.nextInt(3));
-            this.writeRate = around(place == 0 ? 2 * MIB : 100 * KIB, 0.1);
+            this.startMillis = jobStartMillis + 10L * (place / 2 + random.nextInt(3));
+            this.writeRate = around(place == 0 ? 2.0 * MIB : 100.0 * KIB, 0.1);
         }
 
         RankSample after(double elapsed, RankSample.Cgroup cgroup) {
             cpuSeconds += elapsed * pace * (1 - 0.03 * random.nextDouble());
-            long rss = around(size, 0.005);
+            long rss = around((double) size, 0.005);
             peak = Math.max(peak, rss);
             return new RankSample(
                             step,
