@@ -45,6 +45,7 @@ import reactor.util.function.Tuple2;
  * Heavy clients against a default server in a 256 MiB heap, which ends at once if it runs out. Its memory must stay within
  * the budget and one message, and a new client must be answered. How soon is printed, not asserted.
  */
+@Tag("long")
 class LoadTest extends StreamTestBase {
     private static final long BUDGET = Limits.defaults().maxMemoryBytes();
 
@@ -206,7 +207,6 @@ class LoadTest extends StreamTestBase {
     }
 
     @Test
-    @Tag("long")
     @Timeout(600)
     void tenThousandClientsEachHaveAStreamAndAllBurst() {
         burstIntoStalledHandlers(10_000);
