@@ -31,6 +31,7 @@ import reactor.core.publisher.Flux;
 /** What agents cost their hosts, and what 1,000 of them cost a collector. Most rows are against a limit, and not a rival. */
 final class ClusterBenchmark {
     private static final int HOSTS = 1000;
+    private static final int WARM_UP_REPORTS = 20;
     private static final int FRAME_HEADER_BYTES = 64;
     private static final Duration INTERVAL = Duration.ofSeconds(2);
     private static final Duration AGENTS_WARM_UP = Duration.ofMinutes(1);
@@ -104,9 +105,12 @@ final class ClusterBenchmark {
                     .start());
             Thread.sleep(2);
         }
-        while (agents.stream().anyMatch(agent -> agent.status().confirmed() < 3)) {
+        while (agents.stream().anyMatch(agent -> agent.status().confirmed() < WARM_UP_REPORTS)) {
             check(collector.isAlive(), "the collector has ended");
-            Thread.sleep(500);
+            try (InputStream warmingUp = open(metrics)) {
+                warmingUp.readAllBytes();
+            }
+            Thread.sleep(4000);
         }
 
         double cpuBefore = DssProcesses.cpuSeconds(collector);
@@ -133,9 +137,13 @@ final class ClusterBenchmark {
                 agents.stream().mapToLong(agent -> agent.status().confirmed()).sum());
     }
 
+    private static InputStream open(URI metrics) throws IOException {
+        return metrics.toURL().openConnection(Proxy.NO_PROXY).getInputStream();
+    }
+
     private static double scrapeMillis(URI metrics) throws IOException {
         long start = System.nanoTime();
-        try (InputStream in = metrics.toURL().openConnection(Proxy.NO_PROXY).getInputStream()) {
+        try (InputStream in = open(metrics)) {
             byte[] text = in.readAllBytes();
             double millis = (System.nanoTime() - start) / 1e6;
             check(new String(text, UTF_8).contains("\ndss_agents " + HOSTS), "some hosts are down");

@@ -3,7 +3,6 @@ package org.dssflux.transport.proc;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -131,38 +130,6 @@ record ReportColumns(
                 read.at(i),
                 written.at(i),
                 cgroup.at(i));
-    }
-
-    /** A number for each rank, in multiples of a unit. Past their end the values go on by their last difference. */
-    record Series(long unit, long[] values) {
-        static Series of(List<RankSample> ranks, ToLongFunction<RankSample> figure) {
-            long[] all = ranks.stream().mapToLong(figure).toArray();
-            long divisor = Arrays.stream(all).reduce(0, Series::commonDivisor);
-            long unit = divisor > 0 ? divisor : 1;
-            int length = all.length;
-            while (length > 0 && all[length - 1] == continued(all, length - 1, length - 1)) {
-                length--;
-            }
-            return new Series(
-                    unit, Arrays.stream(all, 0, length).map(each -> each / unit).toArray());
-        }
-
-        long at(int index) {
-            return unit * (index < values.length ? values[index] : continued(values, values.length, index));
-        }
-
-        /** What the first {@code length} values imply for a later index: none imply zero, and one itself. */
-        private static long continued(long[] values, int length, int index) {
-            if (length < 2) {
-                return length == 0 ? 0 : values[0];
-            }
-            long last = values[length - 1];
-            return last + (last - values[length - 2]) * (index - length + 1);
-        }
-
-        private static long commonDivisor(long one, long other) {
-            return other == 0 ? Math.abs(one) : commonDivisor(other, one % other);
-        }
     }
 
     /** One of a few values for each rank. */
