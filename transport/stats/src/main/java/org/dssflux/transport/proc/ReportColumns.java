@@ -14,13 +14,14 @@ import java.util.stream.IntStream;
  * A report as it is sent and stored. A list of records takes a byte for each component, even one that all ranks share;
  * a column takes next to none. A figure that follows another closely is stored as their difference.
  */
-@SuppressWarnings("ArrayRecordComponent") // Never compared, and never shared.
 record ReportColumns(
         String host,
         Instant time,
         Duration interval,
         HostSample node,
-        int[] pid,
+        int count,
+        int firstPid,
+        Series pidGaps,
         Choice<JobStep> step,
         Series rank,
         Series startedMillis,
@@ -38,7 +39,8 @@ record ReportColumns(
         Series virtualAboveRss,
         Series peakAboveVirtual,
         Series read,
-        Series written,
+        long firstWritten,
+        Series othersWritten,
         Choice<RankSample.Cgroup> cgroup) {
 
     /** A longer list of CPUs is stored as it is, so that no reader has to make a copy of it for each rank. */
@@ -53,7 +55,12 @@ record ReportColumns(
                 report.time(),
                 report.interval(),
                 report.node(),
-                ranks.stream().mapToInt(RankSample::pid).toArray(),
+                ranks.size(),
+                ranks.isEmpty() ? 0 : ranks.get(0).pid(),
+                Series.inFull(IntStream.range(1, ranks.size())
+                        .mapToLong(i ->
+                                (long) ranks.get(i).pid() - ranks.get(i - 1).pid())
+                        .toArray()),
                 Choice.of(ranks, RankSample::step),
                 Series.of(ranks, RankSample::rank),
                 Series.of(ranks, rank -> rank.started().toEpochMilli()),
@@ -71,7 +78,12 @@ record ReportColumns(
                 ofMemory(ranks, memory -> memory.virtualBytes() - wholeMebibytes(memory.rssBytes())),
                 ofMemory(ranks, memory -> memory.peakVirtualBytes() - memory.virtualBytes()),
                 Series.of(ranks, RankSample::readBytes),
-                Series.of(ranks, RankSample::writtenBytes),
+                // The first rank often writes for all, and would widen the whole column.
+                ranks.isEmpty() ? 0 : ranks.get(0).writtenBytes(),
+                Series.of(ranks.stream()
+                        .skip(1)
+                        .mapToLong(RankSample::writtenBytes)
+                        .toArray()),
                 Choice.of(ranks, RankSample::cgroup));
     }
 
@@ -92,16 +104,18 @@ record ReportColumns(
     }
 
     HostReport toReport() {
-        HostReport.checkCount(pid.length);
-        return new HostReport(
-                host,
-                time,
-                interval,
-                node,
-                IntStream.range(0, pid.length).mapToObj(this::row).toList());
+        HostReport.checkCount(count);
+        if (count < 0 || count > 1L + pidGaps.packed().length * Byte.SIZE / Series.LEAST_BITS_IN_FULL) {
+            throw new IllegalArgumentException("a report of " + count + " ranks lacks their pids");
+        }
+        List<RankSample> ranks = new ArrayList<>(count);
+        for (int i = 0; i < count; i++) {
+            ranks.add(row(i, i == 0 ? firstPid : (int) (ranks.get(i - 1).pid() + pidGaps.at(i - 1))));
+        }
+        return new HostReport(host, time, interval, node, ranks);
     }
 
-    private RankSample row(int i) {
+    private RankSample row(int i, int pid) {
         int first = (int) firstCpu.at(i);
         CpuSet cpus = cpusFromFirst.at(i);
         if (first != 0 && cpus.list().length() > MAX_SHIFTED_LIST) {
@@ -112,7 +126,7 @@ record ReportColumns(
         return new RankSample(
                 step.at(i),
                 (int) rank.at(i),
-                pid[i],
+                pid,
                 Instant.ofEpochMilli(startedMillis.at(i)),
                 command.at(i),
                 (char) state.at(i),
@@ -128,7 +142,7 @@ record ReportColumns(
                         virtual,
                         virtual + peakAboveVirtual.at(i)),
                 read.at(i),
-                written.at(i),
+                i == 0 ? firstWritten : othersWritten.at(i - 1),
                 cgroup.at(i));
     }
 

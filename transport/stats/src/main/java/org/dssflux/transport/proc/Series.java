@@ -10,6 +10,8 @@ import java.util.function.ToLongFunction;
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and never shared.
 record Series(long unit, long least, int length, byte bits, byte[] packed) {
+    static final int LEAST_BITS_IN_FULL = 2;
+
     Series {
         if (length < 0 || bits < 0 || bits > Long.SIZE || packed.length != bytesFor(length, bits)) {
             throw new IllegalArgumentException(
@@ -18,16 +20,28 @@ record Series(long unit, long least, int length, byte bits, byte[] packed) {
     }
 
     static Series of(List<RankSample> ranks, ToLongFunction<RankSample> figure) {
-        long[] all = ranks.stream().mapToLong(figure).toArray();
-        long divisor = Arrays.stream(all).reduce(0, Series::commonDivisor);
-        long unit = divisor > 0 ? divisor : 1;
+        return of(ranks.stream().mapToLong(figure).toArray());
+    }
+
+    static Series of(long[] all) {
         int length = all.length;
         while (length > 0 && all[length - 1] == impliedBy(all, length - 1)) {
             length--;
         }
+        return pack(all, length, 0);
+    }
+
+    /** Each number takes some room, so that a few bytes cannot stand for any number of ranks. */
+    static Series inFull(long[] all) {
+        return pack(all, all.length, LEAST_BITS_IN_FULL);
+    }
+
+    private static Series pack(long[] all, int length, int leastBits) {
+        long divisor = Arrays.stream(all).reduce(0, Series::commonDivisor);
+        long unit = divisor > 0 ? divisor : 1;
         long least = Arrays.stream(all, 0, length).min().orElse(0) / unit;
         long most = Arrays.stream(all, 0, length).max().orElse(0) / unit;
-        int bits = Long.SIZE - Long.numberOfLeadingZeros(most - least);
+        int bits = Math.max(leastBits, Long.SIZE - Long.numberOfLeadingZeros(most - least));
         byte[] packed = new byte[(int) bytesFor(length, bits)];
         for (int i = 0; i < length; i++) {
             long above = all[i] / unit - least;
