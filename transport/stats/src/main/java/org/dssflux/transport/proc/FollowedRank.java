@@ -21,6 +21,7 @@ final class FollowedRank {
     private final JobStep step;
     private final int number;
     private final KnownProcess top;
+    private final Instant started;
     private final boolean withChildren;
     private final RankCounter ticks;
     private final RankCounter read = new RankCounter(process -> process.readBytes, process -> process.readBytes);
@@ -41,12 +42,14 @@ final class FollowedRank {
             JobStep step,
             int number,
             KnownProcess top,
+            Instant boot,
             boolean withChildren,
             AllowedCpus cpus,
             CgroupFiles.Follower cgroup) {
         this.step = step;
         this.number = number;
         this.top = top;
+        this.started = boot.plusMillis(top.task.startTicks() * Task.MILLIS_PER_TICK);
         this.withChildren = withChildren;
         this.cpus = cpus;
         this.cgroup = cgroup;
@@ -114,7 +117,7 @@ final class FollowedRank {
     }
 
     /** After a round, returns its sample, unless it has ended or only wraps a launcher or a monitor. */
-    Optional<RankSample> sample(Instant boot) {
+    Optional<RankSample> sample() {
         if (members.stream().allMatch(member -> withChildren && member.task.isZombie())) {
             Optional<RankSample> killed = Optional.ofNullable(last).flatMap(this::ifKilled);
             last = null;
@@ -127,7 +130,7 @@ final class FollowedRank {
                 step,
                 number,
                 top.pid,
-                boot.plusMillis(top.task.startTicks() * Task.MILLIS_PER_TICK),
+                started,
                 first.task.command(),
                 running ? 'R' : first.state,
                 members.stream().mapToInt(member -> member.task.threads()).sum(),

@@ -15,6 +15,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.dssflux.codec.DssException;
 import org.dssflux.codec.value.NodeStats;
+import org.jspecify.annotations.Nullable;
 
 /** Reads the host's own files, within a round. A file that is blocked keeps its last text. */
 final class NodeFiles {
@@ -34,8 +35,8 @@ final class NodeFiles {
     private final Path root;
     private final Map<String, String> lastTexts = new HashMap<>();
 
-    /** From {@code stat}, which is long on a large host, and so is read once. */
-    private Instant boot = Instant.EPOCH;
+    /** Both come from {@code stat}, which is long on a large host, and so is read only when it must be. */
+    private @Nullable Instant boot;
 
     private final BitSet online = new BitSet();
 
@@ -48,15 +49,18 @@ final class NodeFiles {
         return required("sys/kernel/hostname").strip();
     }
 
-    void readConstants() {
+    void beginRound() {
+        boot = null;
         if (online.isEmpty()) {
-            String stat = text("stat");
-            boot = Instant.ofEpochSecond(ProcFiles.number(stat, "btime "));
-            CPU_LINE.matcher(stat).results().forEach(line -> online.set(Integer.parseInt(line.group(1))));
+            CPU_LINE.matcher(text("stat")).results().forEach(line -> online.set(Integer.parseInt(line.group(1))));
         }
     }
 
+    /** It moves whenever the clock is set, as it often is just after a host has started its agent. */
     Instant boot() {
+        if (boot == null) {
+            boot = Instant.ofEpochSecond(ProcFiles.number(text("stat"), "btime "));
+        }
         return boot;
     }
 

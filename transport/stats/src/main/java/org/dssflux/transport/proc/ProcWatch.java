@@ -83,7 +83,7 @@ final class ProcWatch {
         all.addAll(ended);
         ended.clear();
         List<RankSample> samples = all.stream()
-                .flatMap(rank -> rank.sample(node.boot()).stream())
+                .flatMap(rank -> rank.sample().stream())
                 .sorted(scope.selected == null ? BY_STEP_AND_RANK : Comparator.comparingInt(RankSample::pid))
                 .toList();
         return new Round(read.host, read.time, samples);
@@ -91,7 +91,7 @@ final class ProcWatch {
 
     private Round read(Set<Integer> pids) {
         String host = node.host();
-        node.readConstants();
+        node.beginRound();
         table.refresh(pids, round);
         finder.placeAll(host);
         String slurmNode = finder.ownSlurmNode();
@@ -189,6 +189,6 @@ final class ProcWatch {
 
     private FollowedRank follow(JobStep step, int number, KnownProcess top) {
         return new FollowedRank(
-                step, number, top, scope.selected == null, new AllowedCpus(reader, node.online()), cgroups.follower());
+                step, number, top, node.boot(), scope.selected == null, new AllowedCpus(reader, node.online()), cgroups.follower());
     }
 }

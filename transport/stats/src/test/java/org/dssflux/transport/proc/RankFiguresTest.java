@@ -70,6 +70,17 @@ class RankFiguresTest {
     }
 
     @Test
+    void aRankStartsByTheClockOfItsTimeAndKeepsThatStart() {
+        Instant before = rank().started();
+        proc.write("stat", "cpu0 1\nbtime 1600000000\n");
+        proc.start(12, 1, "solver", "PMIX_NAMESPACE=77 PMIX_RANK=1").startedAt(500);
+
+        assertThat(watch.exactReport().ranks())
+                .map(RankSample::started)
+                .containsExactly(before, Instant.ofEpochSecond(1_600_000_005));
+    }
+
+    @Test
     void aRankOutlivesItsFirstProcessButNotItsLast() {
         FakeProc.Entry child = proc.start(12, 11, "daemon", RANK).ticks(5, 0);
         top.ticks(30, 0);
