@@ -17,9 +17,15 @@ final class CgroupUse {
         this.killsBefore = killsBefore;
     }
 
-    void add(RankSample.Cgroup cgroup, long rankPeakBytes, long time) {
+    /**
+     * Takes a rank's sample. Its RSS may be far more than the cgroup pays for, since it counts mapped files, and shared pages
+     * in each process. So of a peak that is new, only what has been given back is added to the cgroup's own figure.
+     */
+    void add(RankSample sample, long newPeakBytes, long time) {
+        RankSample.Cgroup cgroup = sample.cgroup();
+        long atPeak = Math.min(newPeakBytes, cgroup.usedBytes() + newPeakBytes - sample.memory().rssBytes());
         limitBytes = cgroup.limitBytes();
-        mostBytes = Math.max(mostBytes, Math.max(cgroup.usedBytes(), rankPeakBytes));
+        mostBytes = Math.max(mostBytes, Math.max(cgroup.usedBytes(), atPeak));
         if (kills == 0) {
             firstKill = time;
         }

@@ -48,6 +48,7 @@ final class JobOnHost {
     /** Takes one rank of the current report. */
     void add(RankHistory rank, RankSample sample, long time, int maxCells) {
         long cpuBefore = rank.cpuMillis();
+        long peakBefore = rank.peak();
         boolean wasRebound = !rank.cpus().equals(sample.cpus());
         boolean isNew = rank.add(sample, time, maxCells);
         long cpuMillis = rank.cpuMillis() - cpuBefore;
@@ -56,7 +57,7 @@ final class JobOnHost {
             cgroups.computeIfAbsent(
                             sample.cgroup().id(),
                             id -> new CgroupUse(id, sample.cgroup().oomKills()))
-                    .add(sample.cgroup(), rank.peak(), time);
+                    .add(sample, rank.peak() > peakBefore ? rank.peak() : 0, time);
         }
         if (!isNew) {
             return;

@@ -192,6 +192,20 @@ class FindingsTest {
     }
 
     @Test
+    void pagesThatACgroupDoesNotPayForAreNotNearItsLimitButASpikeIs() {
+        assertThat(findings(now -> {
+                    now.mib = 3000;
+                    now.cgroup = new RankSample.Cgroup(7, 1000 * MIB, 400 * MIB, 0);
+                }))
+                .isEmpty();
+        assertThat(findings(now -> {
+                    now.unseenMib = now.rank == 0 && now.second == 90 ? 950 : 0;
+                    now.cgroup = new RankSample.Cgroup(now.rank, 1000 * MIB, 200 * MIB, 0);
+                }))
+                .contains("Memory nearly ran out on cn0: 950 MiB were in use, 95% of the limit of 1000 MiB.");
+    }
+
+    @Test
     void namesTheRankThatWasKilledForLackOfMemory() {
         assertThat(findings(now -> {
                     long kills = now.rank >= 2 && now.second >= 300 ? 4 : 3;
