@@ -114,6 +114,7 @@ final class JobTally {
 
     JobReport report() {
         List<List<RankHistory>> sorted = steps.values().stream()
+                .flatMap(step -> Launches.of(step).stream())
                 .map(step -> step.stream().sorted(BY_NUMBER).toList())
                 .toList();
         List<RankHistory> all = sorted.stream().flatMap(List::stream).toList();

@@ -244,6 +244,20 @@ class FindingsTest {
     }
 
     @Test
+    void twoLaunchesOfOneNameAreNotCompared() {
+        ScriptedJob trial = new ScriptedJob(now -> now.busy = 0.3);
+        trial.seconds = 60;
+        ScriptedJob inEarnest = new ScriptedJob(now -> {});
+        inEarnest.offset = 100;
+
+        assertThat(texts(JobQuery.all()
+                        .reports(trial.reports().concatWith(inEarnest.reports()))
+                        .single()
+                        .block()))
+                .isEmpty();
+    }
+
+    @Test
     void oneSentenceCoversManyRanks() {
         ScriptedJob job = new ScriptedJob(now -> now.busy = now.rank < 10 || now.rank % 10 == 5 ? 0 : 1);
         job.hosts = 20;
