@@ -1,5 +1,6 @@
 package org.dssflux.transport.report;
 
+import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 import static org.dssflux.transport.report.RankHistory.IDLE_CPUS;
@@ -13,6 +14,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
@@ -23,6 +25,9 @@ final class RankComparison {
     private static final int LEAST_SAMPLES = 3;
     private static final long LEAST_SPAN = 1_000;
     private static final long MINUTE = 60_000;
+
+    /** In fewer samples, a rank that often sleeps may be seen running each time. */
+    private static final int SAMPLES_TO_BE_EAGER = 20;
 
     /** How many times more, or less, than the median rank stands out. */
     private static final double UNEVEN = 1.5;
@@ -44,10 +49,14 @@ final class RankComparison {
         // Watched processes have nothing to do with each other.
         comparison.take(rank -> rank.rank() < 0 || rank.wasKilled());
         comparison.findEarlyEnds();
+        // The typical rank may have had too few samples for what follows.
+        List<RankHistory> peers = List.copyOf(comparison.rest);
         comparison.take(rank -> rank.samples() < LEAST_SAMPLES || rank.span() < LEAST_SPAN);
         comparison.findIdle();
         comparison.findCrowded();
+        comparison.findStragglers(peers);
         comparison.findUneven();
+        comparison.findDisplaced(step);
     }
 
     private void findEarlyEnds() {
@@ -59,10 +68,7 @@ final class RankComparison {
         // Hosts' clocks may differ, so a rank must also have lived less long.
         List<RankHistory> early = take(rank -> {
             long lead = Math.min(end - rank.last(), life - life(rank));
-            return rank.hasEnded()
-                    && HostPulse.isGap(lead, rank.interval())
-                    && lead >= Math.min(life / 10, MINUTE)
-                    && !rank.place().hasGapAt(rank.last(), rank.last());
+            return wasSeenToEnd(rank) && HostPulse.isGap(lead, rank.interval()) && lead >= Math.min(life / 10, MINUTE);
         });
         if (!early.isEmpty()) {
             long first = early.stream().mapToLong(RankHistory::last).min().orElseThrow();
@@ -72,6 +78,10 @@ final class RankComparison {
                     "ended early" + (early.size() == 1 ? ", " : ", the first ") + verdicts.when(first)
                             + ". The others ran for another " + time(end - first) + ".");
         }
+    }
+
+    private static boolean wasSeenToEnd(RankHistory rank) {
+        return rank.hasEnded() && !rank.place().hasGapAt(rank.last(), rank.last());
     }
 
     private static long life(RankHistory rank) {
@@ -127,7 +137,7 @@ final class RankComparison {
 
     private void findCrowded() {
         List<List<RankHistory>> crowds = rest.stream()
-                .collect(groupingBy(rank -> List.of(rank.host(), rank.cpus()), LinkedHashMap::new, toList()))
+                .collect(groupingBy(RankComparison::binding, LinkedHashMap::new, toList()))
                 .values()
                 .stream()
                 .filter(RankComparison::isCrowd)
@@ -166,6 +176,28 @@ final class RankComparison {
                 && (used >= 0.8 * cpus || eager > cpus);
     }
 
+    /** Ranks that do not wait for each other all keep a CPU busy, and differ in how long. */
+    private void findStragglers(List<RankHistory> peers) {
+        if (peers.stream().filter(RankComparison::wasSeenToEnd).count() <= peers.size() / 2) {
+            return;
+        }
+        long end = (long) upperMedian(peers, RankHistory::last);
+        long life = (long) upperMedian(peers, RankComparison::life);
+        long cpuMillis = (long) upperMedian(peers, RankHistory::cpuMillis);
+        List<RankHistory> late = take(rank -> life(rank) >= UNEVEN * life
+                && rank.cpuMillis() >= UNEVEN * cpuMillis
+                && HostPulse.isGap(Math.min(rank.last() - end, life(rank) - life), rank.interval()));
+        if (!late.isEmpty()) {
+            RankHistory last = Collections.max(late, Comparator.comparingLong(RankHistory::last));
+            verdicts.about(
+                    Kind.IMBALANCE,
+                    late,
+                    "ran on after most had ended: " + Verdicts.example(late, last) + "for another "
+                            + time(last.last() - end) + ", with " + time(last.cpuMillis()) + " of CPU time against "
+                            + time(cpuMillis) + " for a typical rank.");
+        }
+    }
+
     private void findUneven() {
         if (rest.size() < 2) {
             return;
@@ -193,6 +225,27 @@ final class RankComparison {
         }
     }
 
+    /** Two launchers on one host bind to the same CPUs, and then all ranks are short of them alike. */
+    private void findDisplaced(List<RankHistory> step) {
+        Map<List<Object>, Long> sharers = step.stream().collect(groupingBy(RankComparison::binding, counting()));
+        List<RankHistory> displaced = take(rank -> rank.wasEager()
+                && rank.span() >= MINUTE
+                && rank.samples() >= SAMPLES_TO_BE_EAGER
+                && exceeds(1, rank.busyCpus())
+                && sharers.getOrDefault(binding(rank), 0L) <= rank.cpus().count());
+        if (!displaced.isEmpty()) {
+            verdicts.about(
+                    Kind.CROWDED,
+                    displaced,
+                    were(displaced) + " ready to run, but got " + busy(displaced)
+                            + " of a CPU. Another job may be bound to the same CPUs, or a quota may limit them.");
+        }
+    }
+
+    private static List<Object> binding(RankHistory rank) {
+        return List.of(rank.host(), rank.cpus());
+    }
+
     /** Returns the CPUs that a rank would have used, had it never waited for one. */
     private static double wish(RankHistory rank) {
         return rank.wasEager() ? Math.max(rank.busyCpus(), 1) : rank.busyCpus();
@@ -210,7 +263,11 @@ final class RankComparison {
     }
 
     private double upperMedian(ToDoubleFunction<RankHistory> figure) {
-        return rest.stream().mapToDouble(figure).sorted().toArray()[rest.size() / 2];
+        return upperMedian(rest, figure);
+    }
+
+    private static double upperMedian(List<RankHistory> ranks, ToDoubleFunction<RankHistory> figure) {
+        return ranks.stream().mapToDouble(figure).sorted().toArray()[ranks.size() / 2];
     }
 
     private List<RankHistory> take(Predicate<RankHistory> test) {

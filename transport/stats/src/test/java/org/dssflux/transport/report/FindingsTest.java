@@ -86,6 +86,36 @@ class FindingsTest {
     }
 
     @Test
+    void findsARankThatWorksOnLongAfterTheOthersUnlessTheyOnlyFellSilent() {
+        assertThat(findings(now -> now.goneIf(now.rank != 2 && now.second > 60)))
+                .containsExactly("Rank 2 on cn1 ran on after most had ended: for another 9 min, with 10 min of CPU time"
+                        + " against 1 min for a typical rank.");
+        assertThat(findings(now -> now.goneIf(now.rank != 2 && now.second > 2))).hasSize(1);
+
+        ScriptedJob job = new ScriptedJob(now -> {});
+        job.hosts = 3;
+        job.isSilent = (host, second) -> host > 0 && second > 60;
+        assertThat(texts(job.report())).isEmpty();
+    }
+
+    @Test
+    void saysWhenAllRanksWaitForTheirCpusUnlessTheHostWasFilledOnPurpose() {
+        Consumer<Moment> halved = now -> {
+            now.state = 'R';
+            now.busy = 0.5;
+        };
+        assertThat(findings(halved))
+                .singleElement()
+                .asString()
+                .startsWith("Ranks 0-3 on cn0 and cn1 were ready to run, but got 50% of a CPU. Another job");
+
+        ScriptedJob filled = new ScriptedJob(halved.andThen(now -> now.cpus = "0-63"));
+        filled.ranksPerHost = 128;
+        filled.seconds = 60;
+        assertThat(texts(filled.report())).isEmpty();
+    }
+
+    @Test
     void blamesTheBindingForRanksThatShareACpu() {
         assertThat(findings(now -> {
                     if (now.rank < 2) {
