@@ -103,9 +103,10 @@ final class JobProcess implements AutoCloseable {
         }
     }
 
+    /** It must outlive the signals that this process does, or its death would be taken for news of the next one. */
     private void callWitness() {
         try {
-            witness = silent("cat").start();
+            witness = silent("sh", "-c", "trap '' QUIT PIPE XFSZ; exec cat").start();
         } catch (IOException e) {
             witness = null;
         }

@@ -62,13 +62,17 @@ class RunTest {
     @Tag("long")
     void eachSignalReachesTheJobOnceAndACommandWithoutRanksIsReportedItself() {
         String script =
-                "for s in INT USR1 USR2 HUP; do trap \"echo $s\" $s; done; echo ready; while :; do sleep 0.05; done";
+                "for s in INT PIPE USR1 USR2 HUP; do trap \"echo $s\" $s; done; echo ready; while :; do sleep 0.05; done";
         Path recording = directory.resolve("run.dss");
         try (Child run = start(run("--record", recording, "--", "sh", "-c", script))) {
             String pid = Long.toString(run.process().pid());
             run.awaitOut("ready");
             signal("INT", "-" + pid);
             run.awaitOut("INT");
+            signal("USR1", pid);
+            run.awaitOut("USR1");
+            signal("PIPE", "-" + pid);
+            run.awaitOut("PIPE");
             for (String name : List.of("USR1", "INT", "USR2", "HUP")) {
                 signal(name, pid);
                 run.awaitOut(name);
@@ -76,12 +80,25 @@ class RunTest {
             signal("TERM", pid);
 
             assertThat(run.awaitExit()).isEqualTo(128 + 15);
-            assertThat(run.out()).containsExactly("ready", "INT", "USR1", "INT", "USR2", "HUP");
+            assertThat(run.out()).containsExactly("ready", "INT", "USR1", "PIPE", "USR1", "INT", "USR2", "HUP");
             assertThat(run.err()).anyMatch(line -> line.matches("1 process of .* on 1 host: sh"));
         }
         assertThat(rows(recording))
                 .singleElement()
                 .matches(row -> row.get("ended").booleanValue());
+    }
+
+    @Test
+    @Tag("long")
+    void aPipeToRecordToDoesNotKeepTheJobFromStarting() {
+        Path pipe = directory.resolve("pipe");
+        try (Child mkfifo = Child.start("mkfifo", pipe.toString())) {
+            mkfifo.awaitSuccess();
+        }
+        try (Child run = start(run("--record", pipe, "--", "echo", "ran"))) {
+            assertThat(run.awaitSuccess()).containsExactly("ran");
+            assertThat(run.err()).anyMatch(line -> line.contains("not recorded: --record needs a file"));
+        }
     }
 
     @Test
