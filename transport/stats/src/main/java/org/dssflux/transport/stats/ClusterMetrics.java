@@ -13,7 +13,10 @@ import org.dssflux.transport.proc.HostReport;
 import org.dssflux.transport.proc.JobStep;
 import org.dssflux.transport.proc.RankSample;
 
-/** A cluster's state as metrics. Whatever has ended has none, and a host that is down has only {@code dss_node_up}. */
+/**
+ * A cluster's state as metrics. Whatever has ended has none, except for a while a job that ran out of memory. A host that is
+ * down has only {@code dss_node_up}.
+ */
 public final class ClusterMetrics {
     private static final double SECTOR = 512;
     private static final double MILLIS = 1000;
@@ -162,12 +165,17 @@ public final class ClusterMetrics {
             report.node().disks().forEach(disk -> disks.put(labels(host, "" + disk.name()), disk));
             report.node().interfaces().forEach(link -> interfaces.put(labels(host, "" + link.name()), link));
             for (RankSample rank : report.ranks()) {
-                if (!rank.step().job().isEmpty() || !rank.step().slurmJob().isEmpty()) {
+                if (isOfAJob(rank.step())) {
                     List<String> name = names.computeIfAbsent(rank.step(), ClusterMetrics::labelsOf);
                     jobs.computeIfAbsent(name, same -> new JobSums()).add(state, host, rank);
                 }
             }
         }
+        state.past().forEach((step, past) -> {
+            if (past.oomKills() > 0 && isOfAJob(step)) {
+                jobs.computeIfAbsent(labelsOf(step), same -> new JobSums()).addPast(state, step);
+            }
+        });
         return Stream.of(
                         families("dss_", OF_COLLECTOR, List.of(), Map.of(List.of(), state)),
                         families("dss_job_", OF_JOB, JOB_LABELS, jobs),
@@ -193,6 +201,10 @@ public final class ClusterMetrics {
             }
         }
         return families("dss_rank_", OF_RANK, RANK_LABELS, ranks);
+    }
+
+    private static boolean isOfAJob(JobStep step) {
+        return !step.job().isEmpty() || !step.slurmJob().isEmpty();
     }
 
     private static List<String> labelsOf(JobStep step) {

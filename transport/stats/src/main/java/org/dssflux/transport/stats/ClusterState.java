@@ -12,7 +12,7 @@ import org.dssflux.transport.proc.JobStep;
  * @param agents how many agents are reporting
  * @param up the latest report of each host that is up, with the ranks of all its agents, each once
  * @param down the last report of each host whose agents have missed three reports, and have not said that they stop
- * @param past for each step that has ranks, what those of the hosts that are up do not show
+ * @param past for each step that has ranks or a recent out-of-memory kill, what those of the hosts that are up do not show
  */
 public record ClusterState(int agents, List<HostReport> up, List<HostReport> down, Map<JobStep, Past> past) {
     /** Copies the lists and the map. */

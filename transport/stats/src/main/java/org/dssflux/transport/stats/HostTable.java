@@ -23,6 +23,9 @@ final class HostTable {
     private static final Duration FORGET = Duration.ofDays(7);
     private static final long SWEEP = 60 * SECOND;
 
+    /** A kill tends to end its job at once, and must still be there for the next scrape. */
+    private static final long KEEP_KILL = 300 * SECOND;
+
     /** Stands for an interval that a report does not tell, until the next one shows it. */
     private static final long FIRST_GUESS = 12 * SECOND;
 
@@ -30,6 +33,7 @@ final class HostTable {
     private final Map<String, Host> hosts = new LinkedHashMap<>();
 
     private final Map<JobStep, Past> past = new HashMap<>();
+    private final Map<JobStep, Long> lastKills = new HashMap<>();
     private final LongSupplier nanos;
     private long swept;
 
@@ -107,6 +111,7 @@ final class HostTable {
                     && is.cgroup().id() == was.cgroup().id()
                     && cgroups.add(Map.entry(is.step(), is.cgroup().id()))) {
                 past.merge(is.step(), new Past(Duration.ZERO, kills), Past::plus);
+                lastKills.put(is.step(), nanos.getAsLong());
             }
         }
     }
@@ -134,7 +139,8 @@ final class HostTable {
         if (now - swept >= SWEEP) {
             swept = now;
             hosts.values().removeIf(host -> now - host.arrived > FORGET.toNanos());
-            Set<JobStep> steps = new HashSet<>();
+            lastKills.values().removeIf(time -> now - time > KEEP_KILL);
+            Set<JobStep> steps = new HashSet<>(lastKills.keySet());
             hosts.values().forEach(host -> host.merged.ranks().forEach(rank -> steps.add(rank.step())));
             past.keySet().retainAll(steps);
         }

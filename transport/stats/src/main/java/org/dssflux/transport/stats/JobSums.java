@@ -18,12 +18,16 @@ final class JobSums {
 
     private final Set<JobStep> steps = new HashSet<>();
 
-    void add(ClusterState state, String host, RankSample rank) {
-        if (steps.add(rank.step())) {
-            ClusterState.Past past = state.past().getOrDefault(rank.step(), ClusterState.Past.NONE);
+    void addPast(ClusterState state, JobStep step) {
+        if (steps.add(step)) {
+            ClusterState.Past past = state.past().getOrDefault(step, ClusterState.Past.NONE);
             cpuMillis += past.cpuTime().toMillis();
             oomKills += past.oomKills();
         }
+    }
+
+    void add(ClusterState state, String host, RankSample rank) {
+        addPast(state, rank.step());
         cpuMillis += rank.cpuTime().toMillis();
         if (rank.state() == RankSample.ENDED) {
             return;

@@ -72,6 +72,21 @@ class HostTableTest {
         assertThat(values("dss_job_memory_limit_ratio")).containsExactly(0.25);
     }
 
+    @Test
+    void aKillThatEndsItsJobIsStillThereForTheNextScrapes() {
+        table.update(ONE, report("n1", 0, rank(0, 1, 0)));
+        table.update(ONE, report("n1", 2, rank(0, 3, 1)));
+        table.update(ONE, report("n1", 4));
+
+        pass(Duration.ofMinutes(4));
+        assertThat(values("dss_job_oom_kills_total")).containsExactly(1.0);
+        assertThat(values("dss_job_cpu_seconds_total")).containsExactly(3.0);
+        assertThat(values("dss_job_ranks")).containsExactly(0.0);
+
+        pass(Duration.ofMinutes(2));
+        assertThat(values("dss_job_oom_kills_total")).isEmpty();
+    }
+
     private void pass(Duration time) {
         nanos.addAndGet(time.toNanos());
     }
