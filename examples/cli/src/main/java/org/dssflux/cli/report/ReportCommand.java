@@ -7,6 +7,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import static org.dssflux.transport.report.Wording.count;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.nio.channels.Channels;
 import java.nio.file.Files;
@@ -138,6 +139,16 @@ public final class ReportCommand implements Subcommand {
         // Reading may take minutes, so say now what would fail afterwards.
         if (Files.isDirectory(page) || !Files.isDirectory(page.toAbsolutePath().resolveSibling(""))) {
             throw new Failure("cannot write " + page + ": name a file in a directory that exists");
+        }
+        if (Files.isRegularFile(page) && !isEmptyOrMarkup(page)) {
+            throw new Failure(page + " is no page, and is left as it is; give --html another name");
+        }
+    }
+
+    private static boolean isEmptyOrMarkup(Path file) throws IOException {
+        try (InputStream in = Files.newInputStream(file)) {
+            String start = new String(in.readNBytes(2), UTF_8);
+            return start.isEmpty() || start.equals("<!");
         }
     }
 

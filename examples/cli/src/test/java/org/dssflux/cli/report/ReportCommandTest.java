@@ -162,6 +162,17 @@ class ReportCommandTest {
     }
 
     @Test
+    void aPageReplacesAnEarlierPageButNoOtherFile() throws IOException {
+        Path other = Files.copy(recording, directory.resolve("other.dss"));
+        Path page = directory.resolve("page");
+
+        assertThat(dss("report", recording, "--html", other).fails(1)).contains("is no page");
+        assertThat(other).hasSameBinaryContentAs(recording);
+        dss("report", recording, "--html", page).succeeds();
+        dss("report", recording, "--html", page, "--job", "4711.0").succeeds();
+    }
+
+    @Test
     void refusesWhatMakesNoSense() throws IOException {
         byte[] before = Files.readAllBytes(recording);
 
