@@ -37,9 +37,10 @@ final class JobFacts {
         JobSummary job = report.summary();
         String owner = job.user().isEmpty() ? "" : " of " + job.user();
         String where = " on " + count(job.hosts(), "host");
-        String what = report.ranks().stream().anyMatch(rank -> rank.rank() >= 0)
-                ? count(job.ranks(), "rank")
-                : job.ranks() + (job.ranks() == 1 ? " process" : " processes");
+        long ranks = report.ranks().stream().filter(rank -> rank.rank() >= 0).count();
+        long others = job.ranks() - ranks;
+        String processes = others + (others == 1 ? " process" : " processes");
+        String what = ranks == 0 ? processes : count(ranks, "rank") + (others == 0 ? "" : " and " + processes);
         return job.id().equals(JobSummary.NO_JOB)
                 ? what + owner + where + ": " + job.command()
                 : "Job " + job.id() + owner + ": " + job.command() + ", " + what + where;

@@ -6,16 +6,22 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.dssflux.cli.ranks.Monitors;
 import org.dssflux.transport.proc.HostReport;
+import org.dssflux.transport.proc.RankSample;
 import org.dssflux.transport.proc.RankWatch;
 
 /**
- * Samples a job on this host: its ranks or, if it starts none, the command itself. Which of the two it is shows only after a
- * while, so the command's first samples are held back.
+ * Samples a job on this host: its ranks, and the command itself unless that does little but start them. This shows only after
+ * a while, so the command's first samples are held back.
  */
 final class LocalWatch {
     private static final Duration OPENING = Duration.ofSeconds(20);
     private static final Duration TIME_TO_LAUNCH = Duration.ofMinutes(1);
     private static final int MOST_HELD = 10_000;
+
+    /** More than a script takes to set up an environment. */
+    private static final Duration NOTABLE_CPU_TIME = Duration.ofSeconds(2);
+
+    private static final long NOTABLE_BYTES = 100 << 20;
 
     private final RunSamples samples;
     private final boolean takesRanks;
@@ -42,7 +48,7 @@ final class LocalWatch {
         }
     }
 
-    /** Returns when the job has ended, or there is nothing more to sample. */
+    /** Returns when the job has ended. */
     void follow(Process job) throws InterruptedException {
         long start = System.nanoTime();
         try (RankWatch watch = RankWatch.ofDescendants((int) job.pid(), Monitors::isMonitor)) {
@@ -51,9 +57,6 @@ final class LocalWatch {
                 Duration age = Duration.ofNanos(System.nanoTime() - start);
                 Duration due = age.compareTo(OPENING) < 0 ? openingInterval : interval;
                 take(watch.report(due), age.compareTo(TIME_TO_LAUNCH) < 0);
-                if (!takesRanks && samples.hasRanks()) {
-                    return;
-                }
                 step = due.toNanos();
             } while (!job.waitFor(step - (System.nanoTime() - start) % step, TimeUnit.NANOSECONDS));
             // This one tells that the job has ended.
@@ -64,15 +67,21 @@ final class LocalWatch {
     private void take(HostReport report, boolean mayYetLaunch) {
         if (samples.hasRanks() || report.ranks().stream().anyMatch(RunSamples::isRank)) {
             held.clear();
-            if (takesRanks) {
-                samples.add(RunSamples.only(report, RunSamples::isRank));
+            HostReport ours = RunSamples.only(report, row -> RunSamples.isRank(row) ? takesRanks : isNotable(row));
+            if (takesRanks || !ours.ranks().isEmpty()) {
+                samples.add(ours);
             }
             return;
         }
         held.add(report);
-        if (!mayYetLaunch || held.size() == MOST_HELD) {
+        if (!mayYetLaunch || held.size() == MOST_HELD || report.ranks().stream().anyMatch(LocalWatch::isNotable)) {
             held.forEach(samples::add);
             held.clear();
         }
+    }
+
+    private static boolean isNotable(RankSample command) {
+        return command.cpuTime().compareTo(NOTABLE_CPU_TIME) >= 0
+                || command.memory().peakRssBytes() >= NOTABLE_BYTES;
     }
 }

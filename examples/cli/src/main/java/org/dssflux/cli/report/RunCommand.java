@@ -34,6 +34,8 @@ public final class RunCommand implements Subcommand {
     /** Of a script that starts more jobs, the others are listed, with their findings. */
     private static final int MOST_IN_FULL = 3;
 
+    private static final int MAX_SIGNAL = 64;
+
     /** At this interval 64 ranks cost under 1% of a core. A short job needs the brisk one, to show a trend. */
     private static final Duration USUAL = Duration.ofSeconds(2);
 
@@ -89,6 +91,11 @@ public final class RunCommand implements Subcommand {
                     print(reports, terminal, notes);
                 }
             });
+            if (job.hasStarted() && status != 0) {
+                // The shell sees only this process, and so no longer tells of a crash.
+                notes.accept("the job ended with status " + status
+                        + (status > 128 && status <= 128 + MAX_SIGNAL ? ", as after signal " + (status - 128) : ""));
+            }
             throw new Failure.Status(status);
         }
     }

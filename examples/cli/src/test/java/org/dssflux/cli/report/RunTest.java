@@ -53,7 +53,7 @@ class RunTest {
             assertThat(run.awaitExit()).isEqualTo(7);
             assertThat(run.out()).containsExactly("hello --help --interval", "SigBlk:\t0000000000000000");
             assertThat(String.join("\n", run.err()))
-                    .containsSubsequence("the job is not recorded", "covering only this host", "oops");
+                    .containsSubsequence("the job is not recorded", "covering only this host", "oops", "status 7");
             assertThat(notes).hasContent("not a recording, but somebody's notes");
         }
     }
@@ -81,11 +81,26 @@ class RunTest {
 
             assertThat(run.awaitExit()).isEqualTo(128 + 15);
             assertThat(run.out()).containsExactly("ready", "INT", "USR1", "PIPE", "USR1", "INT", "USR2", "HUP");
-            assertThat(run.err()).anyMatch(line -> line.matches("1 process of .* on 1 host: sh"));
+            assertThat(run.err()).anyMatch(line -> line.matches("Job \\S+:\\d+ of .*: sh, 1 process on 1 host"));
         }
         assertThat(rows(recording))
                 .singleElement()
                 .matches(row -> row.get("ended").booleanValue());
+    }
+
+    @Test
+    @Tag("long")
+    void aScriptsOwnWorkBeforeItsRanksIsAJobBesideThem() {
+        Path recording = directory.resolve("run.dss");
+        // dd holds its block for as long as the pipe does not take it.
+        String script = "dd if=/dev/zero bs=150M count=1 | sleep 2; PMIX_NAMESPACE=77 PMIX_RANK=0 sleep 1; true";
+        try (Child run = start(run("--record", recording, "--interval", 0.1, "--", "sh", "-c", script))) {
+            run.awaitSuccess();
+        }
+
+        assertThat(rows(recording))
+                .map(row -> row.get("rank") + " " + (row.get("peak_rss_bytes").longValue() > 150 << 20))
+                .containsExactly("-1 true", "0 false");
     }
 
     @Test

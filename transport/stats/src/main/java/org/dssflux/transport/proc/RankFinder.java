@@ -72,7 +72,7 @@ final class RankFinder {
             rank = identify(process, claim, variables, host);
             isBystander = false;
         } else if (process.pid == root && before.rank() == null) {
-            JobStep none = new JobStep(Launcher.NONE, "", "", variables.slurmJob(), process.user(), 0);
+            JobStep none = new JobStep(Launcher.NONE, host + ":" + root, "", variables.slurmJob(), process.user(), 0);
             rank = new RankId(none, RankSample.NO_RANK, "", false);
             isBystander = false;
         }

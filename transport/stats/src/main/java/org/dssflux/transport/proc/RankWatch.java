@@ -51,7 +51,7 @@ public final class RankWatch implements AutoCloseable {
 
     /**
      * Watches the ranks below a process. The process and its other descendants are reported together, without a rank's
-     * number, unless they do no more than start a launcher.
+     * number and as the job {@code host:pid}, unless they do no more than start a launcher.
      */
     public static RankWatch ofDescendants(int pid, Sampler.Filter ignored) {
         return new RankWatch(Sampler.local(), ProcWatch.Scope.ranks(ignored, pid));

@@ -149,7 +149,7 @@ class RankFinderTest {
         proc.start(5, 1, "unrelated", HYDRA);
         proc.start(11, 1, "job.sh", "");
         FakeProc.Entry child = proc.start(12, 11, "prepare", "");
-        assertThat(ranks()).containsExactly("NONE  -1/0 11");
+        assertThat(ranks()).containsExactly("NONE node7:11 -1/0 11");
 
         child.exec("mpirun", "");
         proc.start(13, 12, "solver", PMIX);
