@@ -52,7 +52,10 @@ final class RunSamples {
     }
 
     synchronized void recordTo(RecordOption record, Terminal terminal) throws IOException {
-        if (record.toString().isEmpty() || OutputFiles.isStdout(record.path()) || OutputFiles.isStderr(record.path()) || OutputFiles.isStream(record.path())) {
+        if (record.toString().isEmpty()
+                || OutputFiles.isStdout(record.path())
+                || OutputFiles.isStderr(record.path())
+                || OutputFiles.isStream(record.path())) {
             throw new Failure("--record needs a file or a directory of its own");
         }
         if (Files.exists(record.path()) && Reports.startsWithOtherData(record.path())) {

@@ -189,6 +189,12 @@ final class ProcWatch {
 
     private FollowedRank follow(JobStep step, int number, KnownProcess top) {
         return new FollowedRank(
-                step, number, top, node.boot(), scope.selected == null, new AllowedCpus(reader, node.online()), cgroups.follower());
+                step,
+                number,
+                top,
+                node.boot(),
+                scope.selected == null,
+                new AllowedCpus(reader, node.online()),
+                cgroups.follower());
     }
 }

@@ -23,7 +23,9 @@ final class CgroupUse {
      */
     void add(RankSample sample, long newPeakBytes, long time) {
         RankSample.Cgroup cgroup = sample.cgroup();
-        long atPeak = Math.min(newPeakBytes, cgroup.usedBytes() + newPeakBytes - sample.memory().rssBytes());
+        long atPeak = Math.min(
+                newPeakBytes,
+                cgroup.usedBytes() + newPeakBytes - sample.memory().rssBytes());
         limitBytes = cgroup.limitBytes();
         mostBytes = Math.max(mostBytes, Math.max(cgroup.usedBytes(), atPeak));
         if (kills == 0) {

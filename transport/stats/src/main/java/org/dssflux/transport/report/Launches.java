@@ -29,7 +29,9 @@ final class Launches {
     private static List<List<RankHistory>> overlapping(List<RankHistory> ranks) {
         List<List<RankHistory>> groups = new ArrayList<>();
         long end = Long.MIN_VALUE;
-        for (RankHistory rank : ranks.stream().sorted(Comparator.comparingLong(RankHistory::first)).toList()) {
+        for (RankHistory rank : ranks.stream()
+                .sorted(Comparator.comparingLong(RankHistory::first))
+                .toList()) {
             if (groups.isEmpty() || rank.first() > end) {
                 groups.add(new ArrayList<>());
             }

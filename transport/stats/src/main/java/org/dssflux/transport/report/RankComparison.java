@@ -136,12 +136,13 @@ final class RankComparison {
     }
 
     private void findCrowded() {
-        List<List<RankHistory>> crowds = rest.stream()
-                .collect(groupingBy(RankComparison::binding, LinkedHashMap::new, toList()))
-                .values()
-                .stream()
-                .filter(RankComparison::isCrowd)
-                .toList();
+        List<List<RankHistory>> crowds =
+                rest.stream()
+                        .collect(groupingBy(RankComparison::binding, LinkedHashMap::new, toList()))
+                        .values()
+                        .stream()
+                        .filter(RankComparison::isCrowd)
+                        .toList();
         if (crowds.isEmpty()) {
             return;
         }
