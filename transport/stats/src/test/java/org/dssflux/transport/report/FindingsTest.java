@@ -86,6 +86,36 @@ class FindingsTest {
     }
 
     @Test
+    void findsARankThatWorksOnLongAfterTheOthersUnlessTheyOnlyFellSilent() {
+        assertThat(findings(now -> now.goneIf(now.rank != 2 && now.second > 60)))
+                .containsExactly("Rank 2 on cn1 ran on after most had ended: for another 9 min, with 10 min of CPU time"
+                        + " against 1 min for a typical rank.");
+        assertThat(findings(now -> now.goneIf(now.rank != 2 && now.second > 2))).hasSize(1);
+
+        ScriptedJob job = new ScriptedJob(now -> {});
+        job.hosts = 3;
+        job.isSilent = (host, second) -> host > 0 && second > 60;
+        assertThat(texts(job.report())).isEmpty();
+    }
+
+    @Test
+    void saysWhenAllRanksWaitForTheirCpusUnlessTheHostWasFilledOnPurpose() {
+        Consumer<Moment> halved = now -> {
+            now.state = 'R';
+            now.busy = 0.5;
+        };
+        assertThat(findings(halved))
+                .singleElement()
+                .asString()
+                .startsWith("Ranks 0-3 on cn0 and cn1 were ready to run, but got 50% of a CPU. Another job");
+
+        ScriptedJob filled = new ScriptedJob(halved.andThen(now -> now.cpus = "0-63"));
+        filled.ranksPerHost = 128;
+        filled.seconds = 60;
+        assertThat(texts(filled.report())).isEmpty();
+    }
+
+    @Test
     void blamesTheBindingForRanksThatShareACpu() {
         assertThat(findings(now -> {
                     if (now.rank < 2) {
@@ -192,6 +222,20 @@ class FindingsTest {
     }
 
     @Test
+    void pagesThatACgroupDoesNotPayForAreNotNearItsLimitButASpikeIs() {
+        assertThat(findings(now -> {
+                    now.mib = 3000;
+                    now.cgroup = new RankSample.Cgroup(7, 1000 * MIB, 400 * MIB, 0);
+                }))
+                .isEmpty();
+        assertThat(findings(now -> {
+                    now.unseenMib = now.rank == 0 && now.second == 90 ? 950 : 0;
+                    now.cgroup = new RankSample.Cgroup(now.rank, 1000 * MIB, 200 * MIB, 0);
+                }))
+                .contains("Memory nearly ran out on cn0: 950 MiB were in use, 95% of the limit of 1000 MiB.");
+    }
+
+    @Test
     void namesTheRankThatWasKilledForLackOfMemory() {
         assertThat(findings(now -> {
                     long kills = now.rank >= 2 && now.second >= 300 ? 4 : 3;
@@ -227,6 +271,20 @@ class FindingsTest {
                         .single()
                         .block()))
                 .containsExactly("Rank 0 of step 4711.1 on cn0 was idle: 0% of a CPU, while the others used 100%.");
+    }
+
+    @Test
+    void twoLaunchesOfOneNameAreNotCompared() {
+        ScriptedJob trial = new ScriptedJob(now -> now.busy = 0.3);
+        trial.seconds = 60;
+        ScriptedJob inEarnest = new ScriptedJob(now -> {});
+        inEarnest.offset = 100;
+
+        assertThat(texts(JobQuery.all()
+                        .reports(trial.reports().concatWith(inEarnest.reports()))
+                        .single()
+                        .block()))
+                .isEmpty();
     }
 
     @Test
