@@ -24,10 +24,10 @@ final class Admission {
     }
 
     /**
-     * What is assumed of handlers beyond as many as have been seen to run at once and answer with little. It lets so
-     * few start that their replies can all be kept if each takes a mebibyte.
+     * What is assumed of handlers beyond as many as have been seen to run at once and answer with little. Replies that
+     * outgrow it may all come in one turn, and must then fit the bound on those that wait unpacked.
      */
-    private static final long FIRST_GUESS_BYTES = 640 * 1024;
+    private static final long FIRST_GUESS_BYTES = 1024 * 1024;
 
     private static final int HANDLERS_WITHOUT_GUESS = 8;
 
