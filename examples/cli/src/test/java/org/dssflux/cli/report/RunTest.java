@@ -29,10 +29,10 @@ class RunTest {
         return command;
     }
 
-    /** Starts it in a process group of its own, and outside any allocation that the tests run in. */
+    /** Starts it in a process group of its own, with no signal ignored, and outside any allocation that the tests run in. */
     private static Child start(List<String> command) {
         ProcessBuilder builder = new ProcessBuilder(new ArrayList<>(command));
-        builder.command().addAll(0, List.of(OpenMpi.require("setsid"), "env", "--default-signal=INT"));
+        builder.command().addAll(0, List.of(OpenMpi.require("setsid"), "env", "--default-signal"));
         builder.environment().keySet().removeIf(name -> name.startsWith("SLURM_"));
         return Child.start(builder);
     }
