@@ -127,7 +127,11 @@ final class PlainReader implements FrameSplitter.Parts {
         } else if (!session.isEnded()) {
             Session.LOG.warn("{}: {}", closing, Faults.forLog(error));
         }
-        session.lose(new PeerException(PeerException.Reason.CLOSED, what, error));
+        boolean lackedRoom = inbox.failedWith(error)
+                && error instanceof StreamException own
+                && own.reason() == StreamException.Reason.BUSY;
+        session.lose(
+                new PeerException(lackedRoom ? PeerException.Reason.BUSY : PeerException.Reason.CLOSED, what, error));
     }
 
     private void adjustReading() {
