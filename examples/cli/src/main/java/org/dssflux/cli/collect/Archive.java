@@ -166,9 +166,8 @@ final class Archive implements FeedStore<HostReport>, Closeable {
 
     private <R> Mono<R> call(Function<FeedStore<HostReport>, Mono<R>> action) {
         return opened.asMono()
-                .flatMap(store -> failed.isDone()
-                        ? Mono.<R>error(new Failure("the collector is ending, after a failure"))
-                        : action.apply(store))
+                .flatMap(store ->
+                        failed.isDone() ? Mono.<R>error(new Failure("the collector is ending")) : action.apply(store))
                 .doOnError(failure -> kafka == null, failed::completeExceptionally);
     }
 
@@ -186,6 +185,8 @@ final class Archive implements FeedStore<HostReport>, Closeable {
 
     @Override
     public void close() throws IOException {
+        // The server has stopped, so what comes now is only the retiring of feeds that it ended, and no failure.
+        failed.complete(null);
         for (Closeable resource : resources) {
             resource.close();
         }
