@@ -77,8 +77,8 @@ public final class Schema {
         return shape.equals(Shapes.ANYTHING);
     }
 
-    boolean hasCompactForm() {
-        return hasNames() || (root instanceof Form.Opaque opaque && opaque.compact() != null);
+    static boolean hasCompactForm(Form form) {
+        return hasNames(form) || (form.onWire() instanceof Form.Opaque opaque && opaque.compact() != null);
     }
 
     /** Tells whether two schemas differ at most in the names of classes and in former names. */

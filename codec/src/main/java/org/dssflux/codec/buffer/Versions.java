@@ -65,12 +65,8 @@ final class Versions {
         compactReader.get();
     }
 
-    private boolean hasCompactForm() {
-        return schema.hasNames() || (form.onWire() instanceof Form.Opaque opaque && opaque.compact() != null);
-    }
-
     CompactPlan<WritePlan> compactWriter() {
-        if (!hasCompactForm()) {
+        if (!Schema.hasCompactForm(form)) {
             throw new IllegalArgumentException(
                     "only records with named components and the built-in statistics have a compact form, not "
                             + codec.schema());
@@ -90,7 +86,7 @@ final class Versions {
                     "the reader expects " + shown(own) + ", but the writer has " + shown(writer));
         } else if (encoding == Encoding.DSS && (!byName || own.writesAs(writer))) {
             return asItIs;
-        } else if (own.writesAs(writer) && hasCompactForm()) {
+        } else if (own.writesAs(writer) && Schema.hasCompactForm(form)) {
             return compactReader.get();
         }
         Key key = new Key(writer, encoding);
@@ -130,7 +126,7 @@ final class Versions {
             FormCodec<?> adapted = new FormCodec<>(form, writer.root, false);
             adapted.prepare();
             return new Reading(adapted, null, null);
-        } else if (!writer.hasCompactForm()) {
+        } else if (!Schema.hasCompactForm(writer.root)) {
             throw new SchemaMismatchException(shown(writer) + " has no compact form");
         }
         return byName

@@ -24,7 +24,6 @@ import reactor.core.publisher.Mono;
 /** dssflux with a stream of ready-made trades. The hand-written codec also runs on the last release. */
 final class TradesRig implements Rig {
     private static final int RING = 1 << 14;
-    private static final long NANOS_PER_SECOND = 1_000_000_000;
 
     private final List<Trade> trades = Market.trades().limit(RING).toList();
     private final AtomicLong checksum = new AtomicLong();
@@ -52,11 +51,7 @@ final class TradesRig implements Rig {
                 item(DOUBLE, Trade::price),
                 item(INT32, Trade::quantity),
                 item(INT32, trade -> trade.side() == Side.BUY ? 1 : 0),
-                item(INT64, trade -> nanosOf(trade.time())));
-    }
-
-    private static long nanosOf(Instant time) {
-        return time.getEpochSecond() * NANOS_PER_SECOND + time.getNano();
+                item(INT64, trade -> Market.nanosOf(trade.time())));
     }
 
     private Trade at(int index) {
@@ -69,7 +64,7 @@ final class TradesRig implements Rig {
                 + (long) (trade.price() * 100)
                 + trade.quantity()
                 + (trade.side() == Side.BUY ? 1 : 0)
-                + nanosOf(trade.time());
+                + Market.nanosOf(trade.time());
     }
 
     @Override

@@ -52,7 +52,7 @@ final class Proposal {
                     + subject.topic() + ", but the handler of " + session.ends.local()
                     + (reply == null ? " gives none" : " gives one");
         }
-        boolean agrees = why == null && mayAnswer(reply);
+        boolean agrees = why == null && (reply == null || mayAnswer(reply, replyShape.orElseThrow()));
         return agrees
                 ? null
                 : beside("expects "
@@ -61,11 +61,7 @@ final class Proposal {
                                 Optional.ofNullable(reply).map(Schemas::shapeOf)));
     }
 
-    private boolean mayAnswer(@Nullable Topic<?> reply) {
-        if (reply == null || replyShape.isEmpty()) {
-            return reply == null && replyShape.isEmpty();
-        }
-        Shape wanted = replyShape.get();
+    private boolean mayAnswer(Topic<?> reply, Shape wanted) {
         // Shapes that agree do so both ways.
         boolean byName = expected != null && Schemas.withNames(reply) != null;
         return byName
